@@ -5,6 +5,7 @@ project(oploom VERSION 0.1.0 LANGUAGES CXX
 option(OPLOOM_BUILD_TESTS "Build the tests" OFF)
 option(OPLOOM_BUILD_BENCHMARKS "Build the benchmarks and the examples" OFF)
 option(OPLOOM_BUILD_PYTHON "Build the Python module" OFF)
+option(OPLOOM_BUILD_RUNTIME "Build the graph runtime; needs yaml-cpp and CLI11" ON)
 option(OPLOOM_BUILD_CUDA "Build the CUDA backend; needs nvcc" OFF)
 option(OPLOOM_REGENERATE "Rerun the generator when its inputs change; needs Python" OFF)
 option(OPLOOM_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
@@ -72,7 +73,11 @@ file(GLOB simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cc generated/cpu/*.c
 oploom_add_simd_sources(oploom ${simd_sources})
 target_link_libraries(oploom PRIVATE ${OPLOOM_SLEEF})
 
+include(cmake/Blas.cmake)
 include(cmake/Cuda.cmake)
+if(OPLOOM_BUILD_RUNTIME)
+  add_subdirectory(runtime)
+endif()
 
 if(OPLOOM_BUILD_PYTHON)
   add_subdirectory(python)

@@ -67,6 +67,11 @@ def _cases(node: Node) -> dict[str, dict[str, str]]:
     }
 
 
+def _pack(node: Node) -> dict[str, str]:
+    functions = as_keys(node, "a mapping such as {argument: function}").values
+    return {name: _cpp_name(function) for name, function in functions.items()}
+
+
 def _max_ulp(node: Node) -> float:
     expected = "a number from 0.5 to 1000000"
     value = as_plain(node, expected)
@@ -87,6 +92,7 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "absent": _absent,
     "scalars": lambda node: as_choice(node, "scalar policy", model.SCALAR_POLICIES),
     "cases": _cases,
+    "pack": _pack,
     "check": _cpp_name,
     "max_ulp": _max_ulp,
     "rule": _cpp_name,

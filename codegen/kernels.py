@@ -16,7 +16,7 @@ _NAMESPACES = {"CPU": "cpu", "CUDA": "cuda", "Composite": "composite"}
 
 @dataclass(frozen=True)
 class Function:
-    role: str  # "rule", "check" or "kernel".
+    role: str  # "rule", "check", "pack" or "kernel".
     namespace: str  # Also its folder in kernels/.
     returns: str
     name: str
@@ -48,6 +48,8 @@ def functions(op: Op) -> Iterator[Function]:
         yield Function("check", "meta", "void", op.check, (CppParameter("const Call&", "call"),))
     if op.has_functor:
         return
+    for name in op.pack.values():
+        yield Function("pack", "cpu", "Tensor", name, (CppParameter("const Tensor&", "constant"),))
     params, count = typed_params(op), len(op.signature.results)
     specs = "TensorSpec" if count == 1 else f"TensorSpecs<{count}>"
     returns = return_type(op) if op.kind == "view" else specs

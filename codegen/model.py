@@ -154,6 +154,7 @@ class Op:
     absent: Mapping[str, str] = field(default_factory=dict)
     scalars: str = "refuse"
     cases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    pack: Mapping[str, str] = field(default_factory=dict)
     check: str = ""
     max_ulp: float = 0
     rule: str = ""

@@ -126,6 +126,9 @@ def _positions(op: Op) -> Fields:
     for name, cases in op.cases.items():
         position = [param.name for param in op.params].index(name)
         fields |= _given(case_arg=str(position), cases=bool(cases) and f"{op.identifier}_cases")
+    for name, function in op.pack.items():
+        position = [param.name for param in op.params].index(name)
+        fields |= {"packed_arg": str(position), "pack": f"cpu::{function}"}
     return fields
 
 

@@ -18,27 +18,30 @@ class Scratch {
   detail::StorageRef storage_;
 };
 
-/// Where a kernel or a composite gets its memory. It may be used inside parallel_for.
-class Context {
+struct Call;
+class Workspace;
+
+/// Where a kernel or a composite gets its memory, which in a graph is reused from run to run. It
+/// may be used inside parallel_for.
+class OPLOOM_API Context {
  public:
-  explicit Context(Device device) : device_(device) {}
+  explicit Context(Device device);
+  explicit Context(const Call& call);
 
   Device device() const { return device_; }
+  /// What the entry's `pack` function made of a graph's constant. Undefined in other calls.
+  const Tensor& packed() const;
 
   template <class T>
   Scratch<T> scratch(int64_t count) const {
-    return Scratch<T>(backend_of(device_).allocate(checked_numel(count) * sizeof(T), device_));
+    return Scratch<T>(allocate(checked_numel(count) * sizeof(T)));
   }
 
   /// An uninitialised, contiguous tensor that lives no longer than the call.
-  Tensor temporary(IntList sizes, ScalarType dtype) const {
-    return allocate_tensor(sizes, dtype, device_);
-  }
+  Tensor temporary(IntList sizes, ScalarType dtype) const;
 
   /// An uninitialised, contiguous tensor for a dynamic op to return.
-  Tensor result(IntList sizes, ScalarType dtype) const {
-    return allocate_tensor(sizes, dtype, device_);
-  }
+  Tensor result(IntList sizes, ScalarType dtype) const { return temporary(sizes, dtype); }
 
   /// `tensor` if it is contiguous, else a temporary copy that is.
   Tensor contiguous(const Tensor& tensor) const {
@@ -49,7 +52,11 @@ class Context {
   }
 
  private:
+  detail::StorageRef allocate(size_t bytes) const;
+
   Device device_;
+  Workspace* workspace_;
+  const Tensor* packed_ = nullptr;
 };
 
 }  // namespace oploom

@@ -12,23 +12,6 @@
 namespace oploom {
 namespace {
 
-/// The op that the value of a string argument selects.
-const Op& select_case(const Op& op, const Arg* args) {
-  const Arg& given = args[op.case_arg];
-  const Param& param = op.params[op.case_arg];
-  const bool named_default = param.default_value.tag() == Arg::Tag::String;
-  if (given.is_none() || (named_default && given.string() == param.default_value.string())) {
-    return op;
-  }
-  for (const Case& option : op.cases) {
-    if (option.value == given.string()) return *option.op;
-  }
-  std::string choices = named_default ? format_text("'{}'", param.default_value.string()) : "None";
-  for (const Case& option : op.cases) choices += format_text(", '{}'", option.value);
-  fail<ValueError>("expected {} to be one of {}, but got '{}'", param.name, choices,
-                   given.string());
-}
-
 /// Checks that the tensors are defined and on one device, and returns it. As in PyTorch, a 0-d CPU
 /// tensor may join a pointwise op on any device.
 Device device_of_call(const Op& op, const Arg* args, const Tensor* out) {
@@ -70,18 +53,19 @@ const Kernel& kernel_for(const Op& op, Device device) {
   return *kernel;
 }
 
+const Kernel& prepare(Call& call, const Tensor* out) {
+  const Op& op = call.op;
+  call.device = device_of_call(op, call.args, out);
+  op.shape_rule(call);
+  if (op.dtypes != kAllDTypes && op.kind > Kind::Scan) check_main_dtype(call);
+  if (op.check != nullptr) op.check(call);
+  return kernel_for(op, call.device);
+}
+
 void allocate_result(Call& call, int index, Tensor& tensor, ScalarType dtype) {
   const TensorSpec& spec = call.specs[index];
   TensorAccess::allocate(tensor, spec.sizes, dtype, spec.device.value_or(call.device), spec.like);
   call.outs[index] = &tensor;
-}
-
-void run_kernel(const Kernel& kernel, Call& call) {
-  bool has_work = call.op.kind == Kind::Dynamic || call.op.kind == Kind::Structured;
-  for (size_t i = 0; i < call.op.results.size() && !has_work; ++i) {
-    has_work = call.outs[i]->numel() > 0;
-  }
-  if (has_work) kernel.run(call);
 }
 
 /// Computes what cannot be written directly into fresh memory, and hands it over once nothing can
@@ -110,11 +94,7 @@ void run_kernel(const Kernel& kernel, Call& call) {
 
 void run(const Op& op, Form form, const Arg* args, Tensor* const* outs) {
   Call call(op, args);
-  call.device = device_of_call(op, args, outs[0]);
-  op.shape_rule(call);
-  if (op.dtypes != kAllDTypes && op.kind > Kind::Scan) check_main_dtype(call);
-  if (op.check != nullptr) op.check(call);
-  const Kernel& kernel = kernel_for(op, call.device);
+  const Kernel& kernel = prepare(call, outs[0]);
   const auto count = static_cast<int>(op.results.size());
 
   if (form != Form::Functional) check_outputs(call, form, outs);
@@ -161,10 +141,37 @@ void as_call_of(const Op& op, Form form, const Arg* args, const Body& body) {
 
 }  // namespace
 
+const Op& select_case(const Op& op, const Arg* args) {
+  if (op.case_arg < 0) return op;
+  const Arg& given = args[op.case_arg];
+  const Param& param = op.params[op.case_arg];
+  const bool named_default = param.default_value.tag() == Arg::Tag::String;
+  if (given.is_none() || (named_default && given.string() == param.default_value.string())) {
+    return op;
+  }
+  for (const Case& option : op.cases) {
+    if (option.value == given.string()) return *option.op;
+  }
+  std::string choices = named_default ? format_text("'{}'", param.default_value.string()) : "None";
+  for (const Case& option : op.cases) choices += format_text(", '{}'", option.value);
+  fail<ValueError>("expected {} to be one of {}, but got '{}'", param.name, choices,
+                   given.string());
+}
+
+const Kernel& prepare_call(Call& call) { return prepare(call, nullptr); }
+
+void run_kernel(const Kernel& kernel, Call& call) {
+  bool has_work = call.op.kind == Kind::Dynamic || call.op.kind == Kind::Structured;
+  for (size_t i = 0; i < call.op.results.size() && !has_work; ++i) {
+    has_work = call.outs[i]->numel() > 0;
+  }
+  if (has_work) kernel.run(call);
+}
+
 void dispatch(const Op& op, Form form, const Arg* args, Tensor* const* outs) {
   as_call_of(op, form, args, [&] {
     if (op.dtype_arg >= 0 && outs[0]->defined()) return run_as_dtype_of_out(op, form, args, outs);
-    run(op.case_arg < 0 ? op : select_case(op, args), form, args, outs);
+    run(select_case(op, args), form, args, outs);
   });
 }
 

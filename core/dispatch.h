@@ -17,6 +17,16 @@ OPLOOM_API void dispatch(const Op& op, Form form, const Arg* args, Tensor* const
 OPLOOM_API void dispatch_view(const Op& op, const Arg* args, Tensor* single,
                               std::vector<Tensor>* list);
 
+/// The first half of dispatch(), for a caller that places the results itself: checks the arguments
+/// and fills in the call's device and specs. The call's op is the one that select_case() gave.
+const Kernel& prepare_call(Call& call);
+
+/// The op that the value of a string argument hands the call to, or `op` itself.
+const Op& select_case(const Op& op, const Arg* args);
+
+/// The second half: runs the kernel into `call.outs`, unless there is nothing to write.
+void run_kernel(const Kernel& kernel, Call& call);
+
 /// "add.Tensor", "add_out.Tensor" or "add_.Tensor".
 OPLOOM_API std::string form_name(const Op& op, Form form);
 

@@ -145,6 +145,9 @@ struct Op {
   int8_t parameter_arg = -1;
   int8_t case_arg = -1;
   ArrayRef<Case> cases = {};
+  /// The argument that `pack` rearranges for the CPU kernel, when it is a graph's constant.
+  int8_t packed_arg = -1;
+  Tensor (*pack)(const Tensor& constant) = nullptr;
 
   /// Refuses arguments that the kind's own rule would let through.
   void (*check)(const Call& call) = nullptr;
@@ -170,6 +173,8 @@ struct Call {
   TensorSpec specs[kMaxResults];
   /// Where the kernel writes.
   Tensor* outs[kMaxResults] = {};
+  /// What `op.pack` made of its argument, or null.
+  const Tensor* packed = nullptr;
 
   /// Once the shape rule has run: whether only the kernel can size the results.
   bool is_dynamic() const { return op.kind == Kind::Dynamic && !specs[0].sized; }

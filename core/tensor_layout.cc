@@ -15,6 +15,17 @@ bool is_row_major(IntList sizes, IntList strides) {
   return true;
 }
 
+detail::StorageRef placeholder_storage(size_t bytes, Device device) {
+  auto* storage = new detail::Storage;
+  // Any aligned address but null will do, since only differences from it are used.
+  storage->data = reinterpret_cast<std::byte*>(4096);  // NOLINT(performance-no-int-to-ptr)
+  storage->bytes = bytes;
+  storage->destroy = [](detail::Storage* self) { delete self; };
+  storage->device = device;
+  storage->placeholder = true;
+  return detail::StorageRef(storage);
+}
+
 }  // namespace
 
 void TensorAccess::assign(Tensor& tensor, StorageRef storage, std::byte* data, ScalarType dtype,
@@ -37,6 +48,25 @@ void TensorAccess::allocate(Tensor& tensor, IntList sizes, ScalarType dtype, Dev
   std::byte* data = storage->data;
   assign(tensor, std::move(storage), data, dtype, sizes,
          like != nullptr ? dense_strides_like(*like) : contiguous_strides(sizes));
+}
+
+Tensor placeholder_tensor(IntList sizes, ScalarType dtype, Device device, const Tensor* like) {
+  detail::StorageRef storage = placeholder_storage(checked_numel(sizes) * item_size(dtype), device);
+  std::byte* data = storage->data;
+  Tensor tensor;
+  TensorAccess::assign(tensor, std::move(storage), data, dtype, sizes,
+                       like != nullptr ? dense_strides_like(*like) : contiguous_strides(sizes));
+  return tensor;
+}
+
+Tensor placeholder_for(const Tensor& tensor) {
+  const detail::StorageRef& real = TensorAccess::storage(tensor);
+  detail::StorageRef storage = placeholder_storage(real->bytes, tensor.device());
+  std::byte* data = storage->data + (tensor.data_ptr() - real->data);
+  Tensor placeholder;
+  TensorAccess::assign(placeholder, std::move(storage), data, tensor.dtype(), tensor.sizes(),
+                       tensor.strides());
+  return placeholder;
 }
 
 Tensor narrowed(const Tensor& base, int64_t dim, int64_t start, int64_t length) {

@@ -27,6 +27,12 @@ inline Tensor allocate_tensor(IntList sizes, ScalarType dtype, Device device,
   return tensor;
 }
 
+/// A tensor that has a layout and no memory, in a storage of its own. Only shape rules may see it.
+Tensor placeholder_tensor(IntList sizes, ScalarType dtype, Device device,
+                          const Tensor* like = nullptr);
+/// The placeholder with the layout of `tensor`, and its place in its storage.
+Tensor placeholder_for(const Tensor& tensor);
+
 /// A view that starts `offset` elements after the first of `base`. The caller keeps it in bounds.
 inline Tensor strided_view(const Tensor& base, IntList sizes, IntList strides, int64_t offset = 0) {
   Tensor view;

@@ -2441,7 +2441,7 @@ static void logsumexp_rule(Call& call) {
       meta::logsumexp(call.args[0].tensor(), call.args[1].integers(), call.args[2].boolean()));
 }
 static void logsumexp_composite_kernel(Call& call) {
-  composite::logsumexp(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
+  composite::logsumexp(Context(call), call.args[0].tensor(), call.args[1].integers(),
       call.args[2].boolean(), *call.outs[0]);
 }
 constinit const Op ops::logsumexp{
@@ -2519,8 +2519,8 @@ static void sort_rule(Call& call) {
       meta::sort(call.args[0].tensor(), call.args[1].integer(), call.args[2].boolean()));
 }
 static void sort_cpu_kernel(Call& call) {
-  cpu::sort(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
-      call.args[2].boolean(), *call.outs[0], *call.outs[1]);
+  cpu::sort(Context(call), call.args[0].tensor(), call.args[1].integer(), call.args[2].boolean(),
+      *call.outs[0], *call.outs[1]);
 }
 constinit const Op ops::sort{
     .name = "sort",
@@ -2551,7 +2551,7 @@ static void sort_stable_rule(Call& call) {
       call.args[2].integer(), call.args[3].boolean()));
 }
 static void sort_stable_cpu_kernel(Call& call) {
-  cpu::sort(Context(call.device), call.args[0].tensor(), optional_arg<&Arg::boolean>(call.args[1]),
+  cpu::sort(Context(call), call.args[0].tensor(), optional_arg<&Arg::boolean>(call.args[1]),
       call.args[2].integer(), call.args[3].boolean(), *call.outs[0], *call.outs[1]);
 }
 constinit const Op ops::sort_stable{
@@ -2583,7 +2583,7 @@ static void _unique2_rule(Call& call) {
       call.args[3].boolean()));
 }
 static void _unique2_cpu_kernel(Call& call) {
-  cpu::unique_flat(Context(call.device), call.args[0].tensor(), call.args[1].boolean(),
+  cpu::unique_flat(Context(call), call.args[0].tensor(), call.args[1].boolean(),
       call.args[2].boolean(), call.args[3].boolean(), *call.outs[0], *call.outs[1], *call.outs[2]);
 }
 constinit const Op ops::_unique2{
@@ -2614,7 +2614,7 @@ static void unique_dim_rule(Call& call) {
       call.args[3].boolean(), call.args[4].boolean()));
 }
 static void unique_dim_cpu_kernel(Call& call) {
-  cpu::unique_dim(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+  cpu::unique_dim(Context(call), call.args[0].tensor(), call.args[1].integer(),
       call.args[2].boolean(), call.args[3].boolean(), call.args[4].boolean(), *call.outs[0],
       *call.outs[1], *call.outs[2]);
 }
@@ -2646,7 +2646,7 @@ static void unique_consecutive_rule(Call& call) {
       call.args[2].boolean(), optional_arg<&Arg::integer>(call.args[3])));
 }
 static void unique_consecutive_cpu_kernel(Call& call) {
-  cpu::unique_consecutive(Context(call.device), call.args[0].tensor(), call.args[1].boolean(),
+  cpu::unique_consecutive(Context(call), call.args[0].tensor(), call.args[1].boolean(),
       call.args[2].boolean(), optional_arg<&Arg::integer>(call.args[3]), *call.outs[0],
       *call.outs[1], *call.outs[2]);
 }
@@ -2677,9 +2677,8 @@ static void unique_all_rule(Call& call) {
       call.args[2].boolean()));
 }
 static void unique_all_cpu_kernel(Call& call) {
-  cpu::unique_all(Context(call.device), call.args[0].tensor(),
-      optional_arg<&Arg::integer>(call.args[1]), call.args[2].boolean(), *call.outs[0],
-      *call.outs[1], *call.outs[2], *call.outs[3]);
+  cpu::unique_all(Context(call), call.args[0].tensor(), optional_arg<&Arg::integer>(call.args[1]),
+      call.args[2].boolean(), *call.outs[0], *call.outs[1], *call.outs[2], *call.outs[3]);
 }
 constinit const Op ops::unique_all{
     .name = "unique_all",
@@ -3159,7 +3158,7 @@ static void copy_rule(Call& call) {
   set_specs(call, meta::copy(call.args[0].tensor(), call.args[1].tensor(), call.args[2].boolean()));
 }
 static void copy_composite_kernel(Call& call) {
-  composite::copy(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+  composite::copy(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       call.args[2].boolean(), *call.outs[0]);
 }
 constinit const Op ops::copy{
@@ -3195,9 +3194,8 @@ static void _to_copy_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2]), call.args[3].boolean()));
 }
 static void _to_copy_composite_kernel(Call& call) {
-  composite::to_copy(Context(call.device), call.args[0].tensor(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      call.args[3].boolean(), *call.outs[0]);
+  composite::to_copy(Context(call), call.args[0].tensor(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), call.args[3].boolean(), *call.outs[0]);
 }
 constinit const Op ops::_to_copy{
     .name = "_to_copy",
@@ -3225,7 +3223,7 @@ static void cat_rule(Call& call) {
   set_specs(call, meta::cat(call.args[0].tensors(), call.args[1].integer()));
 }
 static void cat_cpu_kernel(Call& call) {
-  cpu::cat(Context(call.device), call.args[0].tensors(), call.args[1].integer(), *call.outs[0]);
+  cpu::cat(Context(call), call.args[0].tensors(), call.args[1].integer(), *call.outs[0]);
 }
 constinit const Op ops::cat{
     .name = "cat",
@@ -3249,7 +3247,7 @@ static void flatten_dense_tensors_rule(Call& call) {
   set_specs(call, meta::flatten_dense_tensors(call.args[0].tensors()));
 }
 static void flatten_dense_tensors_cpu_kernel(Call& call) {
-  cpu::flatten_dense_tensors(Context(call.device), call.args[0].tensors(), *call.outs[0]);
+  cpu::flatten_dense_tensors(Context(call), call.args[0].tensors(), *call.outs[0]);
 }
 constinit const Op ops::flatten_dense_tensors{
     .name = "flatten_dense_tensors",
@@ -3271,7 +3269,7 @@ static void clone_rule(Call& call) {
   set_specs(call, meta::clone(call.args[0].tensor()));
 }
 static void clone_composite_kernel(Call& call) {
-  composite::clone(Context(call.device), call.args[0].tensor(), *call.outs[0]);
+  composite::clone(Context(call), call.args[0].tensor(), *call.outs[0]);
 }
 constinit const Op ops::clone{
     .name = "clone",
@@ -3316,8 +3314,7 @@ static void fill_Scalar_rule(Call& call) {
   set_specs(call, meta::fill(call.args[0].tensor(), call.args[1].scalar()));
 }
 static void fill_Scalar_composite_kernel(Call& call) {
-  composite::fill(Context(call.device), call.args[0].tensor(), call.args[1].scalar(),
-      *call.outs[0]);
+  composite::fill(Context(call), call.args[0].tensor(), call.args[1].scalar(), *call.outs[0]);
 }
 constinit const Op ops::fill_Scalar{
     .name = "fill.Scalar",
@@ -3344,8 +3341,7 @@ static void stack_rule(Call& call) {
   set_specs(call, meta::stack(call.args[0].tensors(), call.args[1].integer()));
 }
 static void stack_composite_kernel(Call& call) {
-  composite::stack(Context(call.device), call.args[0].tensors(), call.args[1].integer(),
-      *call.outs[0]);
+  composite::stack(Context(call), call.args[0].tensors(), call.args[1].integer(), *call.outs[0]);
 }
 constinit const Op ops::stack{
     .name = "stack",
@@ -3371,8 +3367,7 @@ static void flip_rule(Call& call) {
   set_specs(call, meta::flip(call.args[0].tensor(), call.args[1].integers()));
 }
 static void flip_composite_kernel(Call& call) {
-  composite::flip(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
-      *call.outs[0]);
+  composite::flip(Context(call), call.args[0].tensor(), call.args[1].integers(), *call.outs[0]);
 }
 constinit const Op ops::flip{
     .name = "flip",
@@ -3400,7 +3395,7 @@ static void roll_rule(Call& call) {
       meta::roll(call.args[0].tensor(), call.args[1].integers(), call.args[2].integers()));
 }
 static void roll_composite_kernel(Call& call) {
-  composite::roll(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
+  composite::roll(Context(call), call.args[0].tensor(), call.args[1].integers(),
       call.args[2].integers(), *call.outs[0]);
 }
 constinit const Op ops::roll{
@@ -3426,8 +3421,7 @@ static void repeat_rule(Call& call) {
   set_specs(call, meta::repeat(call.args[0].tensor(), call.args[1].integers()));
 }
 static void repeat_composite_kernel(Call& call) {
-  composite::repeat(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
-      *call.outs[0]);
+  composite::repeat(Context(call), call.args[0].tensor(), call.args[1].integers(), *call.outs[0]);
 }
 constinit const Op ops::repeat{
     .name = "repeat",
@@ -3454,7 +3448,7 @@ static void constant_pad_nd_rule(Call& call) {
       meta::constant_pad_nd(call.args[0].tensor(), call.args[1].integers(), call.args[2].scalar()));
 }
 static void constant_pad_nd_composite_kernel(Call& call) {
-  composite::constant_pad_nd(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
+  composite::constant_pad_nd(Context(call), call.args[0].tensor(), call.args[1].integers(),
       call.args[2].scalar(), *call.outs[0]);
 }
 constinit const Op ops::constant_pad_nd{
@@ -3479,8 +3473,7 @@ static void tril_rule(Call& call) {
   set_specs(call, meta::triangle(call.args[0].tensor(), call.args[1].integer()));
 }
 static void tril_composite_kernel(Call& call) {
-  composite::tril(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
-      *call.outs[0]);
+  composite::tril(Context(call), call.args[0].tensor(), call.args[1].integer(), *call.outs[0]);
 }
 constinit const Op ops::tril{
     .name = "tril",
@@ -3507,8 +3500,7 @@ static void triu_rule(Call& call) {
   set_specs(call, meta::triangle(call.args[0].tensor(), call.args[1].integer()));
 }
 static void triu_composite_kernel(Call& call) {
-  composite::triu(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
-      *call.outs[0]);
+  composite::triu(Context(call), call.args[0].tensor(), call.args[1].integer(), *call.outs[0]);
 }
 constinit const Op ops::triu{
     .name = "triu",
@@ -3540,9 +3532,8 @@ static void zeros_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void zeros_composite_kernel(Call& call) {
-  composite::zeros(Context(call.device), call.args[0].integers(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      *call.outs[0]);
+  composite::zeros(Context(call), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::zeros{
     .name = "zeros",
@@ -3573,9 +3564,8 @@ static void ones_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void ones_composite_kernel(Call& call) {
-  composite::ones(Context(call.device), call.args[0].integers(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      *call.outs[0]);
+  composite::ones(Context(call), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::ones{
     .name = "ones",
@@ -3607,7 +3597,7 @@ static void full_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3])));
 }
 static void full_composite_kernel(Call& call) {
-  composite::full(Context(call.device), call.args[0].integers(), call.args[1].scalar(),
+  composite::full(Context(call), call.args[0].integers(), call.args[1].scalar(),
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3]),
       *call.outs[0]);
 }
@@ -3640,9 +3630,8 @@ static void arange_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void arange_composite_kernel(Call& call) {
-  composite::arange(Context(call.device), call.args[0].scalar(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      *call.outs[0]);
+  composite::arange(Context(call), call.args[0].scalar(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::arange{
     .name = "arange",
@@ -3675,7 +3664,7 @@ static void arange_start_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3])));
 }
 static void arange_start_composite_kernel(Call& call) {
-  composite::arange(Context(call.device), call.args[0].scalar(), call.args[1].scalar(),
+  composite::arange(Context(call), call.args[0].scalar(), call.args[1].scalar(),
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3]),
       *call.outs[0]);
 }
@@ -3711,9 +3700,9 @@ static void arange_start_step_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[3]), optional_arg<&Arg::device>(call.args[4])));
 }
 static void arange_start_step_cpu_kernel(Call& call) {
-  cpu::arange(Context(call.device), call.args[0].scalar(), call.args[1].scalar(),
-      call.args[2].scalar(), optional_arg<&Arg::dtype>(call.args[3]),
-      optional_arg<&Arg::device>(call.args[4]), *call.outs[0]);
+  cpu::arange(Context(call), call.args[0].scalar(), call.args[1].scalar(), call.args[2].scalar(),
+      optional_arg<&Arg::dtype>(call.args[3]), optional_arg<&Arg::device>(call.args[4]),
+      *call.outs[0]);
 }
 constinit const Op ops::arange_start_step{
     .name = "arange.start_step",
@@ -3744,7 +3733,7 @@ static void randn_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void randn_cpu_kernel(Call& call) {
-  cpu::randn(Context(call.device), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
+  cpu::randn(Context(call), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
       optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::randn{
@@ -3777,9 +3766,8 @@ static void empty_memory_format_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void empty_memory_format_composite_kernel(Call& call) {
-  composite::empty(Context(call.device), call.args[0].integers(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      *call.outs[0]);
+  composite::empty(Context(call), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::empty_memory_format{
     .name = "empty.memory_format",
@@ -3811,7 +3799,7 @@ static void empty_like_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void empty_like_composite_kernel(Call& call) {
-  composite::empty_like(Context(call.device), call.args[0].tensor(),
+  composite::empty_like(Context(call), call.args[0].tensor(),
       optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
       *call.outs[0]);
 }
@@ -3845,7 +3833,7 @@ static void zeros_like_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void zeros_like_composite_kernel(Call& call) {
-  composite::zeros_like(Context(call.device), call.args[0].tensor(),
+  composite::zeros_like(Context(call), call.args[0].tensor(),
       optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
       *call.outs[0]);
 }
@@ -3878,7 +3866,7 @@ static void ones_like_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void ones_like_composite_kernel(Call& call) {
-  composite::ones_like(Context(call.device), call.args[0].tensor(),
+  composite::ones_like(Context(call), call.args[0].tensor(),
       optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
       *call.outs[0]);
 }
@@ -3912,7 +3900,7 @@ static void full_like_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3])));
 }
 static void full_like_composite_kernel(Call& call) {
-  composite::full_like(Context(call.device), call.args[0].tensor(), call.args[1].scalar(),
+  composite::full_like(Context(call), call.args[0].tensor(), call.args[1].scalar(),
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3]),
       *call.outs[0]);
 }
@@ -3945,7 +3933,7 @@ static void scalar_tensor_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void scalar_tensor_composite_kernel(Call& call) {
-  composite::scalar_tensor(Context(call.device), call.args[0].scalar(),
+  composite::scalar_tensor(Context(call), call.args[0].scalar(),
       optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
       *call.outs[0]);
 }
@@ -3980,9 +3968,9 @@ static void linspace_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[3]), optional_arg<&Arg::device>(call.args[4])));
 }
 static void linspace_cpu_kernel(Call& call) {
-  cpu::linspace(Context(call.device), call.args[0].scalar(), call.args[1].scalar(),
-      call.args[2].integer(), optional_arg<&Arg::dtype>(call.args[3]),
-      optional_arg<&Arg::device>(call.args[4]), *call.outs[0]);
+  cpu::linspace(Context(call), call.args[0].scalar(), call.args[1].scalar(), call.args[2].integer(),
+      optional_arg<&Arg::dtype>(call.args[3]), optional_arg<&Arg::device>(call.args[4]),
+      *call.outs[0]);
 }
 constinit const Op ops::linspace{
     .name = "linspace",
@@ -4013,9 +4001,8 @@ static void eye_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void eye_composite_kernel(Call& call) {
-  composite::eye(Context(call.device), call.args[0].integer(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      *call.outs[0]);
+  composite::eye(Context(call), call.args[0].integer(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::eye{
     .name = "eye",
@@ -4046,7 +4033,7 @@ static void rand_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void rand_cpu_kernel(Call& call) {
-  cpu::rand(Context(call.device), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
+  cpu::rand(Context(call), call.args[0].integers(), optional_arg<&Arg::dtype>(call.args[1]),
       optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::rand{
@@ -4080,7 +4067,7 @@ static void randint_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3])));
 }
 static void randint_composite_kernel(Call& call) {
-  composite::randint(Context(call.device), call.args[0].integer(), call.args[1].integers(),
+  composite::randint(Context(call), call.args[0].integer(), call.args[1].integers(),
       optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3]),
       *call.outs[0]);
 }
@@ -4116,7 +4103,7 @@ static void randint_low_rule(Call& call) {
       optional_arg<&Arg::dtype>(call.args[3]), optional_arg<&Arg::device>(call.args[4])));
 }
 static void randint_low_cpu_kernel(Call& call) {
-  cpu::randint(Context(call.device), call.args[0].integer(), call.args[1].integer(),
+  cpu::randint(Context(call), call.args[0].integer(), call.args[1].integer(),
       call.args[2].integers(), optional_arg<&Arg::dtype>(call.args[3]),
       optional_arg<&Arg::device>(call.args[4]), *call.outs[0]);
 }
@@ -4149,7 +4136,7 @@ static void randperm_rule(Call& call) {
       optional_arg<&Arg::device>(call.args[2])));
 }
 static void randperm_composite_kernel(Call& call) {
-  composite::randperm(Context(call.device), call.args[0].integer(),
+  composite::randperm(Context(call), call.args[0].integer(),
       optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
       *call.outs[0]);
 }
@@ -4179,7 +4166,7 @@ static void index_Tensor_rule(Call& call) {
   set_specs(call, meta::index(call.args[0].tensor(), call.args[1].tensors()));
 }
 static void index_Tensor_cpu_kernel(Call& call) {
-  cpu::index(Context(call.device), call.args[0].tensor(), call.args[1].tensors(), *call.outs[0]);
+  cpu::index(Context(call), call.args[0].tensor(), call.args[1].tensors(), *call.outs[0]);
 }
 constinit const Op ops::index_Tensor{
     .name = "index.Tensor",
@@ -4207,7 +4194,7 @@ static void index_put_rule(Call& call) {
       call.args[3].boolean()));
 }
 static void index_put_cpu_kernel(Call& call) {
-  cpu::index_put(Context(call.device), call.args[0].tensor(), call.args[1].tensors(),
+  cpu::index_put(Context(call), call.args[0].tensor(), call.args[1].tensors(),
       call.args[2].tensor(), call.args[3].boolean(), *call.outs[0]);
 }
 constinit const Op ops::index_put{
@@ -4236,7 +4223,7 @@ static void index_select_rule(Call& call) {
       meta::index_select(call.args[0].tensor(), call.args[1].integer(), call.args[2].tensor()));
 }
 static void index_select_cpu_kernel(Call& call) {
-  cpu::index_select(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+  cpu::index_select(Context(call), call.args[0].tensor(), call.args[1].integer(),
       call.args[2].tensor(), *call.outs[0]);
 }
 constinit const Op ops::index_select{
@@ -4268,7 +4255,7 @@ static void index_add_rule(Call& call) {
       call.args[3].tensor(), call.args[4].scalar()));
 }
 static void index_add_cpu_kernel(Call& call) {
-  cpu::index_add(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+  cpu::index_add(Context(call), call.args[0].tensor(), call.args[1].integer(),
       call.args[2].tensor(), call.args[3].tensor(), call.args[4].scalar(), *call.outs[0]);
 }
 constinit const Op ops::index_add{
@@ -4301,8 +4288,8 @@ static void gather_rule(Call& call) {
       call.args[3].boolean()));
 }
 static void gather_cpu_kernel(Call& call) {
-  cpu::gather(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
-      call.args[2].tensor(), call.args[3].boolean(), *call.outs[0]);
+  cpu::gather(Context(call), call.args[0].tensor(), call.args[1].integer(), call.args[2].tensor(),
+      call.args[3].boolean(), *call.outs[0]);
 }
 constinit const Op ops::gather{
     .name = "gather",
@@ -4331,8 +4318,8 @@ static void scatter_src_rule(Call& call) {
       call.args[3].tensor()));
 }
 static void scatter_src_cpu_kernel(Call& call) {
-  cpu::scatter(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
-      call.args[2].tensor(), call.args[3].tensor(), *call.outs[0]);
+  cpu::scatter(Context(call), call.args[0].tensor(), call.args[1].integer(), call.args[2].tensor(),
+      call.args[3].tensor(), *call.outs[0]);
 }
 constinit const Op ops::scatter_src{
     .name = "scatter.src",
@@ -4363,8 +4350,8 @@ static void scatter_value_rule(Call& call) {
       call.args[3].scalar()));
 }
 static void scatter_value_cpu_kernel(Call& call) {
-  cpu::scatter(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
-      call.args[2].tensor(), call.args[3].scalar(), *call.outs[0]);
+  cpu::scatter(Context(call), call.args[0].tensor(), call.args[1].integer(), call.args[2].tensor(),
+      call.args[3].scalar(), *call.outs[0]);
 }
 constinit const Op ops::scatter_value{
     .name = "scatter.value",
@@ -4395,7 +4382,7 @@ static void scatter_add_rule(Call& call) {
       call.args[3].tensor()));
 }
 static void scatter_add_cpu_kernel(Call& call) {
-  cpu::scatter_add(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+  cpu::scatter_add(Context(call), call.args[0].tensor(), call.args[1].integer(),
       call.args[2].tensor(), call.args[3].tensor(), *call.outs[0]);
 }
 constinit const Op ops::scatter_add{
@@ -4430,7 +4417,7 @@ static void scatter_reduce_two_rule(Call& call) {
       call.args[3].tensor(), call.args[4].string(), call.args[5].boolean()));
 }
 static void scatter_reduce_two_cpu_kernel(Call& call) {
-  cpu::scatter_reduce(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+  cpu::scatter_reduce(Context(call), call.args[0].tensor(), call.args[1].integer(),
       call.args[2].tensor(), call.args[3].tensor(), call.args[4].string(), call.args[5].boolean(),
       *call.outs[0]);
 }
@@ -4459,8 +4446,7 @@ static void masked_select_rule(Call& call) {
   set_specs(call, meta::masked_select(call.args[0].tensor(), call.args[1].tensor()));
 }
 static void masked_select_cpu_kernel(Call& call) {
-  cpu::masked_select(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
-      *call.outs[0]);
+  cpu::masked_select(Context(call), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
 }
 constinit const Op ops::masked_select{
     .name = "masked_select",
@@ -4491,7 +4477,7 @@ static void slice_scatter_rule(Call& call) {
       call.args[5].integer()));
 }
 static void slice_scatter_composite_kernel(Call& call) {
-  composite::slice_scatter(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+  composite::slice_scatter(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       call.args[2].integer(), optional_arg<&Arg::integer>(call.args[3]),
       optional_arg<&Arg::integer>(call.args[4]), call.args[5].integer(), *call.outs[0]);
 }
@@ -4524,7 +4510,7 @@ static void select_scatter_rule(Call& call) {
       call.args[3].integer()));
 }
 static void select_scatter_composite_kernel(Call& call) {
-  composite::select_scatter(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+  composite::select_scatter(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       call.args[2].integer(), call.args[3].integer(), *call.outs[0]);
 }
 constinit const Op ops::select_scatter{
@@ -4558,7 +4544,7 @@ static void embedding_rule(Call& call) {
       call.args[3].boolean(), call.args[4].boolean()));
 }
 static void embedding_cpu_kernel(Call& call) {
-  cpu::embedding(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+  cpu::embedding(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       call.args[2].integer(), call.args[3].boolean(), call.args[4].boolean(), *call.outs[0]);
 }
 constinit const Op ops::embedding{
@@ -4593,7 +4579,7 @@ static void embedding_bag_padding_idx_rule(Call& call) {
       optional_arg<&Arg::integer>(call.args[8])));
 }
 static void embedding_bag_padding_idx_cpu_kernel(Call& call) {
-  cpu::embedding_bag(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+  cpu::embedding_bag(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       call.args[2].tensor(), call.args[3].boolean(), call.args[4].integer(), call.args[5].boolean(),
       optional_arg<&Arg::tensor>(call.args[6]), call.args[7].boolean(),
       optional_arg<&Arg::integer>(call.args[8]), *call.outs[0], *call.outs[1], *call.outs[2],
@@ -4623,7 +4609,7 @@ static void repeat_interleave_Tensor_rule(Call& call) {
       meta::repeat_interleave(call.args[0].tensor(), optional_arg<&Arg::integer>(call.args[1])));
 }
 static void repeat_interleave_Tensor_cpu_kernel(Call& call) {
-  cpu::repeat_interleave(Context(call.device), call.args[0].tensor(),
+  cpu::repeat_interleave(Context(call), call.args[0].tensor(),
       optional_arg<&Arg::integer>(call.args[1]), *call.outs[0]);
 }
 constinit const Op ops::repeat_interleave_Tensor{
@@ -4653,7 +4639,7 @@ static void repeat_interleave_self_Tensor_rule(Call& call) {
       optional_arg<&Arg::integer>(call.args[2]), optional_arg<&Arg::integer>(call.args[3])));
 }
 static void repeat_interleave_self_Tensor_composite_kernel(Call& call) {
-  composite::repeat_interleave(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+  composite::repeat_interleave(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       optional_arg<&Arg::integer>(call.args[2]), optional_arg<&Arg::integer>(call.args[3]),
       *call.outs[0]);
 }
@@ -4686,7 +4672,7 @@ static void repeat_interleave_self_int_rule(Call& call) {
       optional_arg<&Arg::integer>(call.args[2]), optional_arg<&Arg::integer>(call.args[3])));
 }
 static void repeat_interleave_self_int_composite_kernel(Call& call) {
-  composite::repeat_interleave(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+  composite::repeat_interleave(Context(call), call.args[0].tensor(), call.args[1].integer(),
       optional_arg<&Arg::integer>(call.args[2]), optional_arg<&Arg::integer>(call.args[3]),
       *call.outs[0]);
 }
@@ -4713,7 +4699,7 @@ static void nonzero_rule(Call& call) {
   set_specs(call, meta::nonzero(call.args[0].tensor()));
 }
 static void nonzero_cpu_kernel(Call& call) {
-  cpu::nonzero(Context(call.device), call.args[0].tensor(), *call.outs[0]);
+  cpu::nonzero(Context(call), call.args[0].tensor(), *call.outs[0]);
 }
 constinit const Op ops::nonzero{
     .name = "nonzero",
@@ -4740,8 +4726,8 @@ static void bincount_rule(Call& call) {
       call.args[2].integer()));
 }
 static void bincount_cpu_kernel(Call& call) {
-  cpu::bincount(Context(call.device), call.args[0].tensor(),
-      optional_arg<&Arg::tensor>(call.args[1]), call.args[2].integer(), *call.outs[0]);
+  cpu::bincount(Context(call), call.args[0].tensor(), optional_arg<&Arg::tensor>(call.args[1]),
+      call.args[2].integer(), *call.outs[0]);
 }
 constinit const Op ops::bincount{
     .name = "bincount",

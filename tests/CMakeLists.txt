@@ -1,11 +1,6 @@
 find_package(GTest REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
-
-# yaml-cpp's target gained its namespace in 0.8.
-if(NOT TARGET yaml-cpp::yaml-cpp)
-  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
-endif()
+include(../cmake/YamlCpp.cmake)
 
 # The support code loops over elements, so it is the only test code that is optimised.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
@@ -41,3 +36,6 @@ if(OPLOOM_BUILD_EMULATOR)
   add_subdirectory(cuda_emulator)
 endif()
 add_subdirectory(cuda)
+if(OPLOOM_BUILD_RUNTIME)
+  add_subdirectory(runtime)
+endif()

@@ -46,6 +46,11 @@ class OPLOOM_API NotImplementedError : public Error {
   using Error::Error;
 };
 
+/// A file cannot be read or written. One whose contents are wrong gives a ValueError.
+class OPLOOM_API FileError : public Error {
+  using Error::Error;
+};
+
 /// A device or its driver is missing or has failed.
 class OPLOOM_API DeviceError : public Error {
   using Error::Error;

@@ -19,6 +19,8 @@ struct Storage {
   bool read_only = false;
   /// The memory is the caller's, so a tensor on it is never resized.
   bool borrowed = false;
+  /// There is no memory at `data`: the graph planner works out shapes on such tensors.
+  bool placeholder = false;
 };
 
 /// Owns one reference. It uses the atomic builtins because <atomic> is slow to compile.

@@ -60,6 +60,9 @@ std::optional<Dims> strides_for_view(const Tensor& self, const Dims& sizes) {
 }
 
 Tensor row_major_copy(const Tensor& self) {
+  if (TensorAccess::storage(self)->placeholder) {
+    return placeholder_tensor(self.sizes(), self.dtype(), self.device());
+  }
   Tensor copy = allocate_tensor(self.sizes(), self.dtype(), self.device());
   copy_elements(copy, self);
   return copy;

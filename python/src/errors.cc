@@ -19,6 +19,7 @@ PyObject* python_type_of(const std::exception& error) {
   if (is<TypeError>(error)) return PyExc_TypeError;
   if (is<ValueError>(error)) return PyExc_ValueError;
   if (is<NotImplementedError>(error)) return PyExc_NotImplementedError;
+  if (is<FileError>(error)) return PyExc_OSError;
   if (is<BufferError>(error)) return PyExc_BufferError;
   if (is<OutOfMemoryError>(error) || is<std::bad_alloc>(error) || is<std::length_error>(error)) {
     return PyExc_MemoryError;

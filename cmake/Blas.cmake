@@ -1,0 +1,1 @@
+# The CBLAS that large matrix products use.

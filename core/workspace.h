@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "oploom/storage.h"
+
+namespace oploom {
+
+/// Blocks that are handed out again as soon as nobody else refers to them, so that work which is
+/// repeated allocates only the first time. It may be used inside parallel_for.
+class Workspace {
+ public:
+  explicit Workspace(Device device) : device_(device) {}
+
+  Device device() const { return device_; }
+  detail::StorageRef acquire(size_t bytes);
+  /// Lets go of the blocks that are still referred to, and of those that have long gone unused.
+  void end_round();
+  size_t bytes() const;
+
+ private:
+  struct Block {
+    detail::StorageRef storage;
+    int idle_rounds = 0;
+  };
+
+  Device device_;
+  std::mutex mutex_;
+  std::vector<Block> blocks_;
+};
+
+/// While it lives, every Context made on this thread for the workspace's device draws from it.
+class WorkspaceScope {
+ public:
+  explicit WorkspaceScope(Workspace& workspace);
+  WorkspaceScope(const WorkspaceScope&) = delete;
+  WorkspaceScope& operator=(const WorkspaceScope&) = delete;
+  ~WorkspaceScope();
+
+  static Workspace* current();
+
+ private:
+  Workspace* outer_;
+};
+
+}  // namespace oploom

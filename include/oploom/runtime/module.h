@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "oploom/runtime/graph.h"
+#include "oploom/runtime/report.h"
+
+namespace oploom::runtime {
+
+struct Options {
+  // Optimisations. None changes a result beyond rounding.
+  /// Compute once whatever depends on constants alone.
+  bool fold_constants = true;
+  /// Drop the nodes that no output depends on.
+  bool remove_dead_nodes = true;
+  /// Let a node write over an input that dies with it.
+  bool reuse_buffers = true;
+  /// Run chains of pointwise nodes block by block.
+  bool fuse_pointwise = true;
+  /// Keep a second copy of weights, in the order in which their kernel reads them.
+  bool pack_weights = true;
+
+  // Debugging aids, which are slow.
+  /// After each node, check that its results overlap no input or constant.
+  bool check_overlap = false;
+  /// Overwrite each buffer as soon as it is dead.
+  bool poison_dead_buffers = false;
+
+  /// How many sets of input shapes each thread keeps a plan for.
+  int64_t cached_plans = 16;
+};
+
+struct BenchmarkOptions {
+  int64_t warmup_runs = 3;
+  /// 0 chooses as many as take about a second.
+  int64_t runs = 0;
+};
+
+/// A checked and optimised graph. Copies share it, and any number of threads may run it at once.
+class OPLOOM_API Module {
+ public:
+  /// Throws a ValueError that lists every problem. The constants' memory is shared with the caller,
+  /// who must not change it afterwards.
+  explicit Module(Graph graph, Options options = {});
+
+  /// As it was given, before optimisation.
+  const Graph& graph() const;
+  const Options& options() const;
+
+  /// Runs on the inputs' device. The outputs share memory with no input or constant, and stay
+  /// valid.
+  std::vector<Tensor> run(TensorList inputs) const;
+  /// The same, into tensors that follow the rules for an op's `out`. An empty vector is filled.
+  void run(TensorList inputs, std::vector<Tensor>& outputs) const;
+
+  Report benchmark(TensorList inputs, BenchmarkOptions options = {}) const;
+
+ private:
+  class State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace oploom::runtime

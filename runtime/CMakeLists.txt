@@ -1,0 +1,12 @@
+include(../cmake/YamlCpp.cmake)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS *.cc files/*.cc)
+add_library(oploom_runtime OBJECT ${runtime_sources})
+target_compile_definitions(oploom_runtime PRIVATE OPLOOM_WITHOUT_OPS)
+target_compile_options(oploom_runtime PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
+target_link_libraries(oploom_runtime PRIVATE
+                      oploom_internal yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+target_sources(oploom PRIVATE $<TARGET_OBJECTS:oploom_runtime>)
+target_link_libraries(oploom PRIVATE yaml-cpp::yaml-cpp)
+
+add_subdirectory(command)

@@ -1,0 +1,1 @@
+# oploom-run

@@ -1,0 +1,44 @@
+#include "oploom/runtime/graph.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+
+namespace oploom::runtime {
+
+std::string Graph::input(std::string name, ScalarType dtype, std::vector<Argument> shape) {
+  return inputs.emplace_back(Input{std::move(name), dtype, std::move(shape)}).name;
+}
+
+std::string Graph::constant(std::string name, Tensor value) {
+  return constants.emplace_back(Constant{std::move(name), std::move(value)}).name;
+}
+
+std::string Graph::call(std::string op, std::vector<Argument> args, Keywords keywords) {
+  return call_many(1, std::move(op), std::move(args), std::move(keywords))[0];
+}
+
+std::vector<std::string> Graph::call_many(size_t count, std::string op, std::vector<Argument> args,
+                                          Keywords keywords) {
+  std::vector<std::string> names(count, format_text("_{}", nodes.size()));
+  for (size_t i = 0; i < count && count > 1; ++i) names[i] += format_text(".{}", i);
+  nodes.push_back({std::move(op), std::move(args), std::move(keywords), names});
+  return names;
+}
+
+void Graph::output(std::string name) { outputs.push_back({std::move(name)}); }
+
+void refuse_problems(const std::string& source, std::vector<Problem> problems) {
+  if (problems.empty()) return;
+  std::ranges::stable_sort(problems, {}, &Problem::line);
+  std::string text;
+  for (const Problem& problem : problems) {
+    if (!text.empty()) text += '\n';
+    text += source.empty() ? "graph" : source;
+    if (problem.line > 0) text += format_text(":{}", problem.line);
+    text.append(": ").append(problem.message);
+  }
+  throw ValueError(std::move(text));
+}
+
+}  // namespace oploom::runtime
