@@ -1,0 +1,1 @@
+"""Whole models in the graph runtime, beside other ways to run them."""
