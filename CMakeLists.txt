@@ -49,7 +49,7 @@ target_compile_options(oploom_internal INTERFACE
 file(GLOB kernel_sources CONFIGURE_DEPENDS
      core/*.cc kernels/meta/*.cc kernels/plan/*.cc kernels/cpu/*.cc)
 add_library(oploom_kernels OBJECT ${kernel_sources})
-set_source_files_properties(core/cuda_backend.cc PROPERTIES
+set_source_files_properties(core/cuda_backend.cc core/packs.cc PROPERTIES
                             COMPILE_DEFINITIONS OPLOOM_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(oploom_kernels PRIVATE OPLOOM_WITHOUT_OPS)
 target_compile_options(oploom_kernels PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)

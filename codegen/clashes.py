@@ -34,7 +34,7 @@ def check_clashes(ops: Sequence[Op], declared: Mapping[str, int], report: Report
     """`declared` has the name of every entry, also of those too broken to be among `ops`."""
     forms = lower_forms(ops)
     problems = [*_identifiers(ops), *_overloads(ops, forms), *_functions(ops)]
-    problems += _cases(ops, declared)
+    problems += [*_cases(ops, declared), *_in_place_names(ops)]
     for op in ops:
         problems += [(op, key, message) for key, message in _names(op, forms[op.name])]
     for op, key, message in problems:
@@ -76,6 +76,14 @@ def _identifiers(ops: Sequence[Op]) -> Iterator[tuple[Op, str, str]]:
             if (owner := owners.setdefault(name, op)) is not op:
                 yield op, "func", f"'{name}' is also a C++ name of {_entry(owner)}; rename one"
                 break
+
+
+def _in_place_names(ops: Sequence[Op]) -> Iterator[tuple[Op, str, str]]:
+    owners: dict[str, Op] = {}
+    for op in ops:
+        if "inplace" in op.variants and (owner := owners.setdefault(op.inplace_name, op)) is not op:
+            message = f"'{op.inplace_name}' is also the in-place form of {_entry(owner)}"
+            yield op, "inplace_overload", f"{message}; name another overload"
 
 
 def _overloads(

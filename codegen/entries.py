@@ -34,11 +34,15 @@ def _dtypes(node: Node) -> tuple[str, ...]:
     return tuple(dtype for dtype in model.DTYPES if dtype in chosen)
 
 
-def _cpp_name(node: Node) -> str:
-    name = as_text(node, "a C++ name")
+def _name(node: Node, expected: str) -> str:
+    name = as_text(node, expected)
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        raise mismatch(node, "a C++ name with no namespace")
+        raise mismatch(node, expected)
     return name
+
+
+def _cpp_name(node: Node) -> str:
+    return _name(node, "a C++ name with no namespace")
 
 
 def _dispatch(node: Node) -> dict[str, str]:
@@ -98,6 +102,7 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "rule": _cpp_name,
     "traits": lambda node: _word_set(node, "trait", model.TRAITS),
     "variants": lambda node: _word_set(node, "variant", model.VARIANTS),
+    "inplace_overload": lambda node: _name(node, "an overload's name"),
     "dispatch": _dispatch,
 }
 KEYS = (*_READERS, "examples")

@@ -160,6 +160,7 @@ class Op:
     rule: str = ""
     traits: tuple[str, ...] = ()
     variants: tuple[str, ...] = ()
+    inplace_overload: str = ""
     dispatch: Mapping[str, str] = field(default_factory=dict)
     examples: tuple[Example, ...] = ()
     # The line of each key that the entry has.
@@ -168,6 +169,11 @@ class Op:
     @property
     def name(self) -> str:
         return self.signature.name
+
+    @property
+    def inplace_name(self) -> str:
+        overload = self.inplace_overload or self.signature.overload or "default"
+        return f"{self.signature.base}_.{overload}".removesuffix(".default")
 
     @property
     def identifier(self) -> str:

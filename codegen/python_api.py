@@ -48,7 +48,8 @@ def python_files(ops: Sequence[Op]) -> Iterator[tuple[str, str, Mapping[str, obj
                 in_place = name != base
                 if "method" in op.variants:
                     methods.setdefault(name, []).extend(_stubs(op, name, "method", returns))
-                if not iskeyword(overload := op.signature.overload or "default"):
+                overload = (op.inplace_name if in_place else op.name).partition(".")[2] or "default"
+                if not iskeyword(overload):
                     stubs = _stubs(op, overload, "overload", returns, in_place)
                     packets.setdefault(name, {})[overload] = list(stubs)
 

@@ -137,6 +137,8 @@ def _variants(op: Op) -> Problems:
     if "out" in op.variants and op.kind == "view":
         yield "variants", "a view has no out form; remove 'out'"
     if "inplace" not in op.variants:
+        if op.inplace_overload:
+            yield "inplace_overload", "there is no in-place form to name; add 'variants: [inplace]'"
         return
     if op.kind in ("reduction", "dynamic", "view", "factory"):
         yield "variants", f"kind {op.kind} has no in-place form; remove 'inplace'"

@@ -3,17 +3,55 @@
 #include <algorithm>
 
 #include "core/dispatch.h"
+#include "core/packs.h"
+#include "core/selection.h"
 
 namespace oploom {
 namespace {
 
 using Tag = Arg::Tag;
 
-const Op* find_exactly(std::string_view name) {
-  const ArrayRef<const Op*> ops = builtin_ops();
+/// The ops of the namespace that `name` has.
+ArrayRef<const Op*> table_for(std::string_view name) {
+  const std::string_view space = namespace_of(name);
+  if (space.empty()) return builtin_ops();
+  if (const OpPack* pack = find_pack(space)) return pack->ops;
+  fail<NotImplementedError>("there is no op '{}'; no pack with the namespace '{}' is loaded", name,
+                            space);
+}
+
+const Op* find_exactly(ArrayRef<const Op*> ops, std::string_view name) {
   const auto name_of = [](const Op* op) { return std::string_view(op->name); };
   const auto* found = std::ranges::lower_bound(ops.begin(), ops.end(), name, {}, name_of);
   return found != ops.end() && name_of(*found) == name ? *found : nullptr;
+}
+
+/// The run of ops that have this name before their overload. A dot sorts before any letter.
+ArrayRef<const Op*> overloads_of(ArrayRef<const Op*> ops, std::string_view base) {
+  const auto found = std::ranges::equal_range(ops.begin(), ops.end(), base, {}, [](const Op* op) {
+    const std::string_view name = op->name;
+    return name.substr(0, name.find('.'));
+  });
+  return {found.begin(), found.size()};
+}
+
+OpForm find_declared(std::string_view name) {
+  const ArrayRef<const Op*> ops = table_for(name);
+  std::string_view base = name.substr(0, name.find('.'));
+  const std::string_view wanted = name.substr(base.size()) == ".default" ? base : name;
+  if (const Op* op = find_exactly(ops, wanted)) return {op, Form::Functional};
+
+  const bool in_place = base.ends_with('_');
+  if (in_place) base.remove_suffix(1);
+  std::string overloads;
+  for (const Op* op : overloads_of(ops, base)) {
+    const std::string spelt = in_place ? in_place_name(*op) : op->name;
+    if (spelt == wanted && op->has_inplace) return {op, Form::InPlace};
+    if (spelt == wanted) fail<NotImplementedError>("{} has no in-place form", op->name);
+    if (in_place && !op->has_inplace) continue;
+    overloads.append(overloads.empty() ? "; the overloads are " : ", ").append(spelt);
+  }
+  fail<NotImplementedError>("there is no op '{}'{}", name, overloads);
 }
 
 const char* tag_name(Tag tag) {
@@ -53,24 +91,9 @@ void dispatch_into(const Op& op, Form form, const Arg* args, std::vector<Tensor>
 }  // namespace
 
 OpForm find_op(std::string_view name) {
-  std::string_view base = name.substr(0, name.find('.'));
-  std::string_view overload = name.substr(base.size());
-  if (overload == ".default") overload = "";
-  const bool in_place = base.ends_with('_');
-  if (in_place) base.remove_suffix(1);
-  const Op* op = find_exactly(std::string(base).append(overload));
-  if (op != nullptr && (!in_place || op->has_inplace)) {
-    return {op, in_place ? Form::InPlace : Form::Functional};
-  }
-  if (op != nullptr) fail<NotImplementedError>("{} has no in-place form", op->name);
-
-  std::string overloads;
-  for (const Op* other : builtin_ops()) {
-    const std::string_view candidate = other->name;
-    if (candidate.substr(0, candidate.find('.')) != base) continue;
-    overloads.append(overloads.empty() ? "; the overloads are " : ", ").append(candidate);
-  }
-  fail<NotImplementedError>("there is no op '{}'{}", name, overloads);
+  const OpForm found = find_declared(name);
+  check_selected(*found.op);
+  return found;
 }
 
 bool accepts(const Param& param, const Arg& arg) {
@@ -132,7 +155,12 @@ void call_out(std::string_view name, std::vector<Tensor>& outs, ArrayRef<Arg> ar
 
 std::vector<std::string> op_signatures() {
   std::vector<std::string> signatures;
-  for (const Op* op : builtin_ops()) signatures.emplace_back(op->signature);
+  for (const Op* op : builtin_ops()) {
+    if (!is_left_out(*op)) signatures.emplace_back(op->signature);
+  }
+  for (const std::string& name : pack_names()) {
+    for (const Op* op : find_pack(name)->ops) signatures.emplace_back(op->signature);
+  }
   return signatures;
 }
 

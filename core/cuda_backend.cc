@@ -10,6 +10,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "core/packs.h"
+
 namespace oploom {
 namespace {
 
@@ -54,7 +56,7 @@ const CudaBackend& cuda_backend() { return *registered().backend; }
 const Kernel* cuda_kernel(const Op& op) {
   const auto& kernels = registered().kernels;
   const auto found = kernels.find(&op);
-  return found != kernels.end() ? found->second : nullptr;
+  return found != kernels.end() ? found->second : pack_cuda_kernel(op);
 }
 
 void cuda::register_backend(const CudaBackend* backend) {

@@ -5,6 +5,7 @@
 
 #include "generated/op_table.h"
 
+#include "core/packs.h"
 #include "core/wrappers.h"
 #include "generated/composite_kernels.h"
 #include "generated/cpu_kernels.h"
@@ -4941,6 +4942,12 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::zeros_like,
   };
   return {kOps, std::size(kOps)};
+}
+
+ArrayRef<InPlaceName> builtin_in_place_names() {
+  static constexpr std::array<InPlaceName, 0> kNames{
+  };
+  return kNames;
 }
 
 }  // namespace oploom

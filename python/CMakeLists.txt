@@ -20,15 +20,19 @@ set_target_properties(oploom_python PROPERTIES
                       OUTPUT_NAME _C LIBRARY_OUTPUT_DIRECTORY ${package_dir} INSTALL_RPATH $ORIGIN)
 
 # <build>/python/oploom is importable. It links to the sources, so an edit needs no build.
-file(GLOB package_files CONFIGURE_DEPENDS oploom/*.py oploom/*.pyi oploom/py.typed
-     ${PROJECT_SOURCE_DIR}/generated/python/oploom/*.py
-     ${PROJECT_SOURCE_DIR}/generated/python/oploom/*.pyi)
-file(MAKE_DIRECTORY ${package_dir})
-file(GLOB old_links ${package_dir}/*.py ${package_dir}/*.pyi)
+file(GLOB_RECURSE old_links ${package_dir}/*.py ${package_dir}/*.pyi)
 file(REMOVE ${package_dir}/py.typed ${old_links})
-foreach(source IN LISTS package_files)
-  cmake_path(GET source FILENAME name)
-  file(CREATE_LINK ${source} ${package_dir}/${name} SYMBOLIC)
+foreach(root ${CMAKE_CURRENT_SOURCE_DIR}/oploom ${PROJECT_SOURCE_DIR}/generated/python/oploom)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${root}
+       ${root}/*.py ${root}/*.pyi ${root}/py.typed)
+  foreach(name IN LISTS names)
+    cmake_path(GET name PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${package_dir}/${folder})
+    file(CREATE_LINK ${root}/${name} ${package_dir}/${name} SYMBOLIC)
+    if(SKBUILD)
+      install(FILES ${root}/${name} DESTINATION oploom/${folder} COMPONENT python)
+    endif()
+  endforeach()
 endforeach()
 
 if(SKBUILD)
@@ -38,7 +42,6 @@ if(SKBUILD)
   string(REGEX MATCH "libsleef\\.so\\.[0-9]+" sleef_name ${sleef_file})
   install(FILES ${sleef_file} DESTINATION oploom RENAME ${sleef_name} COMPONENT python)
   set_target_properties(oploom PROPERTIES INSTALL_RPATH $ORIGIN)
-  install(FILES ${package_files} DESTINATION oploom COMPONENT python)
   # The generator is a package of its own, so that it runs without loading the library.
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/codegen/ DESTINATION oploom_gen COMPONENT python
           PATTERN __pycache__ EXCLUDE)

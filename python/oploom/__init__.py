@@ -29,6 +29,7 @@ from oploom._C import (
     uint8,
 )
 from oploom._nonzero import nonzero
+from oploom._packs import load_pack
 from oploom._unique import unique, unique_consecutive
 from oploom.profiler import profile, record_function
 
@@ -62,6 +63,7 @@ __all__ = [
     "int16",
     "int32",
     "int64",
+    "load_pack",
     "long",
     "manual_seed",
     "memory_stats",
@@ -87,9 +89,19 @@ _operators.add_operators(_C.builtin_ops)
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than all of this package.
 if TYPE_CHECKING:
+    from oploom import runtime as runtime
+
     # The wrapper `nonzero` takes more arguments than its op, and keeps the name.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
 else:
     for _name, _function in _C.builtin_ops.functions().items():
         if globals().setdefault(_name, _function) is _function and not _name.startswith("_"):
             __all__.append(_name)
+
+    def __getattr__(name):
+        """Loads the larger submodules on first use."""
+        if name not in ("runtime", "testing", "torch"):
+            raise AttributeError(f"module 'oploom' has no attribute {name!r}")
+        from importlib import import_module
+
+        return import_module(f"oploom.{name}")

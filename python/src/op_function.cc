@@ -2,10 +2,12 @@
 
 #include <structmember.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 
 #include "core/dispatch.h"
+#include "core/packs.h"
 #include "python/src/op_call.h"
 #include "python/src/sequences.h"
 
@@ -116,14 +118,18 @@ PyObject* get_signatures(PyObject* self, void* /*closure*/) {
   });
 }
 
-/// The texts are loaded only when asked for. An op from another table has its signature alone.
+/// The texts of the built-in ops are loaded only when asked for.
+nb::object doc_of(const Op& op) {
+  const OpPack* pack = find_pack(namespace_of(op.name));
+  if (pack == nullptr) return nb::module_::import_("oploom._op_docs").attr("DOCS")[op.name];
+  const auto index = std::find(pack->ops.begin(), pack->ops.end(), &op) - pack->ops.begin();
+  return nb::str(format_text("{}\n    {}", op.signature, pack->docs[index]).c_str());
+}
+
 PyObject* get_doc(PyObject* self, void* /*closure*/) {
   return guarded([&] {
-    const nb::object docs = nb::module_::import_("oploom._op_docs").attr("DOCS");
     nb::list parts;
-    for (const Overload& overload : binding_of(self).overloads) {
-      parts.append(docs.attr("get")(overload.op->name, overload.op->signature));
-    }
+    for (const Overload& overload : binding_of(self).overloads) parts.append(doc_of(*overload.op));
     return nb::str("\n\n").attr("join")(parts);
   });
 }

@@ -1,11 +1,14 @@
 // Makes the callables for a table of ops. The package decides where they go.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <map>
 
+#include "core/packs.h"
 #include "python/src/bindings.h"
 #include "python/src/op_function.h"
 #include "python/src/sequences.h"
@@ -19,7 +22,9 @@ class OpTable {
  public:
   explicit OpTable(ArrayRef<const Op*> ops) {
     for (const Op* op : ops) {
-      const std::string name(base_name(*op));
+      const std::string_view space = namespace_of(op->name);
+      const std::string name(base_name(*op).substr(space.empty() ? 0 : space.size() + 2));
+      if (!space.empty()) prefix_ = format_text("{}.", space);
       groups_[name].ops.push_back(op);
       if (!op->has_inplace) continue;
       Group& in_place = groups_[name + "_"];
@@ -74,10 +79,12 @@ class OpTable {
     const Group& group = find(name);
     nb::dict overloads;
     for (const Op* op : group.ops) {
-      const char* suffix = op->name + base_name(*op).size();
-      const char* overload = *suffix == '.' ? suffix + 1 : "default";
-      overloads[overload] = make_op_function(format_text("ops.{}.{}", name, overload),
-                                             Style::Function, {Overload(*op, group.form, false)});
+      const std::string full = group.form == Form::InPlace ? in_place_name(*op) : op->name;
+      const size_t dot = full.find('.');
+      const std::string overload = dot != std::string::npos ? full.substr(dot + 1) : "default";
+      overloads[overload.c_str()] =
+          make_op_function(format_text("ops.{}{}.{}", prefix_, name, overload), Style::Function,
+                           {Overload(*op, group.form, false)});
     }
     return overloads;
   }
@@ -115,6 +122,8 @@ class OpTable {
   }
 
   std::map<std::string, Group> groups_;
+  /// A pack's namespace and a dot.
+  std::string prefix_;
 };
 
 }  // namespace
@@ -129,6 +138,15 @@ void bind_op_table(nb::module_& module) {
       .def("overloads", &OpTable::overloads, "name"_a)
       .def("result_names", &OpTable::result_names);
   module.attr("builtin_ops") = OpTable(builtin_ops());
+
+  module.def("load_pack", [](const nb::bytes& path) {
+    return load_pack(std::string(path.c_str(), path.size()));
+  });
+  module.def("pack_names", pack_names);
+  module.def("pack_ops", [](std::string_view name) -> std::optional<OpTable> {
+    const OpPack* pack = find_pack(name);
+    return pack != nullptr ? std::optional(OpTable(pack->ops)) : std::nullopt;
+  });
 }
 
 }  // namespace oploom::python
