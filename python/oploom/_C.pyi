@@ -220,6 +220,10 @@ class OpTable:
 
 builtin_ops: OpTable
 
+def load_pack(path: bytes, /) -> str: ...
+def pack_names() -> list[str]: ...
+def pack_ops(name: str, /) -> OpTable | None: ...
+
 class _Record:
     name: str
     is_label: b.bool
