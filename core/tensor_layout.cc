@@ -60,9 +60,12 @@ Tensor placeholder_tensor(IntList sizes, ScalarType dtype, Device device, const 
 }
 
 Tensor placeholder_for(const Tensor& tensor) {
-  const detail::StorageRef& real = TensorAccess::storage(tensor);
-  detail::StorageRef storage = placeholder_storage(real->bytes, tensor.device());
-  std::byte* data = storage->data + (tensor.data_ptr() - real->data);
+  const int64_t width = item_size(tensor.dtype());
+  const Extent extent =
+      tensor.numel() > 0 ? extent_of(tensor.sizes(), tensor.strides()) : Extent{0, -1};
+  detail::StorageRef storage =
+      placeholder_storage((extent.high - extent.low + 1) * width, tensor.device());
+  std::byte* data = storage->data - extent.low * width;
   Tensor placeholder;
   TensorAccess::assign(placeholder, std::move(storage), data, tensor.dtype(), tensor.sizes(),
                        tensor.strides());

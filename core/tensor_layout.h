@@ -13,6 +13,11 @@ struct detail::TensorAccess {
   /// Points `tensor` at `data`, which lies in `storage`. Checks the sizes, and trusts the strides.
   OPLOOM_API static void assign(Tensor& tensor, StorageRef storage, std::byte* data,
                                 ScalarType dtype, IntList sizes, IntList strides);
+  /// Moves `tensor` to other memory on its device, or to none, and keeps its layout.
+  static void rebind(Tensor& tensor, StorageRef storage, std::byte* data) {
+    tensor.storage_ = std::move(storage);
+    tensor.data_ = data;
+  }
   /// Gives `tensor` fresh, uninitialised memory, ordered as `like` is, or row-major without it.
   OPLOOM_API static void allocate(Tensor& tensor, IntList sizes, ScalarType dtype, Device device,
                                   const Tensor* like = nullptr);
@@ -30,7 +35,7 @@ inline Tensor allocate_tensor(IntList sizes, ScalarType dtype, Device device,
 /// A tensor that has a layout and no memory, in a storage of its own. Only shape rules may see it.
 Tensor placeholder_tensor(IntList sizes, ScalarType dtype, Device device,
                           const Tensor* like = nullptr);
-/// The placeholder with the layout of `tensor`, and its place in its storage.
+/// The placeholder with the layout of `tensor`, in a storage that spans just its elements.
 Tensor placeholder_for(const Tensor& tensor);
 
 /// A view that starts `offset` elements after the first of `base`. The caller keeps it in bounds.

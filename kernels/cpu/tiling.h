@@ -64,13 +64,17 @@ class TileGrid {
     return tile_of(operand, offsets[k], row_.stride[k], column_.stride[k]);
   }
 
+  Cursor cursor(int64_t tile) const { return {tiles_, tile}; }
+  TileShape shape_at(const Cursor& at) const {
+    return {std::min(shape_.rows, row_.size - at.index(1) * shape_.rows),
+            std::min(shape_.columns, column_.size - at.index(0) * shape_.columns)};
+  }
+
   /// Calls `visit(offsets, shape)` on the tiles numbered from `begin` to `end`.
   template <class Visit>
   void visit(int64_t begin, int64_t end, const Visit& visit) const {
-    for (Cursor at(tiles_, begin); begin < end; ++begin, at.advance()) {
-      visit(at.offsets(),
-            TileShape{std::min(shape_.rows, row_.size - at.index(1) * shape_.rows),
-                      std::min(shape_.columns, column_.size - at.index(0) * shape_.columns)});
+    for (Cursor at = cursor(begin); begin < end; ++begin, at.advance()) {
+      visit(at.offsets(), shape_at(at));
     }
   }
 

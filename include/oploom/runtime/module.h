@@ -20,6 +20,8 @@ struct Options {
   bool fuse_pointwise = true;
   /// Keep a second copy of weights, in the order in which their kernel reads them.
   bool pack_weights = true;
+  /// Without this, every node that computes is a fallback: a way to see what planning is worth.
+  bool use_out_variants = true;
 
   // Debugging aids, which are slow.
   /// After each node, check that its results overlap no input or constant.
