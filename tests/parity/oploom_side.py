@@ -36,7 +36,8 @@ def run_oploom(call: Call, device: str) -> Run:
     if call.as_method:
         function = getattr(args.pop("self"), name)
     else:
-        function = getattr(getattr(ol.ops, name), call.op.signature.overload or "default")
+        spelt = call.op.inplace_name if call.form == "inplace" else call.op.name
+        function = getattr(getattr(ol.ops, name), spelt.partition(".")[2] or "default")
     try:
         returned = function(**args)
     except (RuntimeError, *ERRORS) as error:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from .call import ERRORS, Call, Outcome, Refusal, tensors_in
+from .schema import OPS
 
 
 def run_torch(call: Call) -> Outcome:
@@ -54,8 +55,8 @@ def _run(call: Call) -> Outcome:
 
 @cache
 def _overload(name: str, form: str) -> Any:
-    base, _, overload = name.partition(".")
-    packet = getattr(torch.ops.aten, base + "_" * (form == "inplace"), None)
+    base, _, overload = (OPS[name].inplace_name if form == "inplace" else name).partition(".")
+    packet = getattr(torch.ops.aten, base, None)
     if form != "out":
         return getattr(packet, overload or "default", None) if packet else None
     functional = _overload(name, "functional")
