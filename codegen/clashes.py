@@ -22,7 +22,7 @@ _IN_USE = """
     OptionalIntList Scalar ScalarType Tensor TensorList TensorSpec TensorSpecs int64_t size_t
     run_functional run_into run_view run_views"""
 _RESERVED = frozenset((_KEYWORDS + _IN_USE).split())
-_NAMESPACE_MEMBERS = "call composite cpu cuda detail dispatch math meta ops std tensor test"
+_NAMESPACE_MEMBERS = "call composite cpu cuda detail dispatch math meta ops tensor test"
 _TENSOR_MEMBERS = """
     contiguous_ data data_ data_ptr defined device device_ dim dtype dtype_ is_contiguous
     is_read_only item mutable_data numel numel_ size sizes sizes_ storage_ stride strides strides_
