@@ -6,6 +6,7 @@
 #include "core/backend.h"
 #include "core/cuda_backend.h"
 #include "core/outputs.h"
+#include "core/packs.h"
 #include "core/profiler_hooks.h"
 #include "core/tensor_layout.h"
 
@@ -183,9 +184,9 @@ void dispatch_view(const Op& op, const Arg* args, Tensor* single, std::vector<Te
 }
 
 std::string form_name(const Op& op, Form form) {
+  if (form == Form::InPlace) return in_place_name(op);
   std::string name = op.name;
-  const char* suffix = form == Form::Out ? "_out" : form == Form::InPlace ? "_" : "";
-  return name.insert(std::min(name.find('.'), name.size()), suffix);
+  return name.insert(std::min(name.find('.'), name.size()), form == Form::Out ? "_out" : "");
 }
 
 }  // namespace oploom

@@ -12,6 +12,8 @@ def _type_for(op: str, fields: tuple[str, ...]) -> type | None:
         return None
     from collections import namedtuple
 
+    if "::" in op:
+        return _pack_type_for(op, fields)
     base = op.partition(".")[0]
     siblings = _C.builtin_ops.result_names().items()
     named = sorted(item for item in siblings if item[0].partition(".")[0] == base and all(item[1]))
@@ -20,12 +22,25 @@ def _type_for(op: str, fields: tuple[str, ...]) -> type | None:
     return _types.setdefault(name, namedtuple(name, fields, rename=True, module=__name__))
 
 
+def _pack_type_for(op: str, fields: tuple[str, ...]) -> type:
+    """The type of a pack's overload, which pickle finds as `NAMESPACE::NAME:OVERLOAD`."""
+    from collections import namedtuple
+
+    shown = op.partition("::")[2].partition(".")[0]
+    made = namedtuple("result", fields, rename=True, module=__name__)  # type: ignore[misc]
+    made.__name__, made.__qualname__ = shown, op.replace(".", ":")
+    return _types.setdefault(made.__qualname__, made)
+
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from oploom._op_results import *  # noqa: F403
 else:
 
     def __getattr__(name):
+        if name not in _types and (table := _C.pack_ops(name.partition("::")[0])):
+            for op, fields in table.result_names().items():
+                _type_for(op, fields)
         if name not in _types:
             for op, fields in _C.builtin_ops.result_names().items():
                 if name in (op.partition(".")[0], op.replace(".", "_")):

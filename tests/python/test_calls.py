@@ -26,7 +26,8 @@ def test_every_entry_has_its_names_and_its_doc(op):
     assert function.__doc__ == f"{op.signature}\n    {' '.join(op.doc.split())}"
     assert callable(getattr(ol, base))
     in_place = getattr(ol.ops, f"{base}_", None)
-    assert hasattr(in_place, overload) == ("inplace" in op.variants)
+    spelt = op.inplace_name.partition(".")[2] or "default"
+    assert hasattr(in_place, spelt) == ("inplace" in op.variants)
     if "method" in op.variants:
         assert str(op.signature) in getattr(ol.Tensor, base).signatures
 
