@@ -1,0 +1,83 @@
+#include "runtime/files/input_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+static_assert(std::endian::native == std::endian::little && sizeof(size_t) == 8,
+              "the files' numbers are copied as they lie");
+
+namespace oploom::runtime::files {
+
+InputFile::InputFile(fs::path path, Checksum* checksum)
+    : path_(std::move(path)), checksum_(checksum) {
+  check_path(path_);
+  // Without O_NONBLOCK, opening a named pipe waits for a writer.
+  descriptor_ = Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  struct stat status {};
+  if (!descriptor_.is_open() || fstat(descriptor_.get(), &status) != 0) fail_to("read", path_);
+  if (!S_ISREG(status.st_mode)) {
+    fail<FileError>("cannot read '{}': it is {}", path_.string(),
+                    S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+  }
+  size_ = status.st_size;
+}
+
+void InputFile::expect(size_t bytes, const char* what) const {
+  if (bytes > remaining()) {
+    fail<ValueError>("the file is truncated: expected {} bytes of {}, but {} are left", bytes, what,
+                     remaining());
+  }
+}
+
+void InputFile::expect_exactly(size_t bytes, const char* what) const {
+  expect(bytes, what);
+  if (bytes < remaining()) {
+    fail<ValueError>("the file is too long: its header accounts for {} bytes of {}, but {} follow",
+                     bytes, what, remaining());
+  }
+}
+
+std::string InputFile::read_text(size_t bytes, const char* what) {
+  expect(bytes, what);
+  std::string text(bytes, '\0');
+  read(text.data(), bytes);
+  return text;
+}
+
+size_t InputFile::read_integer(size_t bytes, const char* what) {
+  expect(bytes, what);
+  size_t value = 0;
+  read(&value, bytes);
+  return value;
+}
+
+void InputFile::read(void* destination, size_t bytes) {
+  for (auto* next = static_cast<char*>(destination); bytes > 0;) {
+    const ssize_t count =
+        pread(descriptor_.get(), next, std::min(bytes, kPieceBytes), static_cast<off_t>(position_));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_to("read", path_);
+    if (count == 0) fail<ValueError>("the file was truncated while it was being read");
+    if (checksum_ != nullptr) checksum_->add(next, count);
+    next += count;
+    position_ += count;
+    bytes -= count;
+  }
+}
+
+void InputFile::skip(size_t bytes) {
+  if (checksum_ == nullptr) {
+    position_ += bytes;
+    return;
+  }
+  std::vector<char> piece(std::min(bytes, kPieceBytes));
+  for (size_t done = 0; done < bytes; done += piece.size()) {
+    read(piece.data(), std::min(bytes - done, piece.size()));
+  }
+}
+
+}  // namespace oploom::runtime::files
