@@ -22,13 +22,12 @@ bool writes_any_strides(const Op& op) {
          op.kind == Kind::Scan;
 }
 
-/// Whether the kernel is right when its output is, element for element, this input.
+}  // namespace
+
 bool tolerates_exact_alias(const Op& op, const Param& input) {
   return casts_on_write(op) || op.kind == Kind::Scan ||
          (op.updates_self && &input == op.params.data());
 }
-
-}  // namespace
 
 void check_outputs(const Call& call, Form form, Tensor* const* outs) {
   const Op& op = call.op;

@@ -50,8 +50,7 @@ class OPLOOM_API Module {
   const Graph& graph() const;
   const Options& options() const;
 
-  /// Runs on the inputs' device. The outputs share memory with no input or constant, and stay
-  /// valid.
+  /// Runs on the inputs' device. Each output has memory of its own, and stays valid.
   std::vector<Tensor> run(TensorList inputs) const;
   /// The same, into tensors that follow the rules for an op's `out`. An empty vector is filled.
   void run(TensorList inputs, std::vector<Tensor>& outputs) const;

@@ -1,0 +1,199 @@
+#include "runtime/executor.h"
+
+#include <algorithm>
+
+#include "core/context.h"
+#include "core/dispatch.h"
+#include "core/outputs.h"
+#include "core/overlap.h"
+#include "core/profiler_hooks.h"
+#include "runtime/debug_checks.h"
+#include "runtime/interface_checks.h"
+#include "runtime/stopwatch.h"
+
+namespace oploom::runtime {
+namespace {
+
+template <class Action>
+class AtExit {
+ public:
+  explicit AtExit(Action action) : action_(action) {}
+  AtExit(const AtExit&) = delete;
+  AtExit& operator=(const AtExit&) = delete;
+  ~AtExit() { action_(); }
+
+ private:
+  Action action_;
+};
+
+/// So that a plan keeps no input or output alive.
+void unbind(Plan& plan) {
+  for (const Buffer* buffer : plan.outside_arena) {
+    for (const Buffer::User& user : buffer->users) TensorAccess::rebind(*user.tensor, {}, nullptr);
+  }
+  if (!plan.steps.empty() && plan.steps.back().writes.empty()) {
+    for (Tensor& unplanned : plan.steps.back().outs) unplanned = Tensor();
+  }
+}
+
+ProfileEvent describe_group(const Plan& plan, const Step& first) {
+  ProfileEvent event;
+  if (first.call) {
+    event = describe_call(first.call->op, Form::Out, first.call->args);
+  } else {
+    event.name = first.instruction->node->op;
+  }
+  for (int64_t s = first.group_begin + 1; s < first.group_end; ++s) {
+    event.name += " + " + form_name(plan.steps[s].call->op, Form::Out);
+  }
+  return event;
+}
+
+}  // namespace
+
+// Only the CPU draws on the workspace. On CUDA, the allocator's own pool already reuses memory, and
+// knows which streams still need it.
+Executor::Executor(const Program& program, cuda::Stream stream)
+    : program_(program),
+      stream_(stream),
+      plans_(program),
+      workspace_(kCPU),
+      frame_(program.value_count()),
+      finished_(program.outputs.size()) {}
+
+void Executor::run(TensorList inputs, std::vector<Tensor>& outputs, StepObserver* observer) {
+  inputs_ = inputs;
+  observer_ = observer;
+  const WorkspaceScope scope(workspace_);
+  const AtExit release([&] {
+    std::fill_n(frame_.begin(), inputs.size(), Value());
+    workspace_.end_round();
+  });
+  for (size_t i = 0; i < inputs.size(); ++i) frame_[i] = Value(inputs[i]);
+  try {
+    for (size_t s = 0; s < program_.segments.size(); ++s) run_segment(s, outputs);
+  } catch (...) {
+    std::ranges::fill(frame_, Value());
+    std::ranges::fill(finished_, Tensor());
+    throw;
+  }
+}
+
+void Executor::run_segment(size_t index, std::vector<Tensor>& outputs) {
+  Plan& plan = plans_.plan_for(index, frame_);
+  const bool is_last = index + 1 == program_.segments.size();
+  if (is_last) check_supplied_outputs(*program_.graph, plan, outputs);
+  if (observer_ != nullptr) observer_->planned(plan);
+  const AtExit release([&] { unbind(plan); });
+  bind(plan, outputs);
+  run_steps(plan);
+  for (const auto& [value, tensor] : plan.exports) frame_[value] = Value(*tensor);
+  if (is_last) deliver_outputs(plan, outputs);
+  for (const ValueId value : program_.segments[index].last_used) frame_[value] = {};
+}
+
+void Executor::bind(Plan& plan, TensorList outputs) {
+  for (const Buffer* buffer : plan.outside_arena) {
+    const auto bind_to = [&](const Tensor& memory) {
+      std::byte* start = memory.data_ptr() - buffer->first_element;
+      for (const Buffer::User& user : buffer->users) {
+        TensorAccess::rebind(*user.tensor, TensorAccess::storage(memory), start + user.offset);
+      }
+    };
+    if (buffer->place == Buffer::Place::Imported) {
+      bind_to(*frame_[buffer->value].tensor());
+    } else {
+      bind_to(memory_for(plan, *buffer, outputs));
+    }
+  }
+}
+
+Tensor Executor::memory_for(const Plan& plan, const Buffer& buffer, TensorList outputs) const {
+  if (buffer.output >= 0) {
+    const Tensor& supplied = outputs[buffer.output];
+    const Tensor& result = plan.outputs[buffer.output].tensor;
+    if (!supplied.defined() || supplied.sizes() != result.sizes()) {
+      return allocate_tensor(buffer.bytes, kUInt8, buffer.device);
+    }
+    // An earlier step's result waits, since a later one might yet refuse its data.
+    const bool by_last_step = plan.steps[buffer.born].group_end == std::ssize(plan.steps);
+    if (by_last_step && can_write_to(supplied, result)) return supplied;
+  }
+  return Context(buffer.device).temporary(buffer.bytes, kUInt8);
+}
+
+bool Executor::can_write_to(const Tensor& supplied, const Tensor& result) const {
+  const auto overlaps = [&](const Tensor& input) { return may_overlap(input, supplied); };
+  return same_layout(supplied, result) && std::ranges::none_of(inputs_, overlaps);
+}
+
+void Executor::run_steps(Plan& plan) {
+  const Options& options = program_.options;
+  const bool watched = observer_ != nullptr || options.check_overlap ||
+                       options.poison_dead_buffers || is_profiling();
+  for (auto step = plan.steps.begin(); step != plan.steps.end();
+       step += step->group_end - step->group_begin) {
+    program_.on_behalf_of(*step->instruction,
+                          [&] { watched ? run_group_watched(plan, *step) : run_group(*step); });
+  }
+}
+
+void Executor::run_group_watched(Plan& plan, Step& first) {
+  const Options& options = program_.options;
+  if (options.poison_dead_buffers) poison_dead_bytes(plan, plans_.arena(), first.group_begin);
+  const Stopwatch stopwatch;
+  // A fallback's boxed call records itself.
+  if (is_profiling() && first.action != Step::Action::Fallback) {
+    const RecordFunction event(describe_group(plan, first));
+    run_group(first);
+  } else {
+    run_group(first);
+  }
+  if (observer_ != nullptr) {
+    if (!program_.device.is_cpu()) cuda::synchronize(program_.device);
+    observer_->ran(plan, first, stopwatch.ms());
+  }
+  for (int64_t s = first.group_begin; s < first.group_end && options.check_overlap; ++s) {
+    check_no_immutable_overlap(program_, inputs_, plan.steps[s]);
+  }
+}
+
+void Executor::run_group(Step& first) {
+  if (first.chain != nullptr) return first.chain->run();
+  switch (first.action) {
+    case Step::Action::Kernel:
+    case Step::Action::Dynamic:
+      return run_kernel(*first.kernel, *first.call);
+    case Step::Action::Copy:
+      return copy_elements(first.outs[0], first.arguments.tensors[0]);
+    case Step::Action::Fallback:
+      return dispatch(first.call->op, Form::Functional, first.call->args, first.call->outs);
+    case Step::Action::ReadElement:
+      frame_[first.instruction->results[0]] = Value(Arg(first.arguments.tensors[0].item()));
+  }
+}
+
+/// Whatever can fail, or reads an input, is done before any of the caller's tensors is written.
+void Executor::deliver_outputs(const Plan& plan, std::vector<Tensor>& outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const auto& [result, buffer] = plan.outputs[i];
+    const bool supplied = outputs[i].defined() && outputs[i].sizes() == result.sizes();
+    const bool is_input = buffer != nullptr && buffer->place == Buffer::Place::Imported &&
+                          program_.is_input(buffer->value);
+    if (supplied ? buffer != nullptr && !is_input
+                 : buffer != nullptr && buffer->output == static_cast<int>(i)) {
+      finished_[i] = result;
+      continue;
+    }
+    finished_[i] = supplied ? Context(result.device()).temporary(result.sizes(), result.dtype())
+                            : allocate_tensor(result.sizes(), result.dtype(), result.device());
+    copy_elements(finished_[i], result);
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    Tensor result = std::move(finished_[i]);
+    const bool written = outputs[i].numel() > 0 && outputs[i].data_ptr() == result.data_ptr();
+    if (!written) deliver(outputs[i], std::move(result));
+  }
+}
+
+}  // namespace oploom::runtime
