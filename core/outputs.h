@@ -7,7 +7,7 @@
 namespace oploom {
 
 /// Whether the kernel is right when its output is, element for element, this input.
-bool tolerates_exact_alias(const Op& op, const Param& input);
+OPLOOM_API bool tolerates_exact_alias(const Op& op, const Param& input);
 
 /// Refuses outputs that are read-only, on another device, of a wrong dtype, or overlapping.
 void check_outputs(const Call& call, Form form, Tensor* const* outs);

@@ -7,7 +7,7 @@
 namespace oploom::runtime {
 
 /// Throws Error if a result of the step overlaps an input of the graph or a constant.
-OPLOOM_API void check_no_immutable_overlap(const Program& program, TensorList inputs,
+void check_no_immutable_overlap(const Program& program, TensorList inputs,
                                            const Step& step);
 
 /// Fills with ones, which read as NaN or -1, all of the arena but the buffers that are live once

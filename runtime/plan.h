@@ -115,6 +115,6 @@ void place_in_arena(Plan& plan);
 /// Throws Error if some step would read bytes that do not hold its operand. It judges by the
 /// addresses of the plan's tensors, once they point into `arena`, and shares no code with the
 /// passes.
-OPLOOM_API void verify_plan(const Plan& plan, const std::byte* arena);
+void verify_plan(const Plan& plan, const std::byte* arena);
 
 }  // namespace oploom::runtime

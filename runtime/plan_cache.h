@@ -8,7 +8,7 @@
 namespace oploom::runtime {
 
 /// An executor's recent plans for each segment, and the one arena that they all point into.
-class OPLOOM_API PlanCache {
+class PlanCache {
  public:
   explicit PlanCache(const Program& program);
 

@@ -8,14 +8,19 @@ function(oploom_add_cuda_program name pattern)
   target_link_libraries(${name} PRIVATE oploom_test_support)
 endfunction()
 
-# Runs the programs that follow on device cuda, with the backend that `library` builds.
+# Runs the program, with the flags that follow, on device cuda and the backend that `library` builds.
+function(oploom_test_on_cuda label library program)
+  add_dependencies(oploom_${label}_suite ${program})
+  add_test(NAME ${program}_on_${label} COMMAND ${program} --gtest_brief=1 --device=cuda ${ARGN})
+  set_tests_properties(${program}_on_${label} PROPERTIES LABELS ${label}
+    ENVIRONMENT "OMP_WAIT_POLICY=passive;OPLOOM_CUDA_LIBRARY=$<TARGET_FILE:${library}>")
+endfunction()
+
 function(oploom_add_cuda_suite label library)
   add_custom_target(oploom_${label}_suite)
-  add_dependencies(oploom_${label}_suite ${library} ${ARGN})
+  add_dependencies(oploom_${label}_suite ${library})
   foreach(program IN LISTS ARGN)
-    add_test(NAME ${program}_on_${label} COMMAND ${program} --gtest_brief=1 --device=cuda)
-    set_tests_properties(${program}_on_${label} PROPERTIES LABELS ${label}
-      ENVIRONMENT "OMP_WAIT_POLICY=passive;OPLOOM_CUDA_LIBRARY=$<TARGET_FILE:${library}>")
+    oploom_test_on_cuda(${label} ${library} ${program})
   endforeach()
 endfunction()
 
