@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(g++ git cmake ninja-build ccache python3-dev python3-venv libfmt-dev
   nlohmann-json3-dev libyaml-cpp-dev libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
-  libsleef-dev libopenblas-dev libcli11-dev)
+  libsleef-dev libopenblas-dev libcli11-dev libxxhash-dev)
 
 # Installs those of the Debian packages that are missing. Without apt, it can only name them.
 need_packages() {
