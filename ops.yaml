@@ -1852,3 +1852,146 @@
   examples:
     - {self: [1, 3, 1], result: [0, 2, 0, 1]}
     - {self: [1, 0, 1], weights: [0.5, 1.0, 2.0], minlength: 3, result: [1.0, 2.5, 0.0]}
+
+# ---------------------------------------------------------------- matrix products
+
+- func: mm(Tensor self, Tensor mat2) -> Tensor
+  doc: The product of two matrices.
+  kind: structured
+  dtypes: numeric
+  variants: [out, method]
+  dispatch: {CPU: matmul}
+  pack: {mat2: pack_right_matrix}
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], mat2: [[1, 0], [2, 1], [0, 3]], result: [[5, 11], [14, 23]]}
+
+- func: bmm(Tensor self, Tensor mat2) -> Tensor
+  doc: The product of each pair of matrices in two batches of one length.
+  kind: structured
+  dtypes: numeric
+  variants: [out, method]
+  dispatch: {CPU: matmul}
+  examples:
+    - {self: [[[1, 2]], [[3, 4]]], mat2: [[[1, 0], [2, 1]], [[0, 3], [1, 1]]], result: [[[5, 2]], [[4, 13]]]}
+
+- func: addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: "`beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is not read."
+  kind: structured
+  dtypes: numeric
+  variants: [out, inplace, method]
+  dispatch: {CPU: addmm}
+  pack: {mat2: pack_right_matrix}
+  examples:
+    - {self: [10, 20], mat1: [[1, 2], [3, 4]], mat2: [[1, 0], [2, 1]], result: [[15, 22], [21, 24]]}
+    - {self: [[1.0, 2.0], [3.0, 4.0]], mat1: [[1.0], [2.0]], mat2: [[4.0, 6.0]], beta: 2, alpha: 0.5, result: [[4.0, 7.0], [10.0, 14.0]]}
+
+- func: matmul(Tensor self, Tensor other) -> Tensor
+  doc: "`self @ other`: the product over the last two dims, with the others broadcast. A vector stands for a row on the left and a column on the right."
+  kind: structured
+  dtypes: numeric
+  variants: [out, method]
+  dispatch: {CPU: matmul}
+  pack: {other: pack_right_matrix}
+  examples:
+    - {self: [[[1, 2]], [[3, 4]]], other: [[1, 0], [2, 1]], result: [[[5, 2]], [[11, 4]]]}
+    - {self: [[1.0, 2.0], [3.0, 4.0]], other: [1.0, 0.5], result: [2.0, 5.0]}
+
+- func: linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor
+  doc: "`input @ weight.T + bias`."
+  kind: structured
+  dtypes: numeric
+  variants: [out]
+  dispatch: {CPU: linear}
+  pack: {weight: pack_linear_weight}
+  examples:
+    - {input: [[1.0, 2.0], [3.0, 4.0]], weight: [[1.0, 0.0], [2.0, 1.0], [0.0, 3.0]], bias: [1.0, 2.0, 3.0], result: [[2.0, 6.0, 9.0], [4.0, 12.0, 15.0]]}
+    - {input: [1, 2], weight: [[3, 4], [5, 6]], result: [11, 17]}
+
+- func: dot(Tensor self, Tensor tensor) -> Tensor
+  doc: The sum of the products of two vectors of one length.
+  kind: structured
+  dtypes: numeric
+  variants: [out, method]
+  dispatch: {CPU: matmul}
+  examples:
+    - {self: [1, 2, 3], tensor: [4, 5, 6], result: 32}
+
+# ---------------------------------------------------------------- layers
+
+- func: _softmax(Tensor self, int dim, bool half_to_float) -> Tensor
+  doc: "`softmax`. With `half_to_float`, a 16-bit input gives float32."
+  kind: structured
+  dtypes: floating
+  rule: softmax
+  variants: [out]
+  dispatch: {CPU: softmax}
+  examples:
+    - {self: [[0.0, 1.0], [2.0, 2.0]], dim: 1, half_to_float: false, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
+
+- func: _log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor
+  doc: "`log_softmax`. With `half_to_float`, a 16-bit input gives float32."
+  kind: structured
+  dtypes: floating
+  rule: softmax
+  variants: [out]
+  dispatch: {CPU: log_softmax}
+  examples:
+    - {self: [[0.0, 1.0], [2.0, 2.0]], dim: 1, half_to_float: false, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
+
+- func: softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  doc: "`exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`, which bool and integers need."
+  kind: structured
+  variants: [out, method]
+  dispatch: {CPU: softmax}
+  examples:
+    - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
+    - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[0.5, 0.26894143], [0.5, 0.7310586]]}
+
+- func: log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  doc: "`self - logsumexp(self)` along `dim`. `self` is first cast to `dtype`, which bool and integers need."
+  kind: structured
+  rule: softmax
+  variants: [out, method]
+  dispatch: {CPU: log_softmax}
+  examples:
+    - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
+    - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[-0.6931472, -1.3132616], [-0.6931472, -0.3132617]]}
+
+- func: layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor
+  doc: "`(input - mean) / sqrt(variance + eps) * weight + bias` over the last dims, whose sizes are `normalized_shape`. `cudnn_enable` is ignored."
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: {CPU: layer_norm}
+  examples:
+    - {input: [[1.0, 7.0], [4.0, 4.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[-0.5, 3.0], [1.0, 0.0]]}
+
+- func: native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
+  doc: "`layer_norm`, with the mean and `1 / sqrt(variance + eps)`."
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: {CPU: native_layer_norm}
+  examples:
+    - {input: [[1.0, 7.0], [8.0, 2.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: null, eps: 7.0, result: [[[-1.5, 3.0], [1.5, -3.0]], [[4.0], [5.0]], [[0.25], [0.25]]]}
+
+- func: rms_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor
+  doc: "`input / sqrt(mean(input ** 2) + eps) * weight` over the last dims, whose sizes are `normalized_shape`. The default `eps` is the epsilon of float32, or of float64 for that dtype."
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: {CPU: rms_norm}
+  examples:
+    - {input: [[3.0, 3.0], [-3.0, 3.0]], normalized_shape: [2], weight: [2.0, 4.0], eps: 7.0, result: [[1.5, 3.0], [-1.5, 3.0]]}
+
+- func: scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor
+  doc: "`softmax(query @ key.mT * scale + attn_mask) @ value`. A bool mask keeps the keys where it is true, `is_causal` keeps those up to the query's own position, and a query with no key left gives zeros. With `enable_gqa`, groups of query heads (dim -3) share a head of `key` and `value`. `scale` defaults to `1 / sqrt(query.size(-1))`, and `dropout_p` must be 0."
+  kind: structured
+  dtypes: floating
+  rule: attention
+  variants: [out]
+  dispatch: {CPU: attention}
+  examples:
+    - {query: [[[1.0, 0.0], [0.0, 0.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], scale: 1.0, result: [[[1.5378828, 3.0757656], [2.0, 4.0]]]}
+    - {query: [[[1.0], [0.0]], [[0.0], [0.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], is_causal: true, enable_gqa: true, result: [[[2.0], [3.0]], [[2.0], [3.0]]]}
+    - {query: [[[1.0], [1.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], attn_mask: [[false, true], [false, false]], result: [[[4.0], [0.0]]]}

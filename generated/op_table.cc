@@ -4743,9 +4743,430 @@ constinit const Op ops::bincount{
     .cpu = {bincount_cpu_kernel},
 };
 
+// mm
+constexpr std::array mm_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "mat2", .type = ArgType::Tensor},
+};
+constexpr std::array mm_results{Result{}};
+static void mm_rule(Call& call) {
+  set_specs(call, meta::mm(call.args[0].tensor(), call.args[1].tensor()));
+}
+static void mm_cpu_kernel(Call& call) {
+  cpu::matmul(Context(call), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+constinit const Op ops::mm{
+    .name = "mm",
+    .signature = "mm(Tensor self, Tensor mat2) -> Tensor",
+    .kind = Kind::Structured,
+    .params = mm_params,
+    .results = mm_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .packed_arg = 1,
+    .pack = cpu::pack_right_matrix,
+    .shape_rule = mm_rule,
+    .cpu = {mm_cpu_kernel},
+};
+
+// bmm
+constexpr std::array bmm_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "mat2", .type = ArgType::Tensor},
+};
+constexpr std::array bmm_results{Result{}};
+static void bmm_rule(Call& call) {
+  set_specs(call, meta::bmm(call.args[0].tensor(), call.args[1].tensor()));
+}
+static void bmm_cpu_kernel(Call& call) {
+  cpu::matmul(Context(call), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+constinit const Op ops::bmm{
+    .name = "bmm",
+    .signature = "bmm(Tensor self, Tensor mat2) -> Tensor",
+    .kind = Kind::Structured,
+    .params = bmm_params,
+    .results = bmm_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .shape_rule = bmm_rule,
+    .cpu = {bmm_cpu_kernel},
+};
+
+// addmm
+constexpr std::array addmm_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "mat1", .type = ArgType::Tensor},
+    Param{.name = "mat2", .type = ArgType::Tensor},
+    Param{.name = "beta", .type = ArgType::Scalar, .keyword_only = true, .has_default = true,
+        .default_value = 1},
+    Param{.name = "alpha", .type = ArgType::Scalar, .keyword_only = true, .has_default = true,
+        .default_value = 1},
+};
+constexpr std::array addmm_results{Result{}};
+static void addmm_rule(Call& call) {
+  set_specs(call,
+      meta::addmm(call.args[0].tensor(), call.args[1].tensor(), call.args[2].tensor(),
+      call.args[3].scalar(), call.args[4].scalar()));
+}
+static void addmm_cpu_kernel(Call& call) {
+  cpu::addmm(Context(call), call.args[0].tensor(), call.args[1].tensor(), call.args[2].tensor(),
+      call.args[3].scalar(), call.args[4].scalar(), *call.outs[0]);
+}
+constinit const Op ops::addmm{
+    .name = "addmm",
+    .signature = "addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor",
+    .kind = Kind::Structured,
+    .params = addmm_params,
+    .results = addmm_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .packed_arg = 2,
+    .pack = cpu::pack_right_matrix,
+    .shape_rule = addmm_rule,
+    .cpu = {addmm_cpu_kernel},
+};
+
+// matmul
+constexpr std::array matmul_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+};
+constexpr std::array matmul_results{Result{}};
+static void matmul_rule(Call& call) {
+  set_specs(call, meta::matmul(call.args[0].tensor(), call.args[1].tensor()));
+}
+static void matmul_cpu_kernel(Call& call) {
+  cpu::matmul(Context(call), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+constinit const Op ops::matmul{
+    .name = "matmul",
+    .signature = "matmul(Tensor self, Tensor other) -> Tensor",
+    .kind = Kind::Structured,
+    .params = matmul_params,
+    .results = matmul_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .packed_arg = 1,
+    .pack = cpu::pack_right_matrix,
+    .shape_rule = matmul_rule,
+    .cpu = {matmul_cpu_kernel},
+};
+
+// linear
+constexpr std::array linear_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor},
+    Param{.name = "bias", .type = ArgType::Tensor, .optional = true, .has_default = true},
+};
+constexpr std::array linear_results{Result{}};
+static void linear_rule(Call& call) {
+  set_specs(call,
+      meta::linear(call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2])));
+}
+static void linear_cpu_kernel(Call& call) {
+  cpu::linear(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2]), *call.outs[0]);
+}
+constinit const Op ops::linear{
+    .name = "linear",
+    .signature = "linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
+    .kind = Kind::Structured,
+    .params = linear_params,
+    .results = linear_results,
+    .has_out = true,
+    .dtypes = kNumbers,
+    .packed_arg = 1,
+    .pack = cpu::pack_linear_weight,
+    .shape_rule = linear_rule,
+    .cpu = {linear_cpu_kernel},
+};
+
+// dot
+constexpr std::array dot_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "tensor", .type = ArgType::Tensor},
+};
+constexpr std::array dot_results{Result{}};
+static void dot_rule(Call& call) {
+  set_specs(call, meta::dot(call.args[0].tensor(), call.args[1].tensor()));
+}
+static void dot_cpu_kernel(Call& call) {
+  cpu::matmul(Context(call), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+constinit const Op ops::dot{
+    .name = "dot",
+    .signature = "dot(Tensor self, Tensor tensor) -> Tensor",
+    .kind = Kind::Structured,
+    .params = dot_params,
+    .results = dot_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .shape_rule = dot_rule,
+    .cpu = {dot_cpu_kernel},
+};
+
+// _softmax
+constexpr std::array _softmax_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "half_to_float", .type = ArgType::Bool},
+};
+constexpr std::array _softmax_results{Result{}};
+static void _softmax_rule(Call& call) {
+  set_specs(call,
+      meta::softmax(call.args[0].tensor(), call.args[1].integer(), call.args[2].boolean()));
+}
+static void _softmax_cpu_kernel(Call& call) {
+  cpu::softmax(Context(call), call.args[0].tensor(), call.args[1].integer(), call.args[2].boolean(),
+      *call.outs[0]);
+}
+constinit const Op ops::_softmax{
+    .name = "_softmax",
+    .signature = "_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
+    .kind = Kind::Structured,
+    .params = _softmax_params,
+    .results = _softmax_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .shape_rule = _softmax_rule,
+    .cpu = {_softmax_cpu_kernel},
+};
+
+// _log_softmax
+constexpr std::array _log_softmax_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "half_to_float", .type = ArgType::Bool},
+};
+constexpr std::array _log_softmax_results{Result{}};
+static void _log_softmax_rule(Call& call) {
+  set_specs(call,
+      meta::softmax(call.args[0].tensor(), call.args[1].integer(), call.args[2].boolean()));
+}
+static void _log_softmax_cpu_kernel(Call& call) {
+  cpu::log_softmax(Context(call), call.args[0].tensor(), call.args[1].integer(),
+      call.args[2].boolean(), *call.outs[0]);
+}
+constinit const Op ops::_log_softmax{
+    .name = "_log_softmax",
+    .signature = "_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
+    .kind = Kind::Structured,
+    .params = _log_softmax_params,
+    .results = _log_softmax_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .shape_rule = _log_softmax_rule,
+    .cpu = {_log_softmax_cpu_kernel},
+};
+
+// softmax.int
+constexpr std::array softmax_int_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .has_default = true},
+};
+constexpr std::array softmax_int_results{Result{}};
+static void softmax_int_rule(Call& call) {
+  set_specs(call,
+      meta::softmax(call.args[0].tensor(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2])));
+}
+static void softmax_int_cpu_kernel(Call& call) {
+  cpu::softmax(Context(call), call.args[0].tensor(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2]), *call.outs[0]);
+}
+constinit const Op ops::softmax_int{
+    .name = "softmax.int",
+    .signature = "softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor",
+    .kind = Kind::Structured,
+    .params = softmax_int_params,
+    .results = softmax_int_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 1,
+    .dtype_arg = 2,
+    .shape_rule = softmax_int_rule,
+    .cpu = {softmax_int_cpu_kernel},
+};
+
+// log_softmax.int
+constexpr std::array log_softmax_int_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .has_default = true},
+};
+constexpr std::array log_softmax_int_results{Result{}};
+static void log_softmax_int_rule(Call& call) {
+  set_specs(call,
+      meta::softmax(call.args[0].tensor(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2])));
+}
+static void log_softmax_int_cpu_kernel(Call& call) {
+  cpu::log_softmax(Context(call), call.args[0].tensor(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2]), *call.outs[0]);
+}
+constinit const Op ops::log_softmax_int{
+    .name = "log_softmax.int",
+    .signature = "log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor",
+    .kind = Kind::Structured,
+    .params = log_softmax_int_params,
+    .results = log_softmax_int_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 1,
+    .dtype_arg = 2,
+    .shape_rule = log_softmax_int_rule,
+    .cpu = {log_softmax_int_cpu_kernel},
+};
+
+// layer_norm
+constexpr std::array layer_norm_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "normalized_shape", .type = ArgType::IntList},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "bias", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "eps", .type = ArgType::Float, .has_default = true, .default_value = 1e-05},
+    Param{.name = "cudnn_enable", .type = ArgType::Bool, .has_default = true,
+        .default_value = true},
+};
+constexpr std::array layer_norm_results{Result{}};
+static void layer_norm_rule(Call& call) {
+  set_specs(call,
+      meta::layer_norm(call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      call.args[4].real(), call.args[5].boolean()));
+}
+static void layer_norm_cpu_kernel(Call& call) {
+  cpu::layer_norm(Context(call), call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      call.args[4].real(), call.args[5].boolean(), *call.outs[0]);
+}
+constinit const Op ops::layer_norm{
+    .name = "layer_norm",
+    .signature = "layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor",
+    .kind = Kind::Structured,
+    .params = layer_norm_params,
+    .results = layer_norm_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .shape_rule = layer_norm_rule,
+    .cpu = {layer_norm_cpu_kernel},
+};
+
+// native_layer_norm
+constexpr std::array native_layer_norm_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "normalized_shape", .type = ArgType::IntList},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "bias", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "eps", .type = ArgType::Float},
+};
+constexpr std::array native_layer_norm_results{Result{}, Result{}, Result{}};
+static void native_layer_norm_rule(Call& call) {
+  set_specs(call,
+      meta::native_layer_norm(call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      call.args[4].real()));
+}
+static void native_layer_norm_cpu_kernel(Call& call) {
+  cpu::native_layer_norm(Context(call), call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      call.args[4].real(), *call.outs[0], *call.outs[1], *call.outs[2]);
+}
+constinit const Op ops::native_layer_norm{
+    .name = "native_layer_norm",
+    .signature = "native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)",
+    .kind = Kind::Structured,
+    .params = native_layer_norm_params,
+    .results = native_layer_norm_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .shape_rule = native_layer_norm_rule,
+    .cpu = {native_layer_norm_cpu_kernel},
+};
+
+// rms_norm
+constexpr std::array rms_norm_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "normalized_shape", .type = ArgType::IntList},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "eps", .type = ArgType::Float, .optional = true, .has_default = true},
+};
+constexpr std::array rms_norm_results{Result{}};
+static void rms_norm_rule(Call& call) {
+  set_specs(call,
+      meta::rms_norm(call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::real>(call.args[3])));
+}
+static void rms_norm_cpu_kernel(Call& call) {
+  cpu::rms_norm(Context(call), call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::real>(call.args[3]),
+      *call.outs[0]);
+}
+constinit const Op ops::rms_norm{
+    .name = "rms_norm",
+    .signature = "rms_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor",
+    .kind = Kind::Structured,
+    .params = rms_norm_params,
+    .results = rms_norm_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .shape_rule = rms_norm_rule,
+    .cpu = {rms_norm_cpu_kernel},
+};
+
+// scaled_dot_product_attention
+constexpr std::array scaled_dot_product_attention_params{
+    Param{.name = "query", .type = ArgType::Tensor},
+    Param{.name = "key", .type = ArgType::Tensor},
+    Param{.name = "value", .type = ArgType::Tensor},
+    Param{.name = "attn_mask", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "dropout_p", .type = ArgType::Float, .has_default = true, .default_value = 0.0},
+    Param{.name = "is_causal", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "scale", .type = ArgType::Float, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "enable_gqa", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array scaled_dot_product_attention_results{Result{}};
+static void scaled_dot_product_attention_rule(Call& call) {
+  set_specs(call,
+      meta::attention(call.args[0].tensor(), call.args[1].tensor(), call.args[2].tensor(),
+      optional_arg<&Arg::tensor>(call.args[3]), call.args[4].real(), call.args[5].boolean(),
+      optional_arg<&Arg::real>(call.args[6]), call.args[7].boolean()));
+}
+static void scaled_dot_product_attention_cpu_kernel(Call& call) {
+  cpu::attention(Context(call), call.args[0].tensor(), call.args[1].tensor(), call.args[2].tensor(),
+      optional_arg<&Arg::tensor>(call.args[3]), call.args[4].real(), call.args[5].boolean(),
+      optional_arg<&Arg::real>(call.args[6]), call.args[7].boolean(), *call.outs[0]);
+}
+constinit const Op ops::scaled_dot_product_attention{
+    .name = "scaled_dot_product_attention",
+    .signature = "scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor",
+    .kind = Kind::Structured,
+    .params = scaled_dot_product_attention_params,
+    .results = scaled_dot_product_attention_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .shape_rule = scaled_dot_product_attention_rule,
+    .cpu = {scaled_dot_product_attention_cpu_kernel},
+};
+
 ArrayRef<const Op*> builtin_ops() {
   static constexpr const Op* kOps[] = {
       &ops::_gelu_tanh,
+      &ops::_log_softmax,
+      &ops::_softmax,
       &ops::_to_copy,
       &ops::_trunc_divide,
       &ops::_unique2,
@@ -4756,6 +5177,7 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::add_Tensor,
       &ops::addcdiv,
       &ops::addcmul,
+      &ops::addmm,
       &ops::alias,
       &ops::amax,
       &ops::arange,
@@ -4778,6 +5200,7 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::bitwise_right_shift_Tensor,
       &ops::bitwise_xor_Scalar,
       &ops::bitwise_xor_Tensor,
+      &ops::bmm,
       &ops::cat,
       &ops::ceil,
       &ops::chunk,
@@ -4796,6 +5219,7 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::div_Scalar_mode,
       &ops::div_Tensor,
       &ops::div_Tensor_mode,
+      &ops::dot,
       &ops::elu,
       &ops::embedding,
       &ops::embedding_bag_padding_idx,
@@ -4836,15 +5260,18 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::isfinite,
       &ops::isinf,
       &ops::isnan,
+      &ops::layer_norm,
       &ops::le_Scalar,
       &ops::le_Tensor,
       &ops::leaky_relu,
       &ops::lerp_Scalar,
+      &ops::linear,
       &ops::linspace,
       &ops::log,
       &ops::log10,
       &ops::log1p,
       &ops::log2,
+      &ops::log_softmax_int,
       &ops::logaddexp,
       &ops::logical_and,
       &ops::logical_not,
@@ -4855,14 +5282,17 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::lt_Tensor,
       &ops::masked_fill_Scalar,
       &ops::masked_select,
+      &ops::matmul,
       &ops::maximum,
       &ops::mean,
       &ops::mean_dim,
       &ops::minimum,
+      &ops::mm,
       &ops::mul_Scalar,
       &ops::mul_Tensor,
       &ops::nan_to_num,
       &ops::narrow,
+      &ops::native_layer_norm,
       &ops::ne_Scalar,
       &ops::ne_Tensor,
       &ops::neg,
@@ -4887,11 +5317,13 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::repeat_interleave_self_Tensor,
       &ops::repeat_interleave_self_int,
       &ops::reshape,
+      &ops::rms_norm,
       &ops::roll,
       &ops::round,
       &ops::rsqrt,
       &ops::rsub_Scalar,
       &ops::scalar_tensor,
+      &ops::scaled_dot_product_attention,
       &ops::scatter_src,
       &ops::scatter_value,
       &ops::scatter_add,
@@ -4906,6 +5338,7 @@ ArrayRef<const Op*> builtin_ops() {
       &ops::sinh,
       &ops::slice_Tensor,
       &ops::slice_scatter,
+      &ops::softmax_int,
       &ops::softplus,
       &ops::sort,
       &ops::sort_stable,

@@ -2688,4 +2688,166 @@ Tensor Tensor::bincount(const std::optional<Tensor>& weights, int64_t minlength)
   return run_functional(ops::bincount, {*this, weights, minlength});
 }
 
+// mm
+Tensor mm(const Tensor& self, const Tensor& mat2) {
+  return run_functional(ops::mm, {self, mat2});
+}
+Tensor& mm_out(Tensor& out, const Tensor& self, const Tensor& mat2) {
+  return run_into(ops::mm, Form::Out, out, {self, mat2});
+}
+Tensor Tensor::mm(const Tensor& mat2) const {
+  return run_functional(ops::mm, {*this, mat2});
+}
+
+// bmm
+Tensor bmm(const Tensor& self, const Tensor& mat2) {
+  return run_functional(ops::bmm, {self, mat2});
+}
+Tensor& bmm_out(Tensor& out, const Tensor& self, const Tensor& mat2) {
+  return run_into(ops::bmm, Form::Out, out, {self, mat2});
+}
+Tensor Tensor::bmm(const Tensor& mat2) const {
+  return run_functional(ops::bmm, {*this, mat2});
+}
+
+// addmm
+Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta,
+    Scalar alpha) {
+  return run_functional(ops::addmm, {self, mat1, mat2, beta, alpha});
+}
+Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& mat1, const Tensor& mat2,
+    Scalar beta, Scalar alpha) {
+  return run_into(ops::addmm, Form::Out, out, {self, mat1, mat2, beta, alpha});
+}
+Tensor& addmm_(Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta, Scalar alpha) {
+  return run_into(ops::addmm, Form::InPlace, self, {self, mat1, mat2, beta, alpha});
+}
+Tensor Tensor::addmm(const Tensor& mat1, const Tensor& mat2, Scalar beta, Scalar alpha) const {
+  return run_functional(ops::addmm, {*this, mat1, mat2, beta, alpha});
+}
+Tensor& Tensor::addmm_(const Tensor& mat1, const Tensor& mat2, Scalar beta, Scalar alpha) {
+  return run_into(ops::addmm, Form::InPlace, *this, {*this, mat1, mat2, beta, alpha});
+}
+
+// matmul
+Tensor matmul(const Tensor& self, const Tensor& other) {
+  return run_functional(ops::matmul, {self, other});
+}
+Tensor& matmul_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return run_into(ops::matmul, Form::Out, out, {self, other});
+}
+Tensor Tensor::matmul(const Tensor& other) const {
+  return run_functional(ops::matmul, {*this, other});
+}
+
+// linear
+Tensor linear(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias) {
+  return run_functional(ops::linear, {input, weight, bias});
+}
+Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& weight,
+    const std::optional<Tensor>& bias) {
+  return run_into(ops::linear, Form::Out, out, {input, weight, bias});
+}
+
+// dot
+Tensor dot(const Tensor& self, const Tensor& tensor) {
+  return run_functional(ops::dot, {self, tensor});
+}
+Tensor& dot_out(Tensor& out, const Tensor& self, const Tensor& tensor) {
+  return run_into(ops::dot, Form::Out, out, {self, tensor});
+}
+Tensor Tensor::dot(const Tensor& tensor) const {
+  return run_functional(ops::dot, {*this, tensor});
+}
+
+// _softmax
+Tensor _softmax(const Tensor& self, int64_t dim, bool half_to_float) {
+  return run_functional(ops::_softmax, {self, dim, half_to_float});
+}
+Tensor& _softmax_out(Tensor& out, const Tensor& self, int64_t dim, bool half_to_float) {
+  return run_into(ops::_softmax, Form::Out, out, {self, dim, half_to_float});
+}
+
+// _log_softmax
+Tensor _log_softmax(const Tensor& self, int64_t dim, bool half_to_float) {
+  return run_functional(ops::_log_softmax, {self, dim, half_to_float});
+}
+Tensor& _log_softmax_out(Tensor& out, const Tensor& self, int64_t dim, bool half_to_float) {
+  return run_into(ops::_log_softmax, Form::Out, out, {self, dim, half_to_float});
+}
+
+// softmax.int
+Tensor softmax(const Tensor& self, int64_t dim, std::optional<ScalarType> dtype) {
+  return run_functional(ops::softmax_int, {self, dim, dtype});
+}
+Tensor& softmax_out(Tensor& out, const Tensor& self, int64_t dim, std::optional<ScalarType> dtype) {
+  return run_into(ops::softmax_int, Form::Out, out, {self, dim, dtype});
+}
+Tensor Tensor::softmax(int64_t dim, std::optional<ScalarType> dtype) const {
+  return run_functional(ops::softmax_int, {*this, dim, dtype});
+}
+
+// log_softmax.int
+Tensor log_softmax(const Tensor& self, int64_t dim, std::optional<ScalarType> dtype) {
+  return run_functional(ops::log_softmax_int, {self, dim, dtype});
+}
+Tensor& log_softmax_out(Tensor& out, const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype) {
+  return run_into(ops::log_softmax_int, Form::Out, out, {self, dim, dtype});
+}
+Tensor Tensor::log_softmax(int64_t dim, std::optional<ScalarType> dtype) const {
+  return run_functional(ops::log_softmax_int, {*this, dim, dtype});
+}
+
+// layer_norm
+Tensor layer_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps,
+    bool cudnn_enable) {
+  return run_functional(ops::layer_norm,
+      {input, normalized_shape, weight, bias, eps, cudnn_enable});
+}
+Tensor& layer_norm_out(Tensor& out, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps,
+    bool cudnn_enable) {
+  return run_into(ops::layer_norm, Form::Out, out,
+      {input, normalized_shape, weight, bias, eps, cudnn_enable});
+}
+
+// native_layer_norm
+std::tuple<Tensor, Tensor, Tensor> native_layer_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps) {
+  return run_functional<std::tuple<Tensor, Tensor, Tensor>>(ops::native_layer_norm,
+      {input, normalized_shape, weight, bias, eps});
+}
+std::tuple<Tensor&, Tensor&, Tensor&> native_layer_norm_out(Tensor& out0, Tensor& out1,
+    Tensor& out2, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps) {
+  return run_into(ops::native_layer_norm, Form::Out, std::tie(out0, out1, out2),
+      {input, normalized_shape, weight, bias, eps});
+}
+
+// rms_norm
+Tensor rms_norm(const Tensor& input, IntList normalized_shape, const std::optional<Tensor>& weight,
+    std::optional<double> eps) {
+  return run_functional(ops::rms_norm, {input, normalized_shape, weight, eps});
+}
+Tensor& rms_norm_out(Tensor& out, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, std::optional<double> eps) {
+  return run_into(ops::rms_norm, Form::Out, out, {input, normalized_shape, weight, eps});
+}
+
+// scaled_dot_product_attention
+Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value,
+    const std::optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
+    std::optional<double> scale, bool enable_gqa) {
+  return run_functional(ops::scaled_dot_product_attention,
+      {query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa});
+}
+Tensor& scaled_dot_product_attention_out(Tensor& out, const Tensor& query, const Tensor& key,
+    const Tensor& value, const std::optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
+    std::optional<double> scale, bool enable_gqa) {
+  return run_into(ops::scaled_dot_product_attention, Form::Out, out,
+      {query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa});
+}
+
 }  // namespace oploom

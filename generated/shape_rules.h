@@ -265,4 +265,47 @@ TensorSpec nonzero(const Tensor& self);
 // bincount
 TensorSpec bincount(const Tensor& self, const std::optional<Tensor>& weights, int64_t minlength);
 
+// mm
+TensorSpec mm(const Tensor& self, const Tensor& mat2);
+
+// bmm
+TensorSpec bmm(const Tensor& self, const Tensor& mat2);
+
+// addmm
+TensorSpec addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta,
+    Scalar alpha);
+
+// matmul
+TensorSpec matmul(const Tensor& self, const Tensor& other);
+
+// linear
+TensorSpec linear(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias);
+
+// dot
+TensorSpec dot(const Tensor& self, const Tensor& tensor);
+
+// _softmax, _log_softmax
+TensorSpec softmax(const Tensor& self, int64_t dim, bool half_to_float);
+
+// softmax.int, log_softmax.int
+TensorSpec softmax(const Tensor& self, int64_t dim, std::optional<ScalarType> dtype);
+
+// layer_norm
+TensorSpec layer_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps,
+    bool cudnn_enable);
+
+// native_layer_norm
+TensorSpecs<3> native_layer_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps);
+
+// rms_norm
+TensorSpec rms_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, std::optional<double> eps);
+
+// scaled_dot_product_attention
+TensorSpec attention(const Tensor& query, const Tensor& key, const Tensor& value,
+    const std::optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
+    std::optional<double> scale, bool enable_gqa);
+
 }  // namespace oploom::meta

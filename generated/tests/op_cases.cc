@@ -4014,6 +4014,284 @@ OpCase bincount_case() {
   return op;
 }
 
+OpCase mm_case() {
+  OpCase op{};
+  op.name = "mm";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}},
+      Literal{kInt64, {3, 2}, {1, 0, 2, 1, 0, 3}}}, {Literal{kInt64, {2, 2}, {5, 11, 14, 23}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::mm(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::mm_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().mm(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase bmm_case() {
+  OpCase op{};
+  op.name = "bmm";
+  op.examples.push_back({{Literal{kInt64, {2, 1, 2}, {1, 2, 3, 4}},
+      Literal{kInt64, {2, 2, 2}, {1, 0, 2, 1, 0, 3, 1, 1}}},
+      {Literal{kInt64, {2, 1, 2}, {5, 2, 4, 13}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bmm(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::bmm_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().bmm(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase addmm_case() {
+  OpCase op{};
+  op.name = "addmm";
+  op.examples.push_back({{Literal{kInt64, {2}, {10, 20}}, Literal{kInt64, {2, 2}, {1, 2, 3, 4}},
+      Literal{kInt64, {2, 2}, {1, 0, 2, 1}}, Scalar(1), Scalar(1)},
+      {Literal{kInt64, {2, 2}, {15, 22, 21, 24}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 4.0}},
+      Literal{kFloat32, {2, 1}, {1.0, 2.0}}, Literal{kFloat32, {1, 2}, {4.0, 6.0}}, Scalar(2),
+      Scalar(0.5)}, {Literal{kFloat32, {2, 2}, {4.0, 7.0, 10.0, 14.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::addmm(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].scalar(), args[4].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::addmm_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].scalar(), args[4].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::addmm_(self, args[1].tensor(), args[2].tensor(), args[3].scalar(), args[4].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().addmm(args[1].tensor(), args[2].tensor(), args[3].scalar(),
+        args[4].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.addmm_(args[1].tensor(), args[2].tensor(), args[3].scalar(), args[4].scalar());
+  };
+  return op;
+}
+
+OpCase matmul_case() {
+  OpCase op{};
+  op.name = "matmul";
+  op.examples.push_back({{Literal{kInt64, {2, 1, 2}, {1, 2, 3, 4}},
+      Literal{kInt64, {2, 2}, {1, 0, 2, 1}}}, {Literal{kInt64, {2, 1, 2}, {5, 2, 11, 4}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 4.0}},
+      Literal{kFloat32, {2}, {1.0, 0.5}}}, {Literal{kFloat32, {2}, {2.0, 5.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::matmul(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::matmul_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().matmul(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase linear_case() {
+  OpCase op{};
+  op.name = "linear";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 4.0}},
+      Literal{kFloat32, {3, 2}, {1.0, 0.0, 2.0, 1.0, 0.0, 3.0}},
+      Literal{kFloat32, {3}, {1.0, 2.0, 3.0}}},
+      {Literal{kFloat32, {2, 3}, {2.0, 6.0, 9.0, 4.0, 12.0, 15.0}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Literal{kInt64, {2, 2}, {3, 4, 5, 6}},
+      std::monostate{}}, {Literal{kInt64, {2}, {11, 17}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::linear(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::linear_out(outs[0], args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2]));
+  };
+  return op;
+}
+
+OpCase dot_case() {
+  OpCase op{};
+  op.name = "dot";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 2, 3}}, Literal{kInt64, {3}, {4, 5, 6}}},
+      {Literal{kInt64, {}, {32}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::dot(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::dot_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().dot(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase _softmax_case() {
+  OpCase op{};
+  op.name = "_softmax";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 1.0, 2.0, 2.0}}, Scalar(1),
+      Scalar(false)}, {Literal{kFloat32, {2, 2}, {0.26894143, 0.7310586, 0.5, 0.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_softmax(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_softmax_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  return op;
+}
+
+OpCase _log_softmax_case() {
+  OpCase op{};
+  op.name = "_log_softmax";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 1.0, 2.0, 2.0}}, Scalar(1),
+      Scalar(false)},
+      {Literal{kFloat32, {2, 2}, {-1.3132616, -0.3132617, -0.6931472, -0.6931472}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_log_softmax(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_log_softmax_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  return op;
+}
+
+OpCase softmax_int_case() {
+  OpCase op{};
+  op.name = "softmax.int";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 1.0, 2.0, 2.0}}, Scalar(-1),
+      std::monostate{}}, {Literal{kFloat32, {2, 2}, {0.26894143, 0.7310586, 0.5, 0.5}}}});
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 0, 1, 1}}, Scalar(0), kFloat32},
+      {Literal{kFloat32, {2, 2}, {0.5, 0.26894143, 0.5, 0.7310586}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::softmax(args[0].tensor(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::softmax_out(outs[0], args[0].tensor(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().softmax(args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2])));
+  };
+  return op;
+}
+
+OpCase log_softmax_int_case() {
+  OpCase op{};
+  op.name = "log_softmax.int";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 1.0, 2.0, 2.0}}, Scalar(-1),
+      std::monostate{}},
+      {Literal{kFloat32, {2, 2}, {-1.3132616, -0.3132617, -0.6931472, -0.6931472}}}});
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 0, 1, 1}}, Scalar(0), kFloat32},
+      {Literal{kFloat32, {2, 2}, {-0.6931472, -1.3132616, -0.6931472, -0.3132617}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::log_softmax(args[0].tensor(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::log_softmax_out(outs[0], args[0].tensor(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().log_softmax(args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2])));
+  };
+  return op;
+}
+
+OpCase layer_norm_case() {
+  OpCase op{};
+  op.name = "layer_norm";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 7.0, 4.0, 4.0}}, Ints{2},
+      Literal{kFloat32, {2}, {2.0, 4.0}}, Literal{kFloat32, {2}, {1.0, 0.0}}, Scalar(7.0),
+      Scalar(true)}, {Literal{kFloat32, {2, 2}, {-0.5, 3.0, 1.0, 0.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::layer_norm(args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]), args[4].real(),
+        args[5].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::layer_norm_out(outs[0], args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]), args[4].real(),
+        args[5].boolean());
+  };
+  return op;
+}
+
+OpCase native_layer_norm_case() {
+  OpCase op{};
+  op.name = "native_layer_norm";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 7.0, 8.0, 2.0}}, Ints{2},
+      Literal{kFloat32, {2}, {2.0, 4.0}}, std::monostate{}, Scalar(7.0)},
+      {Literal{kFloat32, {2, 2}, {-1.5, 3.0, 1.5, -3.0}}, Literal{kFloat32, {2, 1}, {4.0, 5.0}},
+      Literal{kFloat32, {2, 1}, {0.25, 0.25}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::native_layer_norm(args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]), args[4].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::native_layer_norm_out(outs[0], outs[1], outs[2], args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]), args[4].real());
+  };
+  return op;
+}
+
+OpCase rms_norm_case() {
+  OpCase op{};
+  op.name = "rms_norm";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {3.0, 3.0, -3.0, 3.0}}, Ints{2},
+      Literal{kFloat32, {2}, {2.0, 4.0}}, Scalar(7.0)},
+      {Literal{kFloat32, {2, 2}, {1.5, 3.0, -1.5, 3.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::rms_norm(args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::real>(args[3])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::rms_norm_out(outs[0], args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::real>(args[3]));
+  };
+  return op;
+}
+
+OpCase scaled_dot_product_attention_case() {
+  OpCase op{};
+  op.name = "scaled_dot_product_attention";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 2}, {1.0, 0.0, 0.0, 0.0}},
+      Literal{kFloat32, {1, 2, 2}, {1.0, 0.0, 0.0, 1.0}},
+      Literal{kFloat32, {1, 2, 2}, {1.0, 2.0, 3.0, 6.0}}, std::monostate{}, Scalar(0.0),
+      Scalar(false), Scalar(1.0), Scalar(false)},
+      {Literal{kFloat32, {1, 2, 2}, {1.5378828, 3.0757656, 2.0, 4.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2, 1}, {1.0, 0.0, 0.0, 0.0}},
+      Literal{kFloat32, {1, 2, 1}, {1.0, 2.0}}, Literal{kFloat32, {1, 2, 1}, {2.0, 4.0}},
+      std::monostate{}, Scalar(0.0), Scalar(true), std::monostate{}, Scalar(true)},
+      {Literal{kFloat32, {2, 2, 1}, {2.0, 3.0, 2.0, 3.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 1}, {1.0, 1.0}},
+      Literal{kFloat32, {1, 2, 1}, {1.0, 2.0}}, Literal{kFloat32, {1, 2, 1}, {2.0, 4.0}},
+      Literal{kBool, {2, 2}, {false, true, false, false}}, Scalar(0.0), Scalar(false),
+      std::monostate{}, Scalar(false)}, {Literal{kFloat32, {1, 2, 1}, {4.0, 0.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::scaled_dot_product_attention(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), optional_arg<&Arg::tensor>(args[3]), args[4].real(), args[5].boolean(),
+        optional_arg<&Arg::real>(args[6]), args[7].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::scaled_dot_product_attention_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), optional_arg<&Arg::tensor>(args[3]), args[4].real(), args[5].boolean(),
+        optional_arg<&Arg::real>(args[6]), args[7].boolean());
+  };
+  return op;
+}
+
 }  // namespace
 
 std::vector<OpCase> op_cases() {
@@ -4213,6 +4491,20 @@ std::vector<OpCase> op_cases() {
   cases.push_back(repeat_interleave_self_int_case());
   cases.push_back(nonzero_case());
   cases.push_back(bincount_case());
+  cases.push_back(mm_case());
+  cases.push_back(bmm_case());
+  cases.push_back(addmm_case());
+  cases.push_back(matmul_case());
+  cases.push_back(linear_case());
+  cases.push_back(dot_case());
+  cases.push_back(_softmax_case());
+  cases.push_back(_log_softmax_case());
+  cases.push_back(softmax_int_case());
+  cases.push_back(log_softmax_int_case());
+  cases.push_back(layer_norm_case());
+  cases.push_back(native_layer_norm_case());
+  cases.push_back(rms_norm_case());
+  cases.push_back(scaled_dot_product_attention_case());
   return cases;
 }
 

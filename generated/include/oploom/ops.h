@@ -1250,4 +1250,111 @@ OPLOOM_API Tensor bincount(const Tensor& self, const std::optional<Tensor>& weig
 OPLOOM_API Tensor& bincount_out(Tensor& out, const Tensor& self,
     const std::optional<Tensor>& weights = std::nullopt, int64_t minlength = 0);
 
+// mm
+/// The product of two matrices.
+OPLOOM_API Tensor mm(const Tensor& self, const Tensor& mat2);
+OPLOOM_API Tensor& mm_out(Tensor& out, const Tensor& self, const Tensor& mat2);
+
+// bmm
+/// The product of each pair of matrices in two batches of one length.
+OPLOOM_API Tensor bmm(const Tensor& self, const Tensor& mat2);
+OPLOOM_API Tensor& bmm_out(Tensor& out, const Tensor& self, const Tensor& mat2);
+
+// addmm
+/// `beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is
+/// not read.
+OPLOOM_API Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta = 1,
+    Scalar alpha = 1);
+OPLOOM_API Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& mat1,
+    const Tensor& mat2, Scalar beta = 1, Scalar alpha = 1);
+OPLOOM_API Tensor& addmm_(Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta = 1,
+    Scalar alpha = 1);
+
+// matmul
+/// `self @ other`: the product over the last two dims, with the others broadcast. A vector
+/// stands for a row on the left and a column on the right.
+OPLOOM_API Tensor matmul(const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& matmul_out(Tensor& out, const Tensor& self, const Tensor& other);
+
+// linear
+/// `input @ weight.T + bias`.
+OPLOOM_API Tensor linear(const Tensor& input, const Tensor& weight,
+    const std::optional<Tensor>& bias = std::nullopt);
+OPLOOM_API Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& weight,
+    const std::optional<Tensor>& bias = std::nullopt);
+
+// dot
+/// The sum of the products of two vectors of one length.
+OPLOOM_API Tensor dot(const Tensor& self, const Tensor& tensor);
+OPLOOM_API Tensor& dot_out(Tensor& out, const Tensor& self, const Tensor& tensor);
+
+// _softmax
+/// `softmax`. With `half_to_float`, a 16-bit input gives float32.
+OPLOOM_API Tensor _softmax(const Tensor& self, int64_t dim, bool half_to_float);
+OPLOOM_API Tensor& _softmax_out(Tensor& out, const Tensor& self, int64_t dim, bool half_to_float);
+
+// _log_softmax
+/// `log_softmax`. With `half_to_float`, a 16-bit input gives float32.
+OPLOOM_API Tensor _log_softmax(const Tensor& self, int64_t dim, bool half_to_float);
+OPLOOM_API Tensor& _log_softmax_out(Tensor& out, const Tensor& self, int64_t dim,
+    bool half_to_float);
+
+// softmax.int
+/// `exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`,
+/// which bool and integers need.
+OPLOOM_API Tensor softmax(const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& softmax_out(Tensor& out, const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype = std::nullopt);
+
+// log_softmax.int
+/// `self - logsumexp(self)` along `dim`. `self` is first cast to `dtype`, which bool and
+/// integers need.
+OPLOOM_API Tensor log_softmax(const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& log_softmax_out(Tensor& out, const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype = std::nullopt);
+
+// layer_norm
+/// `(input - mean) / sqrt(variance + eps) * weight + bias` over the last dims, whose sizes are
+/// `normalized_shape`. `cudnn_enable` is ignored.
+OPLOOM_API Tensor layer_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight = std::nullopt,
+    const std::optional<Tensor>& bias = std::nullopt, double eps = 1e-05, bool cudnn_enable = true);
+OPLOOM_API Tensor& layer_norm_out(Tensor& out, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight = std::nullopt,
+    const std::optional<Tensor>& bias = std::nullopt, double eps = 1e-05, bool cudnn_enable = true);
+
+// native_layer_norm
+/// `layer_norm`, with the mean and `1 / sqrt(variance + eps)`.
+OPLOOM_API std::tuple<Tensor, Tensor, Tensor> native_layer_norm(const Tensor& input,
+    IntList normalized_shape, const std::optional<Tensor>& weight,
+    const std::optional<Tensor>& bias, double eps);
+OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&> native_layer_norm_out(Tensor& out0, Tensor& out1,
+    Tensor& out2, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps);
+
+// rms_norm
+/// `input / sqrt(mean(input ** 2) + eps) * weight` over the last dims, whose sizes are
+/// `normalized_shape`. The default `eps` is the epsilon of float32, or of float64 for that
+/// dtype.
+OPLOOM_API Tensor rms_norm(const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight = std::nullopt, std::optional<double> eps = std::nullopt);
+OPLOOM_API Tensor& rms_norm_out(Tensor& out, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight = std::nullopt, std::optional<double> eps = std::nullopt);
+
+// scaled_dot_product_attention
+/// `softmax(query @ key.mT * scale + attn_mask) @ value`. A bool mask keeps the keys where it is
+/// true, `is_causal` keeps those up to the query's own position, and a query with no key left
+/// gives zeros. With `enable_gqa`, groups of query heads (dim -3) share a head of `key` and
+/// `value`. `scale` defaults to `1 / sqrt(query.size(-1))`, and `dropout_p` must be 0.
+OPLOOM_API Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key,
+    const Tensor& value, const std::optional<Tensor>& attn_mask = std::nullopt,
+    double dropout_p = 0.0, bool is_causal = false, std::optional<double> scale = std::nullopt,
+    bool enable_gqa = false);
+OPLOOM_API Tensor& scaled_dot_product_attention_out(Tensor& out, const Tensor& query,
+    const Tensor& key, const Tensor& value, const std::optional<Tensor>& attn_mask = std::nullopt,
+    double dropout_p = 0.0, bool is_causal = false, std::optional<double> scale = std::nullopt,
+    bool enable_gqa = false);
+
 }  // namespace oploom

@@ -748,3 +748,36 @@ Tensor nonzero() const;
 /// How often each number from 0 on occurs in `self`, or the sum of its `weights`. Weights that
 /// are not float32 give float64.
 Tensor bincount(const std::optional<Tensor>& weights = std::nullopt, int64_t minlength = 0) const;
+
+// mm
+/// The product of two matrices.
+Tensor mm(const Tensor& mat2) const;
+
+// bmm
+/// The product of each pair of matrices in two batches of one length.
+Tensor bmm(const Tensor& mat2) const;
+
+// addmm
+/// `beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is
+/// not read.
+Tensor addmm(const Tensor& mat1, const Tensor& mat2, Scalar beta = 1, Scalar alpha = 1) const;
+Tensor& addmm_(const Tensor& mat1, const Tensor& mat2, Scalar beta = 1, Scalar alpha = 1);
+
+// matmul
+/// `self @ other`: the product over the last two dims, with the others broadcast. A vector
+/// stands for a row on the left and a column on the right.
+Tensor matmul(const Tensor& other) const;
+
+// dot
+/// The sum of the products of two vectors of one length.
+Tensor dot(const Tensor& tensor) const;
+
+// softmax.int
+/// `exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`,
+/// which bool and integers need.
+Tensor softmax(int64_t dim, std::optional<ScalarType> dtype = std::nullopt) const;
+
+// log_softmax.int
+/// `self - logsumexp(self)` along `dim`. `self` is first cast to `dtype`, which bool and
+/// integers need.
+Tensor log_softmax(int64_t dim, std::optional<ScalarType> dtype = std::nullopt) const;

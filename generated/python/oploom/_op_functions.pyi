@@ -8,6 +8,8 @@ from oploom import _typing as _t
 
 __all__ = [
     '_gelu_tanh',
+    '_log_softmax',
+    '_softmax',
     '_to_copy',
     '_trunc_divide',
     '_unique2',
@@ -17,6 +19,7 @@ __all__ = [
     'add',
     'addcdiv',
     'addcmul',
+    'addmm',
     'alias',
     'amax',
     'arange',
@@ -34,6 +37,7 @@ __all__ = [
     'bitwise_or',
     'bitwise_right_shift',
     'bitwise_xor',
+    'bmm',
     'cat',
     'ceil',
     'chunk',
@@ -48,6 +52,7 @@ __all__ = [
     'cumsum',
     'diagonal',
     'div',
+    'dot',
     'elu',
     'embedding',
     'embedding_bag',
@@ -84,14 +89,17 @@ __all__ = [
     'isfinite',
     'isinf',
     'isnan',
+    'layer_norm',
     'le',
     'leaky_relu',
     'lerp',
+    'linear',
     'linspace',
     'log',
     'log10',
     'log1p',
     'log2',
+    'log_softmax',
     'logaddexp',
     'logical_and',
     'logical_not',
@@ -101,12 +109,15 @@ __all__ = [
     'lt',
     'masked_fill',
     'masked_select',
+    'matmul',
     'maximum',
     'mean',
     'minimum',
+    'mm',
     'mul',
     'nan_to_num',
     'narrow',
+    'native_layer_norm',
     'ne',
     'neg',
     'nonzero',
@@ -124,11 +135,13 @@ __all__ = [
     'repeat',
     'repeat_interleave',
     'reshape',
+    'rms_norm',
     'roll',
     'round',
     'rsqrt',
     'rsub',
     'scalar_tensor',
+    'scaled_dot_product_attention',
     'scatter',
     'scatter_add',
     'scatter_reduce',
@@ -142,6 +155,7 @@ __all__ = [
     'sinh',
     'slice',
     'slice_scatter',
+    'softmax',
     'softplus',
     'sort',
     'split',
@@ -174,6 +188,12 @@ __all__ = [
 def _gelu_tanh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "What `gelu` does for `approximate='tanh'`."
 
+def _log_softmax(input: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`log_softmax`. With `half_to_float`, a 16-bit input gives float32.'
+
+def _softmax(input: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`softmax`. With `half_to_float`, a 16-bit input gives float32.'
+
 def _to_copy(input: _t.TensorLike, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., non_blocking: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'A copy, with another dtype or on another device if asked. A cast rounds once.'
 
@@ -204,6 +224,9 @@ def addcdiv(input: _t.Operand, tensor1: _t.Operand, tensor2: _t.Operand, *, valu
 
 def addcmul(input: _t.Operand, tensor1: _t.Operand, tensor2: _t.Operand, *, value: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self + value * tensor1 * tensor2`.'
+
+def addmm(input: _t.TensorLike, mat1: _t.TensorLike, mat2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is not read.'
 
 def alias(input: _t.TensorLike) -> _t.Tensor:
     'Another tensor on the same elements.'
@@ -275,6 +298,9 @@ def bitwise_xor(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | Non
 def bitwise_xor(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self ^ other`.'
 
+def bmm(input: _t.TensorLike, mat2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The product of each pair of matrices in two batches of one length.'
+
 def cat(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Joins tensors along `dim`, promoting their dtypes.'
 
@@ -330,6 +356,9 @@ def div(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = Non
 @_typing.overload
 def div(input: _t.Operand, other: _t.Operand, *, rounding_mode: _t.Str | None, out: _t.TensorLike | None = None) -> _t.Tensor:
     "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
+def dot(input: _t.TensorLike, tensor: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sum of the products of two vectors of one length.'
 
 def elu(input: _t.Operand, alpha: _t.Number = ..., scale: _t.Number = ..., input_scale: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`scale * self` where `self` is positive, and `scale * alpha * expm1(input_scale * self)` elsewhere. The error bound is for the defaults.'
@@ -467,6 +496,9 @@ def isinf(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 def isnan(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether each element is NaN.'
 
+def layer_norm(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., bias: _t.TensorLike | None = ..., eps: _t.Number = ..., cudnn_enable: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`(input - mean) / sqrt(variance + eps) * weight + bias` over the last dims, whose sizes are `normalized_shape`. `cudnn_enable` is ignored.'
+
 @_typing.overload
 def le(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self <= other`.'
@@ -479,6 +511,9 @@ def leaky_relu(input: _t.Operand, negative_slope: _t.Number = ..., *, out: _t.Te
 
 def lerp(input: _t.Operand, end: _t.Operand, weight: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self + weight * (end - self)`.'
+
+def linear(input: _t.TensorLike, weight: _t.TensorLike, bias: _t.TensorLike | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`input @ weight.T + bias`.'
 
 def linspace(start: _t.Number, end: _t.Number, steps: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     '`steps` evenly spaced numbers, the first exactly `start` and the last exactly `end`; float32 by default.'
@@ -494,6 +529,9 @@ def log1p(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 
 def log2(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The base 2 logarithm of each element.'
+
+def log_softmax(input: _t.TensorLike, dim: _t.Int, dtype: _t.DType | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self - logsumexp(self)` along `dim`. `self` is first cast to `dtype`, which bool and integers need.'
 
 def logaddexp(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`log(exp(self) + exp(other))`, without overflow. For a result between -1 and 1, the error is in ULP of 1.'
@@ -526,6 +564,9 @@ def masked_fill(input: _t.Operand, mask: _t.Operand, value: _t.Number, *, out: _
 def masked_select(input: _t.TensorLike, mask: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The elements of `self` where `mask` is true, in row-major order. The two broadcast together.'
 
+def matmul(input: _t.TensorLike, other: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self @ other`: the product over the last two dims, with the others broadcast. A vector stands for a row on the left and a column on the right.'
+
 def maximum(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
@@ -539,6 +580,9 @@ def mean(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, keepdim: _t.Bool = 
 def minimum(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
 
+def mm(input: _t.TensorLike, mat2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The product of two matrices.'
+
 @_typing.overload
 def mul(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self * other`.'
@@ -551,6 +595,9 @@ def nan_to_num(input: _t.Operand, nan: _t.Number | None = ..., posinf: _t.Number
 
 def narrow(input: _t.TensorLike, dim: _t.Int, start: _t.Int, length: _t.Int) -> _t.Tensor:
     '`length` positions along `dim`, from `start`.'
+
+def native_layer_norm(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None, bias: _t.TensorLike | None, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor]:
+    '`layer_norm`, with the mean and `1 / sqrt(variance + eps)`.'
 
 @_typing.overload
 def ne(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -653,6 +700,9 @@ def reshape(input: _t.TensorLike, shape: _t.Ints) -> _t.Tensor:
 def reshape(input: _t.TensorLike, *shape: _t.Int) -> _t.Tensor:
     'As `view`, but a copy where the strides allow no view.'
 
+def rms_norm(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., eps: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`input / sqrt(mean(input ** 2) + eps) * weight` over the last dims, whose sizes are `normalized_shape`. The default `eps` is the epsilon of float32, or of float64 for that dtype.'
+
 def roll(input: _t.TensorLike, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Moves the elements `shifts[i]` positions along `dims[i]`, wrapping round. With no dims, along the flattened tensor.'
 
@@ -667,6 +717,9 @@ def rsub(input: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t
 
 def scalar_tensor(s: _t.Number, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'A tensor with no dims that holds `s`; float32 by default, whatever `s` is.'
+
+def scaled_dot_product_attention(query: _t.TensorLike, key: _t.TensorLike, value: _t.TensorLike, attn_mask: _t.TensorLike | None = ..., dropout_p: _t.Number = ..., is_causal: _t.Bool = ..., *, scale: _t.Number | None = ..., enable_gqa: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    "`softmax(query @ key.mT * scale + attn_mask) @ value`. A bool mask keeps the keys where it is true, `is_causal` keeps those up to the query's own position, and a query with no key left gives zeros. With `enable_gqa`, groups of query heads (dim -3) share a head of `key` and `value`. `scale` defaults to `1 / sqrt(query.size(-1))`, and `dropout_p` must be 0."
 
 @_typing.overload
 def scatter(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -710,6 +763,9 @@ def slice(input: _t.TensorLike, dim: _t.Int = ..., start: _t.Int | None = ..., e
 
 def slice_scatter(input: _t.TensorLike, src: _t.TensorLike, dim: _t.Int = ..., start: _t.Int | None = ..., end: _t.Int | None = ..., step: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` with `src` in place of `slice(self, dim, start, end, step)`.'
+
+def softmax(input: _t.TensorLike, dim: _t.Int, dtype: _t.DType | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`, which bool and integers need.'
 
 def softplus(input: _t.Operand, beta: _t.Number = ..., threshold: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`log(1 + exp(beta * self)) / beta`, or `self` where `beta * self` is above `threshold`. The error bound is for the defaults.'

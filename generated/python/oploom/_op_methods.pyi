@@ -53,6 +53,12 @@ class OpMethods:
     def addcmul_(self, tensor1: _t.Operand, tensor2: _t.Operand, *, value: _t.Number = ...) -> _t.Tensor:
         '`self + value * tensor1 * tensor2`.'
 
+    def addmm(self, mat1: _t.TensorLike, mat2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ...) -> _t.Tensor:
+        '`beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is not read.'
+
+    def addmm_(self, mat1: _t.TensorLike, mat2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ...) -> _t.Tensor:
+        '`beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is not read.'
+
     def alias(self) -> _t.Tensor:
         'Another tensor on the same elements.'
 
@@ -158,6 +164,9 @@ class OpMethods:
     def bitwise_xor_(self, other: _t.Operand) -> _t.Tensor:
         '`self ^ other`.'
 
+    def bmm(self, mat2: _t.TensorLike) -> _t.Tensor:
+        'The product of each pair of matrices in two batches of one length.'
+
     def ceil(self) -> _t.Tensor:
         'The least integer that is not below each element.'
 
@@ -245,6 +254,9 @@ class OpMethods:
     @_typing.overload
     def div_(self, other: _t.Operand, *, rounding_mode: _t.Str | None) -> _t.Tensor:
         "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
+    def dot(self, tensor: _t.TensorLike) -> _t.Tensor:
+        'The sum of the products of two vectors of one length.'
 
     @_typing.overload
     def eq(self, other: _t.Number) -> _t.Tensor:
@@ -453,6 +465,9 @@ class OpMethods:
     def log2_(self) -> _t.Tensor:
         'The base 2 logarithm of each element.'
 
+    def log_softmax(self, dim: _t.Int, dtype: _t.DType | None = ...) -> _t.Tensor:
+        '`self - logsumexp(self)` along `dim`. `self` is first cast to `dtype`, which bool and integers need.'
+
     def logaddexp(self, other: _t.Operand) -> _t.Tensor:
         '`log(exp(self) + exp(other))`, without overflow. For a result between -1 and 1, the error is in ULP of 1.'
 
@@ -506,6 +521,9 @@ class OpMethods:
     def masked_select(self, mask: _t.TensorLike) -> _t.Tensor:
         'The elements of `self` where `mask` is true, in row-major order. The two broadcast together.'
 
+    def matmul(self, other: _t.TensorLike) -> _t.Tensor:
+        '`self @ other`: the product over the last two dims, with the others broadcast. A vector stands for a row on the left and a column on the right.'
+
     def maximum(self, other: _t.Operand) -> _t.Tensor:
         'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
@@ -518,6 +536,9 @@ class OpMethods:
 
     def minimum(self, other: _t.Operand) -> _t.Tensor:
         'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
+
+    def mm(self, mat2: _t.TensorLike) -> _t.Tensor:
+        'The product of two matrices.'
 
     @_typing.overload
     def mul(self, other: _t.Number) -> _t.Tensor:
@@ -712,6 +733,9 @@ class OpMethods:
 
     def slice_scatter(self, src: _t.TensorLike, dim: _t.Int = ..., start: _t.Int | None = ..., end: _t.Int | None = ..., step: _t.Int = ...) -> _t.Tensor:
         '`self` with `src` in place of `slice(self, dim, start, end, step)`.'
+
+    def softmax(self, dim: _t.Int, dtype: _t.DType | None = ...) -> _t.Tensor:
+        '`exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`, which bool and integers need.'
 
     @_typing.overload
     def sort(self, dim: _t.Int = ..., descending: _t.Bool = ...) -> _r.sort:

@@ -9,6 +9,8 @@ from oploom import _typing as _t
 __all__ = [
     '_gelu_tanh',
     '_gelu_tanh_',
+    '_log_softmax',
+    '_softmax',
     '_to_copy',
     '_trunc_divide',
     '_trunc_divide_',
@@ -25,6 +27,8 @@ __all__ = [
     'addcdiv_',
     'addcmul',
     'addcmul_',
+    'addmm',
+    'addmm_',
     'alias',
     'amax',
     'arange',
@@ -53,6 +57,7 @@ __all__ = [
     'bitwise_right_shift_',
     'bitwise_xor',
     'bitwise_xor_',
+    'bmm',
     'cat',
     'ceil',
     'ceil_',
@@ -75,6 +80,7 @@ __all__ = [
     'diagonal',
     'div',
     'div_',
+    'dot',
     'elu',
     'elu_',
     'embedding',
@@ -130,12 +136,14 @@ __all__ = [
     'isfinite',
     'isinf',
     'isnan',
+    'layer_norm',
     'le',
     'le_',
     'leaky_relu',
     'leaky_relu_',
     'lerp',
     'lerp_',
+    'linear',
     'linspace',
     'log',
     'log_',
@@ -145,6 +153,7 @@ __all__ = [
     'log1p_',
     'log2',
     'log2_',
+    'log_softmax',
     'logaddexp',
     'logical_and',
     'logical_and_',
@@ -160,14 +169,17 @@ __all__ = [
     'masked_fill',
     'masked_fill_',
     'masked_select',
+    'matmul',
     'maximum',
     'mean',
     'minimum',
+    'mm',
     'mul',
     'mul_',
     'nan_to_num',
     'nan_to_num_',
     'narrow',
+    'native_layer_norm',
     'ne',
     'ne_',
     'neg',
@@ -191,6 +203,7 @@ __all__ = [
     'repeat',
     'repeat_interleave',
     'reshape',
+    'rms_norm',
     'roll',
     'round',
     'round_',
@@ -198,6 +211,7 @@ __all__ = [
     'rsqrt_',
     'rsub',
     'scalar_tensor',
+    'scaled_dot_product_attention',
     'scatter',
     'scatter_',
     'scatter_add',
@@ -219,6 +233,7 @@ __all__ = [
     'sinh_',
     'slice',
     'slice_scatter',
+    'softmax',
     'softplus',
     'sort',
     'split',
@@ -269,6 +284,20 @@ class _Packet__gelu_tanh_(_t.OverloadPacket):
         "What `gelu` does for `approximate='tanh'`."
 
 _gelu_tanh_: _Packet__gelu_tanh_
+
+class _Packet__log_softmax(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`log_softmax`. With `half_to_float`, a 16-bit input gives float32.'
+
+_log_softmax: _Packet__log_softmax
+
+class _Packet__softmax(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`softmax`. With `half_to_float`, a 16-bit input gives float32.'
+
+_softmax: _Packet__softmax
 
 class _Packet__to_copy(_t.OverloadPacket):
     @staticmethod
@@ -387,6 +416,20 @@ class _Packet_addcmul_(_t.OverloadPacket):
         '`self + value * tensor1 * tensor2`.'
 
 addcmul_: _Packet_addcmul_
+
+class _Packet_addmm(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, mat1: _t.TensorLike, mat2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is not read.'
+
+addmm: _Packet_addmm
+
+class _Packet_addmm_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, mat1: _t.TensorLike, mat2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ...) -> _t.Tensor:
+        '`beta * self + alpha * (mat1 @ mat2)`, where `self` is broadcast. A term whose factor is 0 is not read.'
+
+addmm_: _Packet_addmm_
 
 class _Packet_alias(_t.OverloadPacket):
     @staticmethod
@@ -608,6 +651,13 @@ class _Packet_bitwise_xor_(_t.OverloadPacket):
 
 bitwise_xor_: _Packet_bitwise_xor_
 
+class _Packet_bmm(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, mat2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The product of each pair of matrices in two batches of one length.'
+
+bmm: _Packet_bmm
+
 class _Packet_cat(_t.OverloadPacket):
     @staticmethod
     def default(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -785,6 +835,13 @@ class _Packet_div_(_t.OverloadPacket):
         "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
 
 div_: _Packet_div_
+
+class _Packet_dot(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, tensor: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sum of the products of two vectors of one length.'
+
+dot: _Packet_dot
 
 class _Packet_elu(_t.OverloadPacket):
     @staticmethod
@@ -1210,6 +1267,13 @@ class _Packet_isnan(_t.OverloadPacket):
 
 isnan: _Packet_isnan
 
+class _Packet_layer_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., bias: _t.TensorLike | None = ..., eps: _t.Number = ..., cudnn_enable: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`(input - mean) / sqrt(variance + eps) * weight + bias` over the last dims, whose sizes are `normalized_shape`. `cudnn_enable` is ignored.'
+
+layer_norm: _Packet_layer_norm
+
 class _Packet_le(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1257,6 +1321,13 @@ class _Packet_lerp_(_t.OverloadPacket):
         '`self + weight * (end - self)`.'
 
 lerp_: _Packet_lerp_
+
+class _Packet_linear(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, weight: _t.TensorLike, bias: _t.TensorLike | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`input @ weight.T + bias`.'
+
+linear: _Packet_linear
 
 class _Packet_linspace(_t.OverloadPacket):
     @staticmethod
@@ -1320,6 +1391,13 @@ class _Packet_log2_(_t.OverloadPacket):
         'The base 2 logarithm of each element.'
 
 log2_: _Packet_log2_
+
+class _Packet_log_softmax(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, dim: _t.Int, dtype: _t.DType | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self - logsumexp(self)` along `dim`. `self` is first cast to `dtype`, which bool and integers need.'
+
+log_softmax: _Packet_log_softmax
 
 class _Packet_logaddexp(_t.OverloadPacket):
     @staticmethod
@@ -1432,6 +1510,13 @@ class _Packet_masked_select(_t.OverloadPacket):
 
 masked_select: _Packet_masked_select
 
+class _Packet_matmul(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self @ other`: the product over the last two dims, with the others broadcast. A vector stands for a row on the left and a column on the right.'
+
+matmul: _Packet_matmul
+
 class _Packet_maximum(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1455,6 +1540,13 @@ class _Packet_minimum(_t.OverloadPacket):
         'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
 
 minimum: _Packet_minimum
+
+class _Packet_mm(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, mat2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The product of two matrices.'
+
+mm: _Packet_mm
 
 class _Packet_mul(_t.OverloadPacket):
     @staticmethod
@@ -1496,6 +1588,13 @@ class _Packet_narrow(_t.OverloadPacket):
         '`length` positions along `dim`, from `start`.'
 
 narrow: _Packet_narrow
+
+class _Packet_native_layer_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None, bias: _t.TensorLike | None, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor]:
+        '`layer_norm`, with the mean and `1 / sqrt(variance + eps)`.'
+
+native_layer_norm: _Packet_native_layer_norm
 
 class _Packet_ne(_t.OverloadPacket):
     @staticmethod
@@ -1718,6 +1817,13 @@ class _Packet_reshape(_t.OverloadPacket):
 
 reshape: _Packet_reshape
 
+class _Packet_rms_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., eps: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`input / sqrt(mean(input ** 2) + eps) * weight` over the last dims, whose sizes are `normalized_shape`. The default `eps` is the epsilon of float32, or of float64 for that dtype.'
+
+rms_norm: _Packet_rms_norm
+
 class _Packet_roll(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1766,6 +1872,13 @@ class _Packet_scalar_tensor(_t.OverloadPacket):
         'A tensor with no dims that holds `s`; float32 by default, whatever `s` is.'
 
 scalar_tensor: _Packet_scalar_tensor
+
+class _Packet_scaled_dot_product_attention(_t.OverloadPacket):
+    @staticmethod
+    def default(query: _t.TensorLike, key: _t.TensorLike, value: _t.TensorLike, attn_mask: _t.TensorLike | None = ..., dropout_p: _t.Number = ..., is_causal: _t.Bool = ..., *, scale: _t.Number | None = ..., enable_gqa: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        "`softmax(query @ key.mT * scale + attn_mask) @ value`. A bool mask keeps the keys where it is true, `is_causal` keeps those up to the query's own position, and a query with no key left gives zeros. With `enable_gqa`, groups of query heads (dim -3) share a head of `key` and `value`. `scale` defaults to `1 / sqrt(query.size(-1))`, and `dropout_p` must be 0."
+
+scaled_dot_product_attention: _Packet_scaled_dot_product_attention
 
 class _Packet_scatter(_t.OverloadPacket):
     @staticmethod
@@ -1919,6 +2032,13 @@ class _Packet_slice_scatter(_t.OverloadPacket):
         '`self` with `src` in place of `slice(self, dim, start, end, step)`.'
 
 slice_scatter: _Packet_slice_scatter
+
+class _Packet_softmax(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, dim: _t.Int, dtype: _t.DType | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`, which bool and integers need.'
+
+softmax: _Packet_softmax
 
 class _Packet_softplus(_t.OverloadPacket):
     @staticmethod

@@ -1,0 +1,105 @@
+// Layer and RMS norm: the moments of a row in float64, then one pass that writes it.
+
+#include "kernels/cpu/line_loops.h"
+#include "kernels/cpu/simd/row_lanes.h"
+
+namespace oploom::cpu::OPLOOM_LEVEL {
+namespace {
+
+/// The means of `x - origin` and of its square.
+struct Moments {
+  double first;
+  double second;
+};
+
+/// Unless it is Centred, the origin is 0 and the first moment is not wanted.
+template <bool Centred, class T>
+OPLOOM_INLINE Moments moments_about(double origin, const T* row, int64_t length) {
+  using Wide = Full<double>;
+  using V = math::Like<T, Wide>;
+  constexpr int kChains = 4;
+  Wide sums[kChains] = {0, 0, 0, 0};
+  Wide squares[kChains] = {0, 0, 0, 0};
+  const auto step = [&](int chain, V x) {
+    const Wide gap = Centred ? math::cast<double>(x) - origin : math::cast<double>(x);
+    if constexpr (Centred) sums[chain] += gap;
+    squares[chain] = mul_add(gap, gap, squares[chain]);
+  };
+  int64_t at = 0;
+  for (; at + kChains * V::kLanes <= length; at += kChains * V::kLanes) {
+    unrolled<kChains>([&](auto chain) { step(chain, V::load(row + at + chain * V::kLanes)); });
+  }
+  along_row<V>(at, length, [&](int64_t i, auto lanes) { step(0, lanes.load(row + i, origin)); });
+  const auto mean_of = [&](const Wide(&parts)[kChains]) {
+    return sum_of_lanes((parts[0] + parts[1]) + (parts[2] + parts[3]))[0] / length;
+  };
+  return {Centred ? mean_of(sums) : 0, mean_of(squares)};
+}
+
+/// The mean as a T and a remainder, so that subtracting it loses nothing far from zero.
+template <class T>
+struct Centre {
+  T high = 0;
+  T low = 0;
+};
+
+/// Returns the variance. An element lies within sqrt(length) deviations of the mean, so moments
+/// about it cancel by no more than float64 can spare for float32. float64 takes a second pass.
+template <class T>
+OPLOOM_INLINE double find_centre(const T* row, int64_t length, Centre<T>& centre, double& mean) {
+  double origin = __builtin_isfinite(row[0]) ? row[0] : 0;
+  Moments moments = moments_about<true>(origin, row, length);
+  if (sizeof(T) == 8 && __builtin_isfinite(moments.first)) {
+    origin += moments.first;
+    moments = moments_about<true>(origin, row, length);
+  }
+  mean = origin + moments.first;
+  centre.high = static_cast<T>(mean);
+  centre.low = static_cast<T>((origin - centre.high) + moments.first);
+  const double variance = moments.second - moments.first * moments.first;
+  return variance < 0 ? 0 : variance;
+}
+
+template <class T>
+[[gnu::flatten]] void normalise(const LineBlock& block, const NormParameters& parameters,
+                                double* means, double* scales) {
+  using V = Full<T>;
+  // Each pass covers a few rows, so that one row's chain of latencies hides behind the next.
+  constexpr int64_t kMostRows = 8;
+  const int64_t length = block.columns;
+  const int64_t group = length <= 512 ? kMostRows : 1;
+  const auto* weight = reinterpret_cast<const T*>(parameters.weight);
+  const auto* bias = reinterpret_cast<const T*>(parameters.bias);
+  const int64_t ahead = group * block.from_stride * sizeof(T);
+  for (int64_t first = 0; first < block.rows; first += group) {
+    const int64_t end = first + group < block.rows ? first + group : block.rows;
+    Centre<T> centres[kMostRows];
+    for (int64_t row = first; row < end; ++row) {
+      const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
+      scales[row] = parameters.centred ? find_centre(from, length, centres[row - first], means[row])
+                                       : moments_about<false>(0, from, length).second;
+    }
+    for (int64_t row = first; row < end; ++row) {
+      scales[row] = 1 / __builtin_sqrt(scales[row] + parameters.eps);
+    }
+    for (int64_t row = first; row < end; ++row) {
+      const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
+      T* to = reinterpret_cast<T*>(block.to) + row * block.to_stride;
+      const Centre<T> centre = centres[row - first];
+      const V scale = scales[row];
+      along_row<V>(0, length, [&](int64_t i, auto lanes) {
+        prefetch(from + i, ahead);
+        V x = (lanes.load(from + i) - centre.high - centre.low) * scale;
+        if (weight != nullptr) x *= lanes.load(weight + i);
+        if (bias != nullptr) x += lanes.load(bias + i);
+        lanes.store(x, to + i);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+extern const NormLoops kNormLoops{{normalise<float>, normalise<double>}};
+
+}  // namespace oploom::cpu::OPLOOM_LEVEL

@@ -1,0 +1,56 @@
+// softmax and log_softmax.
+
+#include "generated/cpu_kernels.h"
+#include "kernels/cpu/line_driver.h"
+#include "kernels/cpu/per_level.h"
+
+OPLOOM_DECLARE_PER_LEVEL(SoftmaxLoops, kSoftmaxLoops)
+
+namespace oploom::cpu {
+namespace {
+
+constexpr PerLevel<SoftmaxLoops> kLoops = OPLOOM_PER_LEVEL(kSoftmaxLoops);
+
+void run_softmax(const Context& context, const Tensor& self, int64_t dim, bool logarithm,
+                 const Tensor& out) {
+  constexpr int64_t kShort = 16;
+  if (out.numel() == 0) return;
+  const LinePlan plan = prepare_lines(self, dim, out);
+  // A register takes one element from each of several lines if they are short or interleaved.
+  const bool upright =
+      plan.lines[0].size >= kShort / 2 && (plan.length < kShort || plan.input.row_stride == 1);
+  const SoftmaxLoop& loops = softmax_loops().by_precision[out.dtype() == kFloat64 ? 1 : 0];
+  const auto loop = upright ? loops.down_columns : loops.along_rows;
+  for_each_line_block(context, plan, upright,
+                      [&](const LineBlock& block, int64_t /*number*/) { loop(block, logarithm); });
+}
+
+}  // namespace
+
+const SoftmaxLoops& softmax_loops() { return at_current_level(kLoops); }
+
+}  // namespace oploom::cpu
+
+namespace oploom {
+
+void cpu::softmax(const Context& context, const Tensor& self, int64_t dim, bool /*half_to_float*/,
+                  Tensor& out) {
+  run_softmax(context, self, dim, false, out);
+}
+
+void cpu::softmax(const Context& context, const Tensor& self, int64_t dim,
+                  std::optional<ScalarType> /*dtype*/, Tensor& out) {
+  run_softmax(context, self, dim, false, out);
+}
+
+void cpu::log_softmax(const Context& context, const Tensor& self, int64_t dim,
+                      bool /*half_to_float*/, Tensor& out) {
+  run_softmax(context, self, dim, true, out);
+}
+
+void cpu::log_softmax(const Context& context, const Tensor& self, int64_t dim,
+                      std::optional<ScalarType> /*dtype*/, Tensor& out) {
+  run_softmax(context, self, dim, true, out);
+}
+
+}  // namespace oploom
