@@ -236,6 +236,7 @@
   roles: {other: divisor}
   scalars: widen
   variants: [out, inplace, method]
+  inplace_overload: Tensor
   dispatch: {CPU: FloorDivide, CUDA: FloorDivide}
   examples:
     - {self: [7, -7, 7], other: [2, 2, -2], result: [3, -4, -4]}
@@ -293,6 +294,7 @@
   scalars: widen
   max_ulp: 4.5
   variants: [out, inplace, method]
+  inplace_overload: Tensor
   dispatch: {CPU: Pow, CUDA: Pow}
   examples:
     - {self: [2, -3, 5], exponent: [10, 3, 0], result: [1024, -27, 1]}
@@ -304,6 +306,7 @@
   check: no_negative_integer_power
   max_ulp: 4.5
   variants: [out, inplace, method]
+  inplace_overload: Scalar
   dispatch: {CPU: Pow, CUDA: Pow}
   examples:
     - {self: [2, -3], exponent: 3, result: [8, -27]}

@@ -1,6 +1,8 @@
 """What can be wrong only between entries, or only in C++: names, overloads and cases."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from keyword import iskeyword
 
 from . import kernels
 from .forms import Form, lower_forms, out_params
@@ -22,12 +24,27 @@ _IN_USE = """
     OptionalIntList Scalar ScalarType Tensor TensorList TensorSpec TensorSpecs int64_t size_t
     run_functional run_into run_view run_views"""
 _RESERVED = frozenset((_KEYWORDS + _IN_USE).split())
-_NAMESPACE_MEMBERS = "call composite cpu cuda detail dispatch math meta ops tensor test"
+_NAMESPACE_MEMBERS = (
+    "call composite cpu cuda detail dispatch math meta op_pack ops pack tensor test"
+)
 _TENSOR_MEMBERS = """
     contiguous_ data data_ data_ptr defined device device_ dim dtype dtype_ is_contiguous
     is_read_only item mutable_data numel numel_ size sizes sizes_ storage_ stride strides strides_
     to to_vector"""
-_TABLE_SUFFIXES = ("", "_params", "_results", "_cases", "_rule", "_cpu_kernel", "_composite_kernel")
+_KERNEL_SUFFIXES = ("_cpu_kernel", "_composite_kernel")
+_TABLE_SUFFIXES = ("", "_params", "_results", "_cases", "_rule", "_check", *_KERNEL_SUFFIXES)
+_RESERVED_NAMESPACES = ("aten", "graph", "main", "oploom", "oploom_gen", "std")
+
+
+def namespace_problem(name: str) -> str | None:
+    """Why a pack cannot have this namespace, which is also its Python package, if it cannot."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
+        return "use letters, digits and single underscores between them, and start with a letter"
+    if name in _RESERVED_NAMESPACES:
+        return "it is reserved"
+    if name in _RESERVED or name in _NAMESPACE_MEMBERS.split() or iskeyword(name):
+        return "it is a keyword or is taken in C++ or Python"
+    return None
 
 
 def check_clashes(ops: Sequence[Op], declared: Mapping[str, int], report: Report) -> None:

@@ -58,6 +58,10 @@ def dtype(name: str) -> str:
     return "k" + {"uint8": "UInt8", "bfloat16": "BFloat16"}.get(name, name.capitalize())
 
 
+# What a default may name.
+CONSTANTS = (*map(dtype, DTYPES), "kCPU", "kCUDA")
+
+
 def dtype_set(dtypes: tuple[str, ...]) -> str:
     return _DTYPE_SETS.get(dtypes) or f"dtype_set({', '.join(map(dtype, dtypes))})"
 

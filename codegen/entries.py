@@ -1,6 +1,8 @@
 """Turns the YAML of one entry into an Op, judging each key on its own."""
 
+import ast
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -71,7 +73,7 @@ def _cases(node: Node) -> dict[str, dict[str, str]]:
     }
 
 
-def _pack(node: Node) -> dict[str, str]:
+def _prepack(node: Node) -> dict[str, str]:
     functions = as_keys(node, "a mapping such as {argument: function}").values
     return {name: _cpp_name(function) for name, function in functions.items()}
 
@@ -82,6 +84,17 @@ def _max_ulp(node: Node) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0.5 <= value <= 1e6:
         raise mismatch(node, expected)
     return float(value)
+
+
+def _ref(node: Node) -> str:
+    source = as_text(node, "a Python expression").strip()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(source, mode="eval")
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        raise mismatch(node, "a Python expression") from None
+    return source
 
 
 # Every key but `examples`, which needs the signature.
@@ -96,7 +109,7 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "absent": _absent,
     "scalars": lambda node: as_choice(node, "scalar policy", model.SCALAR_POLICIES),
     "cases": _cases,
-    "pack": _pack,
+    "prepack": _prepack,
     "check": _cpp_name,
     "max_ulp": _max_ulp,
     "rule": _cpp_name,
@@ -104,6 +117,7 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "variants": lambda node: _word_set(node, "variant", model.VARIANTS),
     "inplace_overload": lambda node: _name(node, "an overload's name"),
     "dispatch": _dispatch,
+    "ref": _ref,
 }
 KEYS = (*_READERS, "examples")
 
@@ -111,6 +125,11 @@ KEYS = (*_READERS, "examples")
 def read_entry(node: Node, declared: dict[str, int], report: Report) -> model.Op | None:
     """The entry, unless its signature or kind is unusable. `declared` has the names seen so far."""
     keys = as_keys(node, "an entry that starts with '- func: '")
+    if "pack" in keys.values:  # The key's former name, which ops.yaml still has.
+        keys.values["prepack"], keys.key_lines["prepack"] = (
+            keys.values["pack"],
+            keys.key_lines.pop("pack"),
+        )
     fields, reported = _read_keys(keys, report)
     signature = fields.pop("func", None)
     if signature is None:

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from . import cpp
 from .forms import CppParameter, out_params, return_type, typed_params
@@ -16,11 +17,17 @@ _NAMESPACES = {"CPU": "cpu", "CUDA": "cuda", "Composite": "composite"}
 
 @dataclass(frozen=True)
 class Function:
-    role: str  # "rule", "check", "pack" or "kernel".
+    role: str  # "rule", "check", "prepack" or "kernel".
     namespace: str  # Also its folder in kernels/.
     returns: str
     name: str
     params: tuple[CppParameter, ...]
+    pack: str
+
+    @property
+    def qualified(self) -> str:
+        """Its name in generated code, which is in the namespace oploom."""
+        return f"::{self.pack}::" * bool(self.pack) + f"{self.namespace}::{self.name}"
 
     @property
     def overload(self) -> tuple[str, ...]:
@@ -34,6 +41,7 @@ class Loops:
 
     op: Op
     functor: str
+    qualified: str
     header: str
     shard: int
     dtypes: str
@@ -44,20 +52,25 @@ class Loops:
 
 
 def functions(op: Op) -> Iterator[Function]:
+    function = partial(Function, pack=op.namespace)
     if op.check:
-        yield Function("check", "meta", "void", op.check, (CppParameter("const Call&", "call"),))
+        # A Call is internal, so a pack's check gets the arguments alone.
+        given = ("ArrayRef<Arg>", "args") if op.namespace else ("const Call&", "call")
+        yield function("check", "meta", "void", op.check, (CppParameter(*given),))
     if op.has_functor:
         return
-    for name in op.pack.values():
-        yield Function("pack", "cpu", "Tensor", name, (CppParameter("const Tensor&", "constant"),))
+    for name in op.prepack.values():
+        yield function(
+            "prepack", "cpu", "Tensor", name, (CppParameter("const Tensor&", "constant"),)
+        )
     params, count = typed_params(op), len(op.signature.results)
     specs = "TensorSpec" if count == 1 else f"TensorSpecs<{count}>"
     returns = return_type(op) if op.kind == "view" else specs
-    yield Function("rule", "meta", returns, op.rule or op.signature.base, params)
+    yield function("rule", "meta", returns, op.rule or op.signature.base, params)
     params = (CppParameter("const Context&", "context"), *params, *out_params(op))
     for backend, namespace in _NAMESPACES.items():
         if backend in op.dispatch:
-            yield Function("kernel", namespace, "void", op.dispatch[backend], params)
+            yield function("kernel", namespace, "void", op.dispatch[backend], params)
 
 
 def declarations(ops: Iterable[Op], namespace: str) -> list[tuple[Function, list[str]]]:
@@ -77,9 +90,10 @@ def loops(op: Op, backend: str = "CPU") -> Loops:
     return Loops(
         op=op,
         functor=functor,
-        header=f"kernels/math/{snake_case}.h",
+        qualified=f"::{op.qualifier}{functor}" if op.namespace else f"math::{functor}",
+        header=f"kernels/{snake_case}.h" if op.namespace else f"kernels/math/{snake_case}.h",
         shard=zlib.crc32(functor.encode()) % SHARD_COUNT,
-        dtypes=cpp.dtype_set(_loop_dtypes(op)),
+        dtypes=cpp.dtype_set(loop_dtypes(op)),
         signature=(str(len(op.operands)), f"0b{masks}", cpp.number(op.result == ("bool",))),
         returns="MaskOf<V>" if op.result == ("bool",) else "V",
         params=tuple(
@@ -89,14 +103,17 @@ def loops(op: Op, backend: str = "CPU") -> Loops:
     )
 
 
-def _loop_dtypes(op: Op) -> tuple[str, ...]:
+def loop_dtypes(op: Op) -> tuple[str, ...]:
+    """The dtypes that calls compute in, when their operands are of the selected dtypes."""
     if op.promote == "to_bool":
         return ("bool",)
-    if op.kind != "pointwise":
-        return FLOATS if op.promote == "int_to_float" else op.dtypes
-    reached = set(op.dtypes)
-    if op.scalars in ("widen", "compare") and reached - set(FLOATS):
+    reached = set(op.dtypes) & set(op.selected_dtypes)
+    has_integers = bool(reached - set(FLOATS))
+    if has_integers and op.scalars in ("widen", "compare"):
         reached.add("int64")
-    if promoted := {"int_to_float": "float32", "int_to_int64": "int64"}.get(op.promote):
-        reached = {dtype if dtype in FLOATS else promoted for dtype in reached}
+    if has_integers and op.promote == "int_to_float":
+        reached = reached & set(FLOATS) | {"float32"}
+    elif has_integers and op.promote == "int_to_int64":
+        # The `dtype` argument of a reduction or a scan may still ask for a narrower integer.
+        reached = (reached & set(FLOATS) if op.kind == "pointwise" else reached) | {"int64"}
     return tuple(dtype for dtype in DTYPES if dtype in reached)

@@ -42,6 +42,11 @@ TRAITS = (
 Number = bool | int | float
 
 
+def symbol_prefix(namespace: str) -> str:
+    """Keeps the generated C++ names of packs apart in a static link, as the length does in turn."""
+    return f"pack{len(namespace)}{namespace}_" if namespace else ""
+
+
 @dataclass(frozen=True)
 class TensorValue:
     """A tensor in an example. It has no values where only its dtype and shape are stated."""
@@ -154,7 +159,7 @@ class Op:
     absent: Mapping[str, str] = field(default_factory=dict)
     scalars: str = "refuse"
     cases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    pack: Mapping[str, str] = field(default_factory=dict)
+    prepack: Mapping[str, str] = field(default_factory=dict)
     check: str = ""
     max_ulp: float = 0
     rule: str = ""
@@ -162,9 +167,14 @@ class Op:
     variants: tuple[str, ...] = ()
     inplace_overload: str = ""
     dispatch: Mapping[str, str] = field(default_factory=dict)
+    ref: str = ""
     examples: tuple[Example, ...] = ()
     # The line of each key that the entry has.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+    # What the build says: the pack that the entry is in, and what a selection keeps of it.
+    namespace: str = field(default="", compare=False)
+    is_left_out: bool = field(default=False, compare=False)
+    selected_dtypes: tuple[str, ...] = field(default=DTYPES, compare=False)
 
     @property
     def name(self) -> str:
@@ -177,7 +187,16 @@ class Op:
 
     @property
     def identifier(self) -> str:
-        return self.name.replace(".", "_")
+        return self.identifier_of(self.name)
+
+    def identifier_of(self, name: str) -> str:
+        """For an entry of the same schema."""
+        return symbol_prefix(self.namespace) + name.replace(".", "_")
+
+    @property
+    def qualifier(self) -> str:
+        """What comes before the op's name in calls by name."""
+        return f"{self.namespace}::" if self.namespace else ""
 
     @property
     def params(self) -> tuple[Parameter, ...]:

@@ -10,6 +10,8 @@ import yaml
 from .model import DTYPE_GROUPS, Example, Op, TensorValue
 from .values import dtype_of
 
+_TEXTS = ("doc", "ref")
+
 
 class _Quoted(str):
     """A string argument, which unquoted could read as a number or as None."""
@@ -52,7 +54,7 @@ def _entry_source(op: Op) -> str:
             lines += ["  examples:", *(f"    - {example_source(op, each)}" for each in value)]
         elif value != getattr(blank, key):
             data = dtypes_in_short(value) if key == "dtypes" else _data(value)
-            lines.append(f"  {key}: {_flow([_Quoted(value) if key == 'doc' else data])[1:-1]}")
+            lines.append(f"  {key}: {_flow([_Quoted(value) if key in _TEXTS else data])[1:-1]}")
     return "\n".join(lines) + "\n"
 
 

@@ -66,6 +66,20 @@ def python_files(ops: Sequence[Op]) -> Iterator[tuple[str, str, Mapping[str, obj
         yield f"python/oploom/_op_{name}", f"python/{name}.j2", context
 
 
+def pack_stubs(ops: Sequence[Op]) -> Mapping[str, object]:
+    """What the stub of a pack's package prints. Its in-place forms are functions too."""
+    tuples = {name: f"_{tuple_}_result" for name, tuple_ in _named_tuples(ops).items()}
+    functions: dict[str, list[Stub]] = {}
+    for op in ops:
+        base, returns = op.signature.base, tuples.get(op.name) or _returns(op, None)
+        for name in (base, f"{base}_") if "inplace" in op.variants else (base,):
+            if not iskeyword(name):
+                stubs = _stubs(op, name, "function", returns, in_place=name != base)
+                functions.setdefault(name, []).extend(stubs)
+    fields = {tuples[op.name]: _fields(op) for op in ops if op.name in tuples}
+    return {"functions": functions, "tuples": fields}
+
+
 def _fields(op: Op) -> list[str]:
     return [result.name for result in op.signature.results]
 

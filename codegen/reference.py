@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .escape import markdown
 from .forms import Form
 from .model import KINDS, Op
 from .printing import dtypes_in_short, example_source
@@ -43,6 +44,7 @@ def _facts(op: Op, forms: tuple[Form, ...]) -> dict[str, str]:
         "Promotion": _PROMOTIONS.get(op.promote, ""),
         "Result dtype": ", ".join(op.result),
         "Backends": "any" if everywhere else ", ".join(op.dispatch),
+        "Reference": markdown(f"`` {op.ref} ``") if op.ref else "",
         "Error": f"at most {op.max_ulp:g} ULP" if op.max_ulp else "",
     }
     return {label: text for label, text in facts.items() if text}

@@ -1,5 +1,6 @@
 """Fills in the templates, and breaks the long lines of the C++ that results."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -29,6 +30,10 @@ def render(outputs: Iterable[Output]) -> dict[str, str]:
     return files
 
 
+def template_names(folder: str) -> list[str]:
+    return _environment().list_templates(filter_func=lambda name: name.startswith(folder))
+
+
 def _environment() -> jinja2.Environment:
     package = Path(__file__).resolve().parent
     environment = jinja2.Environment(
@@ -47,6 +52,7 @@ def _environment() -> jinja2.Environment:
         cpp_string=escape.cpp_string,
         cpp_comment=escape.cpp_comment,
         markdown=escape.markdown,
+        json=json.dumps,
     )
     return environment
 

@@ -1,16 +1,24 @@
 """From a schema file to its ops, or to all of its errors."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from .clashes import check_clashes
+from .clashes import check_clashes, namespace_problem
 from .entries import read_entry
 from .load import as_items, load
 from .model import Op
-from .problems import InvalidError, Report, SchemaError
+from .problems import GeneratorError, InvalidError, Report, SchemaError, quoted
 
 
-def read_schema(path: Path) -> tuple[Op, ...]:
+def check_namespace(name: str) -> None:
+    if problem := namespace_problem(name):
+        raise GeneratorError(f"oploom-gen: a pack cannot be called {quoted(name)}: {problem}")
+
+
+def read_schema(path: Path, namespace: str | None = None) -> tuple[Op, ...]:
     """Raises SchemaError with every problem, or OSError if the file cannot be read."""
+    if namespace is not None:
+        check_namespace(namespace)
     report = Report()
     ops: list[Op] = []
     declared: dict[str, int] = {}
@@ -25,4 +33,4 @@ def read_schema(path: Path) -> tuple[Op, ...]:
     check_clashes(ops, declared, report)
     if report.problems:
         raise SchemaError(str(path), report.problems)
-    return tuple(ops)
+    return tuple(replace(op, namespace=namespace or "") for op in ops)

@@ -19,20 +19,28 @@ def stubs(ops: Sequence[Op], name: str, root: Path) -> Iterator[Output]:
             "oploom-gen: " + unknown("op", name, overloads or [o.name for o in ops])
         )
     stem = op.signature.base.lstrip("_")
-    wanted = [Output(f"tests/ops/{stem}_test.cc", "stubs/test.cc.j2", {"op": op})]
+    test = Output(f"tests/ops/{stem}_test.cc", "stubs/test.cc.j2", {"op": op})
+    wanted = [] if op.namespace else [test]
     if op.has_functor:
         loops = kernels.loops(op)
         template = "stubs/functor.h.j2" if op.kind == "pointwise" else "stubs/reducer.h.j2"
         wanted.append(Output(loops.header, template, {"loops": loops, "results": _results(op)}))
     yield from (output for output in wanted if not (root / output.path).exists())
 
-    missing: dict[str, list[kernels.Function]] = {}
+    missing: dict[tuple[str, str], list[kernels.Function]] = {}
     for function in kernels.functions(op):
         if not _is_defined(function, root):
-            missing.setdefault(function.namespace, []).append(function)
-    for namespace, functions in missing.items():
-        context = {"op": op, "namespace": namespace, "functions": functions}
-        yield Output(_free_path(root, f"kernels/{namespace}", op), "stubs/functions.cc.j2", context)
+            missing.setdefault(_place(function), []).append(function)
+    for (folder, suffix), functions in missing.items():
+        context = {"op": op, "namespace": functions[0].namespace, "functions": functions}
+        yield Output(_free_path(root, folder, suffix, op), "stubs/functions.cc.j2", context)
+
+
+def _place(function: kernels.Function) -> tuple[str, str]:
+    """The folder and the suffix of the file that a skeleton goes in."""
+    if function.pack:
+        return "kernels", ".cu" if function.namespace == "cuda" else ".cc"
+    return f"kernels/{function.namespace}", ".cc"
 
 
 def _results(op: Op) -> list[str]:
@@ -46,19 +54,20 @@ def _is_defined(function: kernels.Function, root: Path) -> bool:
     params = ",".join(rf"(const)?{re.escape(each)}\w*" for each in types)
     returns = re.escape(function.returns.replace(" ", ""))
     definition = re.compile(rf"{returns}(\w+::)*{function.name}\({params}\)\{{")
-    for path in (root / "kernels" / function.namespace).glob("*.cc"):
+    folder, suffix = _place(function)
+    for path in (root / folder).rglob(f"*{suffix}" if function.pack else "*.c[cu]"):
         text = path.read_text(encoding="utf-8", errors="replace")
         if definition.search(re.sub(r"(?s)//[^\n]*|/\*.*?\*/|\[\[\w+\]\]|\s", "", text)):
             return True
     return False
 
 
-def _free_path(root: Path, folder: str, op: Op) -> str:
-    stems = (op.signature.base.lstrip("_"), op.identifier.lstrip("_").lower())
+def _free_path(root: Path, folder: str, suffix: str, op: Op) -> str:
+    stems = (op.signature.base.lstrip("_"), op.name.replace(".", "_").lstrip("_").lower())
     for stem in stems:
-        if not (root / folder / f"{stem}.cc").exists():
-            return f"{folder}/{stem}.cc"
+        if not (root / folder / f"{stem}{suffix}").exists():
+            return f"{folder}/{stem}{suffix}"
     raise GeneratorError(
-        f"{root / folder / stems[-1]}.cc: lacks a function of {op.name}, but is never overwritten; "
-        "copy the declaration into it from generated/"
+        f"{root / folder / stems[-1]}{suffix}: lacks a function of {op.name}, but is never "
+        "overwritten; copy the declaration into it from the generated header"
     )

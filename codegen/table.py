@@ -25,6 +25,7 @@ class Row:
     params: list[Fields]
     results: list[Fields]
     cases: dict[str, str]  # From each value to an op's identifier.
+    checks: list[str]  # The statements of the check, where the Op cannot point straight at one.
     rule: kernels.Function | None
     kernel: kernels.Function | None
     kernel_thunk: str
@@ -35,6 +36,9 @@ class Row:
 def lower_row(op: Op) -> Row:
     # CUDA kernels have a table of their own, in their own library.
     by_role = {each.role: each for each in kernels.functions(op) if each.namespace != "cuda"}
+    if op.is_left_out:
+        by_role = {}
+    checks = _checks(op, by_role.get("check"))
     kernel = by_role.get("kernel")
     thunk = f"{op.identifier}_{kernel.namespace}_kernel" if kernel else ""
     source = "args" if op.kind == "view" else "call.args"
@@ -55,16 +59,27 @@ def lower_row(op: Op) -> Row:
             for result, dtype in zip(op.signature.results, dtypes, strict=True)
         ],
         cases={
-            value: target.replace(".", "_")
+            value: op.identifier_of(target)
             for cases in op.cases.values()
             for value, target in cases.items()
         },
+        checks=checks,
         rule=by_role.get("rule"),
         kernel=kernel,
         kernel_thunk=thunk,
         unboxed=[cpp.unboxed(param.type, f"{source}[{i}]") for i, param in enumerate(op.params)],
-        fields=_facts(op) | _positions(op) | _code(op, thunk),
+        fields=_facts(op) | _positions(op) | _code(op, by_role, thunk, bool(checks)),
     )
+
+
+def _checks(op: Op, check: kernels.Function | None) -> list[str]:
+    statements = []
+    if check and op.namespace:
+        statements.append(f"{check.qualified}(ArrayRef<Arg>(call.args, {len(op.params)}))")
+    if op.has_functor and not op.is_left_out and op.selected_dtypes != DTYPES:
+        statements.append(f"check_selected_dtype(call, {cpp.dtype_set(kernels.loop_dtypes(op))})")
+        statements += [f"{check.qualified}(call)"] if check else []
+    return statements
 
 
 def _given(**fields: str | bool) -> Fields:
@@ -99,8 +114,8 @@ def _param(op: Op, param: Parameter) -> Fields:
 
 def _facts(op: Op) -> Fields:
     return _given(
-        name=cpp_string(op.name),
-        signature=cpp_string(str(op.signature)),
+        name=cpp_string(op.qualifier + op.name),
+        signature=cpp_string(f"{op.qualifier}{op.signature}"),
         kind=f"Kind::{cpp.camel_case(op.kind)}",
         params=f"{op.identifier}_params" if op.params else "{}",
         results=f"{op.identifier}_results",
@@ -126,18 +141,21 @@ def _positions(op: Op) -> Fields:
     for name, cases in op.cases.items():
         position = [param.name for param in op.params].index(name)
         fields |= _given(case_arg=str(position), cases=bool(cases) and f"{op.identifier}_cases")
-    for name, function in op.pack.items():
-        position = [param.name for param in op.params].index(name)
-        fields |= {"packed_arg": str(position), "pack": f"cpu::{function}"}
     return fields
 
 
-def _code(op: Op, thunk: str) -> Fields:
+def _code(op: Op, by_role: dict[str, kernels.Function], thunk: str, has_checks: bool) -> Fields:
     if op.kind == "view":
-        return {"view_rule": f"{op.identifier}_rule"}
+        return {"view_rule": "left_out_view_rule" if op.is_left_out else f"{op.identifier}_rule"}
+    if op.is_left_out:
+        return {"shape_rule": "left_out_rule"}
+    packed = [i for i, param in enumerate(op.params) if param.name in op.prepack]
+    check = "check" in by_role and by_role["check"].qualified
     driver = f"cpu::run_{op.kind}, OPLOOM_PER_LEVEL({op.identifier}_loops)"
     return _given(
-        check=op.check and f"meta::{op.check}",
+        packed_arg=bool(packed) and str(packed[0]),
+        pack=bool(packed) and by_role["prepack"].qualified,
+        check=f"{op.identifier}_check" if has_checks else check,
         shape_rule=f"meta::{op.kind}_rule" if op.has_functor else f"{op.identifier}_rule",
         cpu="{" + (driver if op.has_functor else thunk) + "}",
         any_device="Composite" in op.dispatch,

@@ -26,7 +26,7 @@ _KINDS_OF_KEY = {
     "dispatch": _NOT_VIEWS,
     "dtypes": _NOT_VIEWS,
     "check": _NOT_VIEWS,
-    "pack": ("structured",),
+    "prepack": ("structured",),
     "promote": FUNCTOR_KINDS,
     "result": FUNCTOR_KINDS,
     "rule": tuple(kind for kind in KINDS if kind not in FUNCTOR_KINDS),
@@ -101,8 +101,10 @@ def op_problems(op: Op) -> Problems:
         if op.kind not in (kinds := _KINDS_OF_TRAIT[trait]):
             yield "traits", f"the trait '{trait}' is for kind {', '.join(kinds)}; remove it"
     tensors = [param.name for param in op.params if str(param.type) == "Tensor"]
-    if op.pack and (len(op.pack) > 1 or not set(op.pack) <= set(tensors)):
-        yield "pack", f"expected one Tensor argument to pack, of: {', '.join(tensors)}"
+    if op.prepack and (len(op.prepack) > 1 or not set(op.prepack) <= set(tensors)):
+        yield "prepack", f"expected one Tensor argument to prepack, of: {', '.join(tensors)}"
+    if op.ref and {"random", "uninitialised"} & set(op.traits):
+        yield "ref", "no reference can give this op's results; remove 'ref'"
     yield from _aliasing(op)
     yield from _variants(op)
     yield from _examples(op)

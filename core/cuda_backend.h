@@ -21,6 +21,8 @@ struct CudaBackend {
   const char* version;
   Backend memory;
   ArrayRef<CudaKernel> (*kernels)();
+  /// Runs a pack's kernel as the backend runs its own: on the call's device, in stream order.
+  void (*run)(Call& call, void (*kernel)(Call& call));
 
   int (*device_count)();
   void (*synchronize)(Device device);

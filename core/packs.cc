@@ -101,8 +101,13 @@ std::string in_place_name(const Op& op) {
 }
 
 const Kernel* pack_cuda_kernel(const Op& op) {
-  const Registered* entry = find_from(latest.load(), namespace_of(op.name));
-  if (entry == nullptr) return nullptr;
+  const std::string_view name = namespace_of(op.name);
+  if (name.empty()) return nullptr;
+  const Registered* entry = find_from(latest.load(), name);
+  if (entry == nullptr) {
+    fail<NotImplementedError>("there is no kernel for cuda until register_pack({}::op_pack())",
+                              name);
+  }
   if (entry->pack->cuda_kernels == nullptr) {
     fail<NotImplementedError>("there is no kernel for cuda: the pack '{}' was built without any",
                               entry->pack->name);

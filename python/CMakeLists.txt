@@ -29,21 +29,12 @@ foreach(root ${CMAKE_CURRENT_SOURCE_DIR}/oploom ${PROJECT_SOURCE_DIR}/generated/
     cmake_path(GET name PARENT_PATH folder)
     file(MAKE_DIRECTORY ${package_dir}/${folder})
     file(CREATE_LINK ${root}/${name} ${package_dir}/${name} SYMBOLIC)
-    if(SKBUILD)
-      install(FILES ${root}/${name} DESTINATION oploom/${folder} COMPONENT python)
+    if(OPLOOM_IS_WHEEL)
+      install(FILES ${root}/${name} DESTINATION oploom/${folder})
     endif()
   endforeach()
 endforeach()
 
-if(SKBUILD)
-  install(TARGETS oploom_python oploom LIBRARY DESTINATION oploom COMPONENT python)
-  # SLEEF comes only as a shared library, so the package carries it, under the name it is loaded by.
-  file(REAL_PATH ${OPLOOM_SLEEF} sleef_file)
-  string(REGEX MATCH "libsleef\\.so\\.[0-9]+" sleef_name ${sleef_file})
-  install(FILES ${sleef_file} DESTINATION oploom RENAME ${sleef_name} COMPONENT python)
-  set_target_properties(oploom PROPERTIES INSTALL_RPATH $ORIGIN)
-  # The generator is a package of its own, so that it runs without loading the library.
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/codegen/ DESTINATION oploom_gen COMPONENT python
-          PATTERN __pycache__ EXCLUDE)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/templates DESTINATION oploom_gen COMPONENT python)
+if(OPLOOM_IS_WHEEL)
+  install(TARGETS oploom_python LIBRARY DESTINATION oploom)
 endif()

@@ -8,6 +8,7 @@
 #include "oploom/from_memory.h"
 #include "oploom/operators.h"
 #include "oploom/ops.h"
+#include "oploom/packs.h"
 #include "oploom/profiler.h"
 #include "oploom/settings.h"
 #include "oploom/tensor.h"

@@ -90,6 +90,8 @@ _operators.add_operators(_C.builtin_ops)
 TYPE_CHECKING = False  # Importing `typing` would take longer than all of this package.
 if TYPE_CHECKING:
     from oploom import runtime as runtime
+    from oploom import testing as testing
+    from oploom.torch_ops import register_with_torch as register_with_torch
 
     # The wrapper `nonzero` takes more arguments than its op, and keeps the name.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
@@ -100,8 +102,10 @@ else:
 
     def __getattr__(name):
         """Loads the larger submodules on first use."""
-        if name not in ("runtime", "testing", "torch"):
-            raise AttributeError(f"module 'oploom' has no attribute {name!r}")
         from importlib import import_module
 
-        return import_module(f"oploom.{name}")
+        if name == "register_with_torch":
+            return import_module("oploom.torch_ops").register_with_torch
+        if name in ("runtime", "testing"):
+            return import_module(f"oploom.{name}")
+        raise AttributeError(f"module 'oploom' has no attribute {name!r}")

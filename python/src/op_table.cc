@@ -143,6 +143,10 @@ void bind_op_table(nb::module_& module) {
     return load_pack(std::string(path.c_str(), path.size()));
   });
   module.def("pack_names", pack_names);
+  module.def("pack_has_cuda", [](std::string_view name) {
+    const OpPack* pack = find_pack(name);
+    return pack != nullptr && pack->cuda_kernels != nullptr;
+  });
   module.def("pack_ops", [](std::string_view name) -> std::optional<OpTable> {
     const OpPack* pack = find_pack(name);
     return pack != nullptr ? std::optional(OpTable(pack->ops)) : std::nullopt;

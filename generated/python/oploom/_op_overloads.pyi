@@ -1062,7 +1062,7 @@ floor_divide: _Packet_floor_divide
 
 class _Packet_floor_divide_(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+    def Tensor(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
         "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
 
 floor_divide_: _Packet_floor_divide_
@@ -1683,10 +1683,10 @@ pow: _Packet_pow
 
 class _Packet_pow_(_t.OverloadPacket):
     @staticmethod
-    def Tensor_Scalar(self: _t.Operand, exponent: _t.Number) -> _t.Tensor:
+    def Scalar(self: _t.Operand, exponent: _t.Number) -> _t.Tensor:
         '`self ** exponent`. For integers, a negative exponent is an error.'
     @staticmethod
-    def Tensor_Tensor(self: _t.Operand, exponent: _t.Operand) -> _t.Tensor:
+    def Tensor(self: _t.Operand, exponent: _t.Operand) -> _t.Tensor:
         '`self ** exponent`. For integers, a negative exponent gives 0 unless `self` is 1 or -1.'
 
 pow_: _Packet_pow_

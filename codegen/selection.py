@@ -1,0 +1,109 @@
+"""A selective build: the ops that were asked for, those that they use, and their files."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from . import kernels
+from .forms import lower_forms
+from .graph_ops import ops_in_graph
+from .lower import Output, tables_and_loops
+from .model import DTYPE_GROUPS, DTYPES, Op
+from .problems import GeneratorError, unknown
+from .sources import Sources, closure
+
+# What a pack, or the table itself, may call whichever ops there are.
+_ALWAYS = ("kernels/cpu/drivers.h", "kernels/meta/kinds.h")
+_ALWAYS_FOR_CUDA = ("kernels/cuda/backend.cc", "kernels/cuda/drivers.h")
+
+
+class Selector:
+    def __init__(self, ops: Sequence[Op], root: Path) -> None:
+        self.ops = {op.name: op for op in ops}
+        self.sources = Sources(root, (each for op in ops for each in kernels.functions(op)))
+        self._by_cpp_name: dict[str, set[str]] = {}
+        for name, forms in lower_forms(ops).items():
+            for form in forms:
+                self._by_cpp_name.setdefault(form.name, set()).add(name)
+
+    def called_by(self, name: str) -> set[str]:
+        """The ops that a composite calls: every overload of each name."""
+        functions = (f for f in kernels.functions(self.ops[name]) if f.namespace == "composite")
+        called = (each for function in functions for each in self.sources.called_by(function))
+        return {op for each in called for op in self._by_cpp_name.get(each, ())}
+
+    def cases_of(self, name: str) -> list[str]:
+        return [target for cases in self.ops[name].cases.values() for target in cases.values()]
+
+    def narrowed(self, wanted: Iterable[str], dtypes: tuple[str, ...]) -> list[Op]:
+        """Every op, marked with what is built of it."""
+        built = closure(wanted, lambda name: [*self.cases_of(name), *self.called_by(name)])
+        # A composite may call an op on other dtypes than its own.
+        called = closure((op for name in built for op in self.called_by(name)), self.cases_of)
+        return [
+            replace(
+                op,
+                is_left_out=name not in built,
+                selected_dtypes=DTYPES if name in called else dtypes,
+            )
+            for name, op in self.ops.items()
+        ]
+
+    def files_for(self, ops: Iterable[Op]) -> set[str]:
+        roots = [*self.sources.sources_in("core", "runtime"), *_ALWAYS, *_ALWAYS_FOR_CUDA]
+        for op in ops:
+            roots += [
+                path for each in kernels.functions(op) for path in self.sources.defining(each)
+            ]
+            for backend in op.dispatch if op.has_functor else ():
+                roots.append(kernels.loops(op, backend).header)
+        return self.sources.needed_by(roots)
+
+
+def selective_outputs(
+    ops: Sequence[Op],
+    root: Path,
+    names: Sequence[str],
+    graphs: Sequence[Path],
+    dtypes: Sequence[str],
+) -> Iterator[Output]:
+    """With neither names nor graphs, every op is selected; with no dtypes, every dtype."""
+    selector = Selector(ops, root)
+    wanted = _wanted(ops, names, graphs) if names or graphs else set(selector.ops)
+    narrowed = selector.narrowed(wanted, _dtypes(dtypes) if dtypes else DTYPES)
+    yield from tables_and_loops(narrowed)
+    built = [op for op in narrowed if not op.is_left_out]
+    files = selector.files_for(built)
+    context: Mapping[str, object] = {
+        "ops": sorted(op.name for op in built),
+        "files": sorted(files),
+        "headers": sorted(selector.sources.foreign_includes(files)),
+    }
+    yield Output("selection.cmake", "selection.cmake.j2", context)
+
+
+def _wanted(ops: Sequence[Op], names: Sequence[str], graphs: Sequence[Path]) -> set[str]:
+    exact: dict[str, set[str]] = {}
+    by_base: dict[str, set[str]] = {}
+    for op in ops:
+        for name in (op.name, op.inplace_name) if "inplace" in op.variants else (op.name,):
+            exact[name] = exact[name if "." in name else f"{name}.default"] = {op.name}
+            by_base.setdefault(name.partition(".")[0], set()).add(op.name)
+    # A person who names no overload means them all; a graph means the default one.
+    asked = [("oploom-gen", name, exact | by_base) for name in names]
+    for graph in graphs:
+        asked += [(f"{graph}:{line}", name, exact) for name, line in ops_in_graph(graph)]
+    unknowns = [
+        f"{at}: {unknown('op', name, known)}" for at, name, known in asked if name not in known
+    ]
+    if unknowns:
+        raise GeneratorError("\n".join(unknowns))
+    return {each for _, name, known in asked for each in known[name]}
+
+
+def _dtypes(words: Sequence[str]) -> tuple[str, ...]:
+    for word in words:
+        if word not in (known := (*DTYPE_GROUPS, *DTYPES)):
+            raise GeneratorError(f"oploom-gen: {unknown('dtype', word, known)}")
+    chosen = {dtype for word in words for dtype in DTYPE_GROUPS.get(word, (word,))}
+    return tuple(dtype for dtype in DTYPES if dtype in chosen)

@@ -1,0 +1,98 @@
+#include <sampler/ops.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <thread>
+
+#include "core/packs.h"
+#include "oploom/oploom.h"
+#include "tests/support/support.h"
+
+namespace oploom::test {
+namespace {
+
+/// The sampler under another namespace. Like a real pack, it lives for ever.
+OpPack& renamed(const std::string& name) {
+  static auto& names = *new std::deque<std::string>;
+  static auto& packs = *new std::deque<OpPack>;
+  OpPack& pack = packs.emplace_back(sampler::op_pack());
+  pack.name = names.emplace_back(name).c_str();
+  return pack;
+}
+
+TEST(Pack, TypedFormsNeedNoRegistration) {
+  Tensor x = tensor({1, 2, 3});
+  Tensor out;
+  EXPECT_EQ(values_of(sampler::cumsum(x, 0)), (Reals{1, 5, 14}));
+  EXPECT_EQ(values_of(oploom::cumsum(x, 0)), (Reals{1, 3, 6}));
+  EXPECT_EQ(values_of(sampler::cumsum_out(out, x, 0)), (Reals{1, 5, 14}));
+  EXPECT_EQ(values_of(sampler::cumsum_(x, 0)), (Reals{1, 5, 14}));
+  EXPECT_EQ(sampler::every_other(x).data_ptr(), x.data_ptr());
+  EXPECT_EQ(values_of(sampler::countdown(2)), (Reals{2, 1}));
+  EXPECT_REFUSED(sampler::cumsum(x, 1), IndexError, "sampler::cumsum", "dim");
+}
+
+TEST(Pack, IsCalledByNameOnceRegistered) {
+  register_pack(sampler::op_pack());
+  EXPECT_EQ(load_pack(OPLOOM_SAMPLER), "sampler");
+  EXPECT_EQ(std::ranges::count(pack_names(), "sampler"), 1);
+  EXPECT_EQ(std::ranges::count(op_signatures(), "sampler::positives(Tensor self) -> Tensor"), 1);
+
+  const Tensor x = tensor({1.0, 2.0});
+  const Tensor only = tensor({true, false});
+  EXPECT_EQ(values_of(call("sampler::cumsum.default", {x, 0})[0]), (Reals{1, 5}));
+  call("sampler::shift_.up", {x, only, 2});
+  EXPECT_EQ(values_of(x), (Reals{3, 2}));
+  EXPECT_REFUSED(call("sampler::shift_.Tensor", {x, only, 2}), NotImplementedError, "shift_.up");
+  EXPECT_REFUSED(call("sampler::shift.Tensor", {x, only, 0}), ValueError, "other than 0");
+  EXPECT_REFUSED(call("sampler::exp", {x}), NotImplementedError, "there is no op");
+  EXPECT_REFUSED(call("absent::exp", {x}), NotImplementedError, "no pack", "'absent'");
+  EXPECT_REFUSED(call("::exp", {x}), NotImplementedError, "there is no op");
+}
+
+TEST(Pack, IsRefusedWhole) {
+  register_pack(sampler::op_pack());
+  const std::vector<std::string> before = op_signatures();
+  EXPECT_REFUSED(register_pack(renamed("sampler")), ValueError, "another pack", "'sampler'");
+  EXPECT_REFUSED(register_pack(renamed("cumsum")), ValueError, "built-in");
+  for (const char* name : {"aten", "graph", "oploom"}) {
+    EXPECT_REFUSED(register_pack(renamed(name)), ValueError, "reserved");
+  }
+  OpPack& old = renamed("old");
+  old.version = "0.0.1";
+  EXPECT_REFUSED(register_pack(old), ValueError, "0.0.1", sampler::op_pack().version);
+  OpPack& foreign = renamed("foreign");
+  foreign.host = [] { return sampler::op_pack().ops; };
+  EXPECT_REFUSED(register_pack(foreign), ValueError, "another copy of oploom");
+  EXPECT_EQ(op_signatures(), before);
+}
+
+TEST(Pack, OneOfManyThreadsGetsEachNamespace) {
+  constexpr size_t kThreads = 4;
+  constexpr size_t kNames = 200;
+  std::vector<const OpPack*> rivals;
+  for (size_t i = 0; i < kThreads * kNames; ++i) {
+    rivals.push_back(&renamed("race" + std::to_string(i / kThreads)));
+  }
+  std::atomic<size_t> wins = 0;
+  const auto race = [&](size_t thread) {
+    for (size_t i = thread; i < rivals.size(); i += kThreads) {
+      try {
+        register_pack(*rivals[i]);
+        ++wins;
+        EXPECT_EQ(find_pack(rivals[i]->name), rivals[i]);
+      } catch (const ValueError&) {
+        EXPECT_NE(find_pack(rivals[i]->name), rivals[i]);
+      }
+    }
+  };
+  std::vector<std::thread> threads;
+  threads.reserve(kThreads);
+  for (size_t thread = 0; thread < kThreads; ++thread) threads.emplace_back(race, thread);
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(wins, kNames);
+}
+
+}  // namespace
+}  // namespace oploom::test
