@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <map>
+
+#include "oploom/runtime/files.h"
+#include "runtime/files/graph_document.h"
+#include "runtime/files/limits.h"
+#include "runtime/files/quoting.h"
+#include "runtime/files/safetensors.h"
+
+namespace oploom::runtime {
+namespace files {
+namespace {
+
+std::string read_graph_file(const fs::path& path) {
+  InputFile file(path);
+  return about_file(path, [&] {
+    if (file.remaining() > kMaxGraphBytes) {
+      fail<ValueError>("expected a graph file of at most {} MiB, but it has {} bytes",
+                       kMaxGraphBytes >> 20, file.remaining());
+    }
+    return file.read_text(file.remaining(), "text");
+  });
+}
+
+/// Where the graph file is a link, both its folder and its target's count as the graph's.
+fs::path locate_weights(const fs::path& graph, const std::string& name) {
+  try {
+    const fs::path real_folder = fs::canonical(graph).parent_path();
+    const fs::path given_folder = fs::canonical(fs::absolute(graph).parent_path());
+    const fs::path& folder = fs::exists(real_folder / name) ? real_folder : given_folder;
+    fs::path weights = fs::canonical(folder / name);
+    if (weights.parent_path() != real_folder && weights.parent_path() != given_folder) {
+      fail<ValueError>("it is a link that leads out of the graph's folder");
+    }
+    return weights;
+  } catch (const fs::filesystem_error& error) {
+    fail_to("read the weights", graph.parent_path() / name, error.code().value());
+  }
+}
+
+NamedTensors read_weights(const fs::path& graph, const GraphDocument& document) {
+  std::set<std::string> wanted;
+  for (const ConstantSource& source : document.sources) wanted.insert(source.tensor);
+  Checksum checksum;
+  const bool checked = !document.checksum.empty();
+  InputFile file(locate_weights(graph, document.weights), checked ? &checksum : nullptr);
+  NamedTensors tensors = read_safetensors(file, &wanted);
+  if (checked && checksum.digits() != document.checksum) {
+    fail<ValueError>(
+        "the file is damaged, or is not the one that the graph was saved with: expected the "
+        "checksum {}, but got {}. If it was changed on purpose, delete the graph's 'checksum' line",
+        document.checksum, checksum.digits());
+  }
+  return tensors;
+}
+
+void assign_constants(GraphReading& reading, const NamedTensors& weights) {
+  const std::map<std::string, Tensor> tensors(weights.begin(), weights.end());
+  GraphDocument& document = reading.document;
+  for (size_t i = 0; i < document.sources.size(); ++i) {
+    const ConstantSource& source = document.sources[i];
+    Constant& constant = document.graph.constants[i];
+    if (reading.incomplete_lines.contains(constant.line)) continue;
+    const auto found = tensors.find(source.tensor);
+    if (found == tensors.end()) {
+      reading.problems.push_back(
+          {constant.line,
+           format_text("{} has no tensor {}", shown(document.weights), shown(source.tensor))});
+      continue;
+    }
+    const Tensor& value = constant.value = found->second;
+    const ScalarType dtype = source.dtype.value_or(value.dtype());
+    const IntList sizes = source.sizes ? IntList(*source.sizes) : value.sizes();
+    if (dtype != value.dtype() || !std::ranges::equal(sizes, value.sizes())) {
+      reading.problems.push_back(
+          {constant.line,
+           format_text("expected tensor {} to be {}{}, but it is {}{}", shown(source.tensor), dtype,
+                       sizes, value.dtype(), value.sizes())});
+    }
+  }
+}
+
+void add_weights(GraphReading& reading, const fs::path& path) {
+  const GraphDocument& document = reading.document;
+  const auto note = [&](const std::string& message) {
+    reading.problems.push_back({document.weights_line, message});
+  };
+  try {
+    assign_constants(reading, read_weights(path, document));
+  } catch (const ValueError& error) {
+    note(format_text("weights {}: {}", shown(document.weights), error.what()));
+  } catch (FileError& error) {
+    if (reading.problems.empty()) {
+      error.add_context(format_text("{}:{}", path.string(), document.weights_line));
+      throw;
+    }
+    note(error.what());
+  }
+}
+
+Graph load_from_text(const fs::path& path, const std::string& text) {
+  GraphReading reading = read_graph_text(text);
+  Graph& graph = reading.document.graph;
+  std::vector<Problem>& problems = reading.problems;
+  graph.source = path.string();
+  if (!reading.gave_up) {
+    for (Problem& problem : find_problems(graph)) {
+      if (!reading.incomplete_lines.contains(problem.line)) problems.push_back(std::move(problem));
+    }
+    if (!reading.document.weights.empty()) add_weights(reading, path);
+  }
+  if (problems.size() > kMaxListedProblems) {
+    std::ranges::stable_sort(problems, {}, &Problem::line);
+    problems.resize(kMaxListedProblems + 1);
+    problems.back().message = format_text("only {} problems are listed", kMaxListedProblems);
+  }
+  refuse_problems(graph.source, std::move(problems));
+  return std::move(graph);
+}
+
+}  // namespace
+}  // namespace files
+
+Graph load_graph(const std::filesystem::path& path) {
+  for (std::string text = files::read_graph_file(path);;) {
+    try {
+      return files::load_from_text(path, text);
+    } catch (const FileError&) {
+      // A save() since the text was read has removed the weights that it names.
+      std::string current = files::read_graph_file(path);
+      if (current == text) throw;
+      text = std::move(current);
+    }
+  }
+}
+
+Module load(const std::filesystem::path& path, Options options) {
+  return Module(load_graph(path), options);
+}
+
+}  // namespace oploom::runtime

@@ -1,0 +1,160 @@
+// Note [Saving two files]
+// The weights are named for their checksum, so new ones never overwrite those of the old graph.
+// Both files are written in full under hidden names, the weights take their name, and then the
+// graph does. That last rename is the one step that replaces the model. The old weights go after.
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "oploom/runtime/files.h"
+#include "runtime/files/graph_document.h"
+#include "runtime/files/limits.h"
+#include "runtime/files/safetensors.h"
+#include "runtime/files/safetensors_header.h"
+
+namespace oploom::runtime {
+namespace files {
+namespace {
+
+/// Keeps one save from removing weights that another is about to name. Where the file system has
+/// no locks, saves go ahead without.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder)
+      : folder_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    while (flock(folder_.get(), LOCK_EX) != 0 && errno == EINTR) {
+    }
+  }
+  /// Closing would not release it while a forked child has the descriptor.
+  ~FolderLock() { flock(folder_.get(), LOCK_UN); }
+
+ private:
+  Descriptor folder_;
+};
+
+/// Fills in the document's sources. Constants that are the same view of the same memory share one.
+NamedTensors choose_tensors(GraphDocument& document) {
+  using Sizes = std::vector<int64_t>;
+  using View = std::tuple<uintptr_t, std::string, ScalarType, Sizes, Sizes>;
+  std::map<View, std::string> stored;
+  NamedTensors tensors;
+  for (const auto& [name, value, line] : document.graph.constants) {
+    if (!value.defined()) fail<ValueError>("cannot save the constant '{}': it is undefined", name);
+    const Sizes sizes(value.sizes().begin(), value.sizes().end());
+    const View view{reinterpret_cast<uintptr_t>(value.data_ptr()), value.device().str(),
+                    value.dtype(), sizes, Sizes(value.strides().begin(), value.strides().end())};
+    // No value's name has a space.
+    const auto [entry, is_new] = stored.emplace(view, name == kMetadataKey ? "the " + name : name);
+    if (is_new) tensors.emplace_back(entry->second, value);
+    document.sources.push_back({entry->second, value.dtype(), sizes});
+  }
+  return tensors;
+}
+
+std::string weights_suffix(const std::string& checksum) { return "." + checksum + ".safetensors"; }
+
+/// Of characters that YAML never escapes, so that a search for the name finds its users.
+std::string weights_name(const fs::path& graph, const std::string& checksum) {
+  std::string stem = graph.stem().string().substr(0, 100);
+  const auto is_unusual = [](char c) {
+    return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '-';
+  };
+  std::ranges::replace_if(stem, is_unusual, '_');
+  return stem + weights_suffix(checksum);
+}
+
+/// The reader has the last word on its limits.
+void check_loads(const std::string& text) {
+  if (text.size() > kMaxGraphBytes) {
+    fail<ValueError>("cannot save a graph of more than {} MiB of text", kMaxGraphBytes >> 20);
+  }
+  const std::vector<Problem> problems = read_graph_text(text).problems;
+  if (!problems.empty()) fail<ValueError>("cannot save the graph: {}", problems[0].message);
+}
+
+std::string first_bytes(const fs::path& path, size_t most) {
+  InputFile file(path);
+  return file.read_text(std::min(file.remaining(), most), "text");
+}
+
+/// The weights of the graph at `path`, if save() wrote them.
+std::optional<std::string> saved_weights(const fs::path& path) {
+  try {
+    const GraphDocument old = read_graph_text(first_bytes(path, kMaxGraphBytes)).document;
+    if (!old.checksum.empty() && old.weights.ends_with(weights_suffix(old.checksum))) {
+      return old.weights;
+    }
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// Whether a file beside the weights, such as a copy of the old graph, names them or links to them.
+/// In doubt, one does.
+bool has_users(const fs::path& weights) {
+  const std::string name = weights.filename().string();
+  const auto uses = [&](const fs::directory_entry& entry) {
+    if (entry.path() == weights || !entry.is_regular_file()) return false;
+    if (entry.is_symlink() && fs::equivalent(entry.path(), weights)) return true;
+    // A saved graph names its weights on its second line; an edited one may do so anywhere.
+    const fs::path extension = entry.path().extension();
+    const bool is_yaml = extension == ".yaml" || extension == ".yml" || extension == ".json";
+    return first_bytes(entry.path(), is_yaml ? kMaxGraphBytes : size_t{64} << 10).find(name) !=
+           std::string::npos;
+  };
+  try {
+    return std::any_of(fs::directory_iterator(weights.parent_path()), {}, uses);
+  } catch (const std::exception&) {
+    return true;
+  }
+}
+
+void remove_if_unused(const fs::path& weights) {
+  if (!has_users(weights)) unlink(weights.c_str());
+}
+
+void save_graph(const Graph& graph, const fs::path& path) {
+  refuse_problems(graph.source, find_problems(graph));
+  GraphDocument document;
+  document.graph = graph;
+  const NamedTensors tensors = choose_tensors(document);
+
+  const fs::path target = prepare_target(path);
+  const fs::path folder = target.parent_path();
+  std::optional<DraftFile> weights;
+  Checksum checksum;
+  if (!tensors.empty()) {
+    write_safetensors(weights.emplace(target, &checksum), tensors);
+    weights->finish();
+    document.checksum = checksum.digits();
+    document.weights = weights_name(target, document.checksum);
+  }
+  const std::string text = write_graph_text(document);
+  check_loads(text);
+  DraftFile draft(target);
+  draft.write(text);
+  draft.finish();
+
+  const FolderLock lock(folder);
+  const std::optional<std::string> old_weights = saved_weights(target);
+  if (weights) weights->publish_as(folder / document.weights);
+  try {
+    draft.publish();
+  } catch (const FileError&) {
+    if (weights) remove_if_unused(folder / document.weights);
+    throw;
+  }
+  if (old_weights && *old_weights != document.weights) remove_if_unused(folder / *old_weights);
+}
+
+}  // namespace
+}  // namespace files
+
+void save(const Graph& graph, const std::filesystem::path& path) { files::save_graph(graph, path); }
+
+}  // namespace oploom::runtime
