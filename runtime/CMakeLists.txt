@@ -9,4 +9,6 @@ target_link_libraries(oploom_runtime PRIVATE
 target_sources(oploom PRIVATE $<TARGET_OBJECTS:oploom_runtime>)
 target_link_libraries(oploom PRIVATE yaml-cpp::yaml-cpp)
 
-add_subdirectory(command)
+if(OPLOOM_BUILD_COMMAND)
+  add_subdirectory(command)
+endif()

@@ -19,6 +19,7 @@ constexpr CudaBackend kBackend{
     .version = OPLOOM_VERSION,
     .memory = {.allocate = allocate, .copy = copy, .fill = fill},
     .kernels = builtin_kernels,
+    .run = run_on_device,
     .device_count = count_devices,
     .synchronize = synchronize_device,
     .empty_cache = trim_pool,
