@@ -8,6 +8,7 @@ std::string type_of(const Error& error) {
   if (dynamic_cast<const ValueError*>(&error) != nullptr) return "ValueError";
   if (dynamic_cast<const OutOfMemoryError*>(&error) != nullptr) return "OutOfMemoryError";
   if (dynamic_cast<const NotImplementedError*>(&error) != nullptr) return "NotImplementedError";
+  if (dynamic_cast<const FileError*>(&error) != nullptr) return "FileError";
   if (dynamic_cast<const DeviceError*>(&error) != nullptr) return "DeviceError";
   return "Error";
 }
