@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import re
 import sys
-from pathlib import Path
 
 from .measurement import Process, Row, WrongResultError, measure, start_processes
+from .options import count, new_file, pattern
 from .plot import save_plot
 from .report import Report, machine_facts
 from .tables import DEVICE_COPY, tables_for
@@ -46,33 +45,13 @@ def main() -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("./dev bench peers", description=__doc__)
     add = parser.add_argument
-    add("--filter", type=_pattern, default="", help="a regular expression for 'TABLE WORKLOAD'")
-    add("--json", type=_new_file, metavar="FILE", help="also write the figures as JSON")
-    add("--plot", type=_new_file, metavar="FILE", help="also draw the ratios, as a PNG")
+    add("--filter", type=pattern, default="", help="a regular expression for 'TABLE WORKLOAD'")
+    add("--json", type=new_file, metavar="FILE", help="also write the figures as JSON")
+    add("--plot", type=new_file, metavar="FILE", help="also draw the ratios, as a PNG")
     add("--device", choices=("cpu", "cuda"), default="cpu")
-    add("--threads", type=_count, default=2, help="of oploom and PyTorch (default: 2)")
-    add("--rounds", type=_count, default=5, help="each library's turns at a row (default: 5)")
+    add("--threads", type=count, default=2, help="of oploom and PyTorch (default: 2)")
+    add("--rounds", type=count, default=5, help="each library's turns at a row (default: 5)")
     return parser
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text, re.IGNORECASE)
-    except re.error as error:
-        raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from None
-
-
-def _new_file(text: str) -> Path:
-    """Checked before the run, which takes minutes."""
-    if Path(text).is_dir() or not Path(text).parent.is_dir():
-        raise argparse.ArgumentTypeError(f"expected a file in a folder that exists: '{text}'")
-    return Path(text)
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"expected a positive number, but got '{text}'")
-    return int(text)
 
 
 def _copy_bandwidth(processes: dict[str, Process], rounds: int) -> float:

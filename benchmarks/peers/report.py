@@ -44,7 +44,7 @@ class Report:
         yield "|---|---|" + "--:|" * len(figures)
         for row in rows:
             cells = [
-                _duration(row.seconds[each]) if each in row.seconds else "" for each in libraries
+                duration(row.seconds[each]) if each in row.seconds else "" for each in libraries
             ]
             cells.append(f"{row.ratio:.2f}x")
             if self.copy_bandwidth:
@@ -67,6 +67,6 @@ def _summary(rows: list[Row]) -> Iterator[str]:
         yield f"- {form}: geometric mean {mean:.2f}x, lowest {min(ratios):.2f}x"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     value, unit = (seconds * 1e3, "ms") if seconds >= 1e-3 else (seconds * 1e6, "us")
     return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f} {unit}"

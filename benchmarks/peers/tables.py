@@ -69,6 +69,7 @@ def breadth() -> Iterator[Workload]:
         yield _sum("300x300x300", CUBE, dims)
     for dim in (0, 2):
         yield _both(f"argmax 300x300x300 dim {dim}", {"x": CUBE}, "argmax", f"x, dim={dim}")
+    yield Workload("var 300x300x300 dim 2", {"x": CUBE}, "t.var(x, dim=2)", "np.var(x, 2, ddof=1)")
     keys = Array((M,), "int64", below=100_000)
     yield _both("unique 1M int64", {"x": keys}, "unique", f"x, {UNIQUE}", False)
     distinct = {"x": Array((M,), values="distinct")}
@@ -76,6 +77,7 @@ def breadth() -> Iterator[Workload]:
     yield _both("add 16M", {"x": long, "y": long}, "add", "x, y")
     yield _both("exp 1M", {"x": Array((M,))}, "exp", "x")
     yield Workload("transpose 4096x4096", {"x": square}, "x.T.contiguous()", "x.T.copy()")
+    yield Workload("softmax 4096x4096 dim 1", {"x": square}, "t.softmax(x, 1)")
 
     matrix = Array((2048, 2048))
     yield _both("add 2048x2048 and a row", {"x": matrix, "y": Array((2048,))}, "add", "x, y")
@@ -97,6 +99,16 @@ def breadth() -> Iterator[Workload]:
         has_out=True,
     )
     yield Workload("gelu 1M", {"x": Array((M,))}, "t.gelu(x)", torch="t.nn.functional.gelu(x)")
+    yield Workload(
+        "topk 100 of 1M",
+        distinct,
+        "t.topk(x, 100)",
+        "(x[i := (p := np.argpartition(x, -100)[-100:])[np.argsort(-x[p])]], i)",
+    )
+    row = Array((2048,))
+    yield Workload(
+        "layer_norm 2048x2048", {"x": matrix, "w": row, "b": row}, "t.layer_norm(x, [2048], w, b)"
+    )
     picks = {"x": matrix, "i": Array((2048, 2048), "int64", below=2048)}
     yield Workload(
         "gather 2048x2048 dim 1", picks, "t.gather(x, 1, i)", "np.take_along_axis(x, i, 1)"

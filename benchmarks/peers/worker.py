@@ -75,7 +75,7 @@ class Worker:
                 self.batch *= 2
             else:
                 times.append(elapsed / self.batch)
-        _wait_until_idle()
+        wait_until_idle()
         return times
 
     def _load(self, inputs: Inputs) -> None:
@@ -97,7 +97,7 @@ class Worker:
         return np.asarray(result) if self.library == "NumPy" else np.from_dlpack(result.cpu())
 
 
-def _wait_until_idle() -> None:
+def wait_until_idle() -> None:
     """OpenMP's threads spin for a while after their work, and would take the next turn's cores."""
     pause = 0.004
     for _ in range(100):

@@ -1,9 +1,9 @@
 // Ops that only move elements, as copies between views.
 
 #include <algorithm>
-#include <vector>
 
 #include "core/context.h"
+#include "core/scratch_list.h"
 #include "generated/composite_kernels.h"
 #include "oploom/ops.h"
 
@@ -45,8 +45,7 @@ void copy_rotated(const Tensor& to, const Tensor& from, ArrayRef<Rotation> rotat
 }  // namespace
 
 void composite::stack(const Context& /*context*/, TensorList tensors, int64_t dim, Tensor& out) {
-  std::vector<Tensor> slices;
-  slices.reserve(tensors.size());
+  ScratchList<Tensor> slices(tensors.size());
   for (const Tensor& tensor : tensors) slices.push_back(unsqueeze(tensor, dim));
   cat_out(out, slices, dim);
 }

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
-#include <vector>
+
+#include "core/scratch_list.h"
 
 namespace oploom::plan {
 namespace {
@@ -28,7 +29,7 @@ Term term_of_index(const Context& context, const IndexCores& cores, const Tensor
 }
 
 void add_terms_of_mask(const Context& context, const IndexCores& cores, const Tensor& base,
-                       int64_t dim, const Tensor& mask, std::vector<Term>& terms) {
+                       int64_t dim, const Tensor& mask, ScratchList<Term>& terms) {
   LoopNest loops;
   for (int64_t d = dim + mask.dim() - 1; d >= dim; --d) {
     loops.push_back({base.sizes()[d], {base.strides()[d]}});
@@ -45,7 +46,7 @@ void add_terms_of_mask(const Context& context, const IndexCores& cores, const Te
   }
 }
 
-Positions sum_of(const Context& context, const IndexCores& cores, const std::vector<Term>& terms) {
+Positions sum_of(const Context& context, const IndexCores& cores, const ScratchList<Term>& terms) {
   const Term& first = terms[0];
   if (terms.size() == 1 && !first.has_negative) {
     return {first.index, first.stride, 0, first.size - 1};
@@ -76,7 +77,8 @@ void refuse_index(int64_t index, int64_t dim, int64_t size) {
 Selection select_positions(const Context& context, const IndexCores& cores, const Tensor& base,
                            TensorList indices) {
   Selection selection;
-  std::vector<Term> terms;
+  // A term for each dim at most, and one for each mask that has no dims.
+  ScratchList<Term> terms(base.dim() + indices.size());
   bool masked = false;
   int64_t dim = 0;
   for (const Tensor& index : indices) {

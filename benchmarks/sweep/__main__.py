@@ -1,0 +1,135 @@
+"""Times every op beside PyTorch, and lists the cases from the worst ratio up."""
+
+import argparse
+import json
+import multiprocessing
+import re
+import statistics
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from codegen.model import Op
+from codegen.schema import read_schema
+
+from ..peers.options import count, new_file, pattern
+from ..peers.report import duration, machine_facts
+from . import worker
+from .cases import INNERS, Case, Point, points
+from .recipes import variants
+from .worker import Worker
+
+SCHEMA = Path(__file__).parents[2] / "ops.yaml"
+TARGET = 0.9
+# PyTorch rounds partial results of 16-bit floats, which oploom does not.
+TOLERANCES = {"bfloat16": 0.05}
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    oploom: float
+    pytorch: float
+    agrees: bool
+
+    @property
+    def ratio(self) -> float:
+        return self.pytorch / self.oploom
+
+
+class Sweep:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        context = multiprocessing.get_context("spawn")
+        self.ours, self.theirs = (
+            ProcessPoolExecutor(1, context, worker.start, (library, options.threads))
+            for library in ("oploom", "torch")
+        )
+
+    def cases(self, op: Op) -> Iterator[Case]:
+        stated = not {"random", "uninitialised"} & set(op.traits)
+        for variant, candidates in variants(op):
+            recipes = list(candidates)
+            for inner in INNERS:
+                probe = Case(op.name, variant, {}, Point("small", "dense", inner, ""), stated)
+                recipe = self.theirs.submit(worker.call, Worker.first_accepted, probe, recipes)
+                if (args := recipe.result()) is None:
+                    continue
+                for point in points(self.options.full):
+                    case = Case(op.name, variant, args, point, stated)
+                    if point.inner == inner and self.options.filter.search(str(case)):
+                        yield case
+
+    def measure(self, cases: list[Case]) -> Iterator[Row]:
+        ours = self.ours.submit(worker.call, Worker.time_all, cases).result()
+        theirs = self.theirs.submit(worker.call, Worker.time_all, cases).result()
+        for case, mine, other in zip(cases, ours, theirs, strict=True):
+            if mine is None or other is None:
+                continue
+            tolerance = TOLERANCES.get(case.point.dtype, 1e-3)
+            pairs = zip(mine[1], other[1], strict=True)
+            agrees = not case.has_stated_values or all(a.matches(b, tolerance) for a, b in pairs)
+            yield Row(str(case), mine[0], other[0], agrees)
+
+    def rows(self, op: Op) -> list[Row]:
+        """A case under the target is timed again, since one pause of the machine can put it there."""
+        cases = list(self.cases(op))
+        rows = {row.case: row for row in self.measure(cases)}
+        losses = [case for case in cases if str(case) in rows and rows[str(case)].ratio < TARGET]
+        for again in self.measure(losses) if losses else ():
+            first = rows[again.case]
+            times = min(first.oploom, again.oploom), min(first.pytorch, again.pytorch)
+            rows[again.case] = Row(again.case, *times, first.agrees)
+        return list(rows.values())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("./dev bench sweep", description=__doc__)
+    add = parser.add_argument
+    add("--ops", type=pattern, default="", help="a regular expression for the ops' names")
+    add("--filter", type=pattern, default="", help="one for 'OP DIM SIZE LAYOUT INNER DTYPE'")
+    add("--full", action="store_true", help="every dtype in every layout; four times as long")
+    add("--threads", type=count, default=2, help="of both libraries (default: 2)")
+    add("--worst", type=count, default=40, metavar="N", help="how many cases to list (default: 40)")
+    add("--json", type=new_file, metavar="FILE", help="also write every case as JSON")
+    options = parser.parse_args()
+    ops = [op for op in read_schema(SCHEMA) if op.kind != "view" and options.ops.search(op.name)]
+
+    sweep = Sweep(options)
+    rows: dict[str, list[Row]] = {}
+    for number, op in enumerate(ops, 1):
+        if sys.stderr.isatty():
+            print(f"\r\033[K[{number}/{len(ops)}] {op.name}", end="", file=sys.stderr, flush=True)
+        rows[op.name] = sweep.rows(op)
+    ranked = sorted((row for each in rows.values() for row in each), key=lambda row: row.ratio)
+    if not ranked:
+        parser.error("no case matches")
+    print("\n".join(_report(ranked, [name for name in rows if not rows[name]], options)))
+    if options.json:
+        listed = [asdict(row) | {"ratio": row.ratio} for row in ranked]
+        options.json.write_text(json.dumps(listed, indent=1) + "\n", encoding="utf-8")
+
+
+def _report(ranked: list[Row], untimed: list[str], options: argparse.Namespace) -> Iterator[str]:
+    ratios = [row.ratio for row in ranked]
+    yield ""
+    yield from (f"- {name}: {value}" for name, value in machine_facts().items())
+    yield f"- Threads: {options.threads}"
+    yield f"- {len(ranked)} cases: geometric mean {statistics.geometric_mean(ratios):.2f}x PyTorch"
+    for bound in (TARGET, 0.5):
+        yield f"- Under {bound}x: {sum(ratio < bound for ratio in ratios)}"
+    if untimed:
+        yield f"- No case that both libraries run: {', '.join(untimed)}"
+    if differing := sorted({re.sub(" .*", "", row.case) for row in ranked if not row.agrees}):
+        yield f"- Some results differ from PyTorch's: {', '.join(differing)}"
+    yield ""
+    yield "| Case | oploom | PyTorch | Ratio |"
+    yield "|---|--:|--:|--:|"
+    for row in ranked[: options.worst]:
+        yield f"| {row.case} | {duration(row.oploom)} | {duration(row.pytorch)} | {row.ratio:.2f}x |"
+
+
+if __name__ == "__main__":
+    main()

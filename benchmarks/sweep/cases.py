@@ -1,0 +1,109 @@
+"""The grid of sizes, layouts and dtypes, and one call on it as plain data."""
+
+import itertools
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Odd powers of two, so that rows and columns differ and a recipe cannot confuse them.
+SIZES = {"small": 1 << 9, "medium": 1 << 17, "large": 1 << 21}
+LAYOUTS = ("dense", "transposed", "broadcast", "gapped")
+INNERS = ("long", "short")
+DTYPES = ("float32", "bfloat16", "int64", "bool")
+SHORT = 4
+BATCHES = 4
+
+
+@dataclass(frozen=True)
+class Point:
+    size: str
+    layout: str
+    inner: str
+    dtype: str
+
+    def extents(self) -> dict[str, int]:
+        """What the letters of a shape stand for: R rows of C columns, or B batches of Q rows."""
+        count = SIZES[self.size]
+        columns = SHORT if self.inner == "short" else 1 << (count.bit_length() - 1) // 2
+        rows = count // columns
+        half = columns // 2
+        return {"N": count, "R": rows, "C": columns, "H": half, "B": BATCHES, "Q": rows // BATCHES}
+
+
+def points(full: bool) -> Iterator[Point]:
+    """Unless `full`, only float32 meets the other layouts and the short inner dim."""
+    for point in itertools.starmap(Point, itertools.product(SIZES, LAYOUTS, INNERS, DTYPES)):
+        is_plain = (point.layout, point.inner) == ("dense", "long")
+        if full or is_plain or (point.dtype == "float32" and point.size != "small"):
+            yield point
+
+
+@dataclass(frozen=True)
+class Letters:
+    """An argument that is a list of extents, or with `single` just one."""
+
+    shape: str
+    single: bool = False
+
+
+@dataclass(frozen=True)
+class Operand:
+    shape: str
+    holds: Literal["data", "mask", "indices", "offsets", "counts"] = "data"
+    below: str = "C"  # For indices and offsets.
+    is_last_data: bool = False  # Only this one is broadcast, as a bias would be.
+
+    def values(self, point: Point, seed: str) -> NDArray[Any]:
+        extents = point.extents()
+        shape = [extents[letter] for letter in self.shape]
+        if self.holds == "data" and point.layout == "transposed":
+            shape[-2:] = shape[-2:][::-1]
+        elif self.holds == "data" and point.layout == "gapped":
+            shape[-1] *= 2
+        random = np.random.default_rng(zlib.crc32(seed.encode()))
+        if self.holds == "mask" or (self.holds == "data" and point.dtype == "bool"):
+            return random.integers(2, size=shape, dtype=np.uint8).astype(bool)
+        if self.holds == "offsets":
+            return np.arange(shape[0]) * extents[self.below] // shape[0]
+        if self.holds != "data":
+            return random.integers(4 if self.holds == "counts" else extents[self.below], size=shape)
+        if point.dtype == "int64":
+            return random.integers(1, 60, size=shape)
+        return random.random(shape, np.float32) * 0.9 + 0.05
+
+    def tensor(self, library: ModuleType, point: Point, seed: str) -> Any:
+        tensor = library.from_dlpack(self.values(point, seed))
+        if self.holds != "data":
+            return tensor
+        tensor = tensor.to(getattr(library, point.dtype))
+        if point.layout == "gapped":
+            return tensor[..., ::2]
+        if point.layout == "transposed" and len(self.shape) > 1:
+            return tensor.transpose(-1, -2)
+        if point.layout == "broadcast" and self.is_last_data:
+            return tensor[:1].expand(*tensor.shape)
+        return tensor
+
+
+@dataclass(frozen=True)
+class Dtype:
+    name: str = ""  # Empty for the point's.
+
+
+@dataclass(frozen=True)
+class Case:
+    op: str
+    variant: str  # What tells it from the op's other cases, such as "dim 0".
+    args: Mapping[str, Any]
+    point: Point
+    has_stated_values: bool
+
+    def __str__(self) -> str:
+        point = self.point
+        parts = (self.op, self.variant, point.size, point.layout, point.inner, point.dtype)
+        return " ".join(filter(None, parts))

@@ -1,0 +1,117 @@
+"""What runs in each of the two libraries' own processes."""
+
+import importlib
+import time
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from ..peers.digest import Digest
+from ..peers.worker import wait_until_idle
+from .cases import SIZES, Case, Dtype, Letters, Operand, Point
+from .recipes import Recipe
+
+_BATCH_SECONDS = 0.0005
+_BATCHES = 4
+_ENOUGH_SECONDS = 0.02
+_LARGEST_GROWTH = 8
+_REFUSALS = (RuntimeError, TypeError, ValueError, IndexError, AttributeError)
+
+Timing = tuple[float, list[Digest]]
+
+
+class Worker:
+    def __init__(self, library: str, threads: int) -> None:
+        warnings.simplefilter("ignore")
+        self.module = importlib.import_module(library)
+        self.module.set_num_threads(threads)
+        self.ops = self.module.ops.aten if library == "torch" else self.module.ops
+        # One thread's own time is the same as the clock's, but for what other programs take.
+        self.clock = time.thread_time if threads == 1 else time.perf_counter
+        self.tensor = lru_cache(maxsize=96)(self._tensor)
+
+    def first_accepted(self, case: Case, recipes: Iterable[Recipe]) -> Recipe | None:
+        """The first that runs in a dtype of `case`, and makes nothing far larger than its input."""
+        for recipe in recipes:
+            for dtype in ("float32", "int64"):
+                point = replace(case.point, dtype=dtype)
+                try:
+                    results = _as_list(self._call(replace(case, args=recipe, point=point))())
+                except _REFUSALS:
+                    continue
+                if all(each.numel() <= _LARGEST_GROWTH * SIZES[point.size] for each in results):
+                    return recipe
+        return None
+
+    def time_all(self, cases: list[Case]) -> list[Timing | None]:
+        """Seconds for each call, and its results; None where the library refuses it."""
+        timings = [self._time(case) for case in cases]
+        wait_until_idle()
+        return timings
+
+    def _time(self, case: Case) -> Timing | None:
+        try:
+            call = self._call(case)
+            start = self.clock()
+            results = _as_list(call())
+            best = self.clock() - start
+        except _REFUSALS:
+            return None
+        digests = [self._digest(each) for each in results]
+        del results
+        batch, spent = max(1, int(_BATCH_SECONDS / max(best, 1e-6))), 0.0
+        for _ in range(_BATCHES):
+            start = self.clock()
+            for _ in range(batch):
+                call()
+            elapsed = self.clock() - start
+            best, spent = min(best, elapsed / batch), spent + elapsed
+            batch = max(1, int(_BATCH_SECONDS / max(best, 1e-7)))
+            if spent > _ENOUGH_SECONDS:
+                break
+        return best, digests
+
+    def _digest(self, tensor: Any) -> Digest:
+        is_rough = tensor.dtype == self.module.bfloat16
+        array = np.from_dlpack(tensor.to(self.module.float32) if is_rough else tensor)
+        return Digest.of(array, sample_size=2048)
+
+    def _call(self, case: Case) -> Callable[[], Any]:
+        base, _, overload = case.op.partition(".")
+        function = getattr(getattr(self.ops, base), overload or "default")
+        tensors_so_far = iter(range(1000))
+
+        def made(value: Any) -> Any:
+            if isinstance(value, Operand):
+                return self.tensor(value, case.point, str(next(tensors_so_far)))
+            if isinstance(value, Letters):
+                extents = [case.point.extents()[letter] for letter in value.shape]
+                return extents[0] if value.single else extents
+            if isinstance(value, Dtype):
+                return getattr(self.module, value.name or case.point.dtype)
+            return [made(item) for item in value] if isinstance(value, list) else value
+
+        return partial(function, **{name: made(value) for name, value in case.args.items()})
+
+    def _tensor(self, operand: Operand, point: Point, seed: str) -> Any:
+        return operand.tensor(self.module, point, seed)
+
+
+def _as_list(results: Any) -> list[Any]:
+    return list(results) if isinstance(results, tuple | list) else [results]
+
+
+_worker: Worker
+
+
+def start(library: str, threads: int) -> None:
+    global _worker
+    _worker = Worker(library, threads)
+
+
+def call(method: Callable[..., Any], *args: object) -> Any:
+    return method(_worker, *args)
