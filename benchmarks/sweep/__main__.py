@@ -74,7 +74,7 @@ class Sweep:
             yield Row(str(case), mine[0], other[0], agrees)
 
     def rows(self, op: Op) -> list[Row]:
-        """A case under the target is timed again, since one pause of the machine can put it there."""
+        """A loss is timed again, since one pause of the machine can cause it."""
         cases = list(self.cases(op))
         rows = {row.case: row for row in self.measure(cases)}
         losses = [case for case in cases if str(case) in rows and rows[str(case)].ratio < TARGET]
@@ -128,7 +128,8 @@ def _report(ranked: list[Row], untimed: list[str], options: argparse.Namespace) 
     yield "| Case | oploom | PyTorch | Ratio |"
     yield "|---|--:|--:|--:|"
     for row in ranked[: options.worst]:
-        yield f"| {row.case} | {duration(row.oploom)} | {duration(row.pytorch)} | {row.ratio:.2f}x |"
+        times = f"{duration(row.oploom)} | {duration(row.pytorch)}"
+        yield f"| {row.case} | {times} | {row.ratio:.2f}x |"
 
 
 if __name__ == "__main__":
