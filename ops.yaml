@@ -1864,7 +1864,7 @@
   dtypes: numeric
   variants: [out, method]
   dispatch: {CPU: matmul}
-  pack: {mat2: pack_right_matrix}
+  prepack: {mat2: pack_right_matrix}
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], mat2: [[1, 0], [2, 1], [0, 3]], result: [[5, 11], [14, 23]]}
 
@@ -1883,7 +1883,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: {CPU: addmm}
-  pack: {mat2: pack_right_matrix}
+  prepack: {mat2: pack_right_matrix}
   examples:
     - {self: [10, 20], mat1: [[1, 2], [3, 4]], mat2: [[1, 0], [2, 1]], result: [[15, 22], [21, 24]]}
     - {self: [[1.0, 2.0], [3.0, 4.0]], mat1: [[1.0], [2.0]], mat2: [[4.0, 6.0]], beta: 2, alpha: 0.5, result: [[4.0, 7.0], [10.0, 14.0]]}
@@ -1894,7 +1894,7 @@
   dtypes: numeric
   variants: [out, method]
   dispatch: {CPU: matmul}
-  pack: {other: pack_right_matrix}
+  prepack: {other: pack_right_matrix}
   examples:
     - {self: [[[1, 2]], [[3, 4]]], other: [[1, 0], [2, 1]], result: [[[5, 2]], [[11, 4]]]}
     - {self: [[1.0, 2.0], [3.0, 4.0]], other: [1.0, 0.5], result: [2.0, 5.0]}
@@ -1905,7 +1905,7 @@
   dtypes: numeric
   variants: [out]
   dispatch: {CPU: linear}
-  pack: {weight: pack_linear_weight}
+  prepack: {weight: pack_linear_weight}
   examples:
     - {input: [[1.0, 2.0], [3.0, 4.0]], weight: [[1.0, 0.0], [2.0, 1.0], [0.0, 3.0]], bias: [1.0, 2.0, 3.0], result: [[2.0, 6.0, 9.0], [4.0, 12.0, 15.0]]}
     - {input: [1, 2], weight: [[3, 4], [5, 6]], result: [11, 17]}
