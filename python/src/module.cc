@@ -19,7 +19,9 @@ NB_MODULE(_C, module) {
   bind_raw_bytes(module);
   create_op_function_types(module);
   bind_op_table(module);
+  bind_op_schema(module);
   bind_settings(module);
   bind_cuda(module);
   bind_profiler(module);
+  bind_runtime(module);
 }

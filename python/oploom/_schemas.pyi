@@ -1,0 +1,42 @@
+from collections.abc import Sequence
+from typing import final
+
+from oploom import _C
+
+@final
+class Layout:
+    """Stands for a tensor in `Schema.infer`."""
+
+    def __init__(
+        self, sizes: Sequence[int], strides: Sequence[int], dtype: _C.dtype, /
+    ) -> None: ...
+
+@final
+class Parameter:
+    name: str
+    type: str  # As a signature spells it, with `int[]` for every list of integers.
+    keyword_only: bool
+    takes_single: bool
+    takes_number: bool
+    has_default: bool
+    default: object
+
+@final
+class Schema:
+    name: str
+    in_place_name: str
+    signature: str
+    kind: str
+    parameters: list[Parameter]
+    results: tuple[str, ...]  # Their names, which may be empty.
+    has_out: bool
+    has_inplace: bool
+    random: bool
+    literal_dims: bool
+    def function(self, in_place: bool, /) -> _C.OpFunction: ...
+    def infer(
+        self, values: list[object], /
+    ) -> tuple[tuple[_C.dtype, tuple[int, ...] | None, tuple[int, ...]], ...]:
+        """Each result's dtype, sizes and strides. The sizes are None if the data decide them."""
+
+def find(name: str, /) -> Schema | None: ...

@@ -1,0 +1,137 @@
+"""What PyTorch's dispatcher calls for one form of a registered op."""
+
+import contextvars
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+from torch.utils._pytree import tree_leaves
+
+from oploom._schemas import Schema
+from oploom._torch_shapes import fake_results
+from oploom._torch_signatures import Form, form_name, out_names
+from oploom._torch_values import dtype_of
+
+# While this is set, a form that writes is traced as the functional form and a copy.
+FUNCTIONAL_ONLY = contextvars.ContextVar("FUNCTIONAL_ONLY", default=False)
+
+
+class Kernels:
+    def __init__(self, namespace: str, schema: Schema, form: Form) -> None:
+        self._namespace, self._schema, self._form = namespace, schema, form
+        self._function = schema.function(form is Form.IN_PLACE)
+        self._names = [parameter.name for parameter in schema.parameters]
+        self._defaults = {each.name: each.default for each in schema.parameters}
+        self._none_is_default = [
+            each.name
+            for each in schema.parameters
+            if each.type.startswith(("ScalarType", "Device"))
+        ]
+        self._out_names = out_names(schema) if form is Form.OUT else []
+        self._is_dynamic = schema.kind == "dynamic"
+
+    # After a graph break, torch.compile would otherwise trace into the kernels.
+    @torch._disable_dynamo
+    def run(self, /, *args: Any, **kwargs: Any) -> Any:
+        given, written = self._bind(args, kwargs)
+        arguments = {name: _shared(value) for name, value in given.items()}
+        if self._form is Form.OUT:
+            arguments["out"] = _one_or_tuple([_shared(each) for each in written])
+        results = self._function(**arguments)
+        if written:
+            return _one_or_tuple(written)
+        tensors = map(torch.from_dlpack, results if isinstance(results, tuple) else [results])
+        # The fake results of a dynamic op are row-major, and compiled code relies on that.
+        return _one_or_tuple([each.contiguous() if self._is_dynamic else each for each in tensors])
+
+    def fake(self, /, *args: Any, **kwargs: Any) -> Any:
+        given, written = self._bind(args, kwargs)
+        values = list((self._defaults | given).values())
+        return _one_or_tuple(written or fake_results(self._schema, values))
+
+    @torch._disable_dynamo
+    def autograd(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Without this, PyTorch would take the gradient to be zero."""
+        op = self._overload(self._form)
+        tensors = _tensors_in([*args, *kwargs.values()])
+        if forward_ad._current_level >= 0 and any(map(_has_tangent, tensors)):
+            raise _no_gradient(op)
+        tracked = torch.is_grad_enabled() and any(each.requires_grad for each in tensors)
+        if tracked and torch._C._are_functorch_transforms_active():
+            raise _no_gradient(op)
+        if self._form is not Form.FUNCTIONAL:
+            if FUNCTIONAL_ONLY.get():
+                return self._write_by_copying(args, kwargs)
+            if tracked:
+                raise _no_gradient(op)
+            torch.autograd.graph.increment_version(self._bind(args, kwargs)[1])
+
+        def call() -> Any:
+            with torch._C._AutoDispatchBelowAutograd():
+                return op.redispatch(keys & torch._C._after_autograd_keyset, *args, **kwargs)
+
+        return _RefuseBackward.apply(op, call, *tensors) if tracked else call()
+
+    def _bind(self, args: Any, kwargs: dict[str, Any]) -> tuple[dict[str, Any], list[torch.Tensor]]:
+        """The op's own arguments by name, and the tensors that this form writes."""
+        given = dict(zip(self._names, args, strict=False)) | kwargs
+        for name in self._none_is_default:
+            if given.get(name, 0) is None and self._defaults[name] is not None:
+                del given[name]
+        if self._form is Form.IN_PLACE:
+            return given, [args[0]]
+        return given, [given.pop(name) for name in self._out_names]
+
+    def _overload(self, form: Form) -> Any:
+        base, _, overload = form_name(self._schema, form).partition(".")
+        return getattr(getattr(getattr(torch.ops, self._namespace), base), overload or "default")
+
+    def _write_by_copying(self, args: Any, kwargs: dict[str, Any]) -> Any:
+        given, written = self._bind(args, kwargs)
+        if "dtype" in self._names and given.get("dtype") is None:
+            given["dtype"] = written[0].dtype
+        results = tree_leaves(self._overload(Form.FUNCTIONAL)(**given))
+        return _one_or_tuple([to.copy_(each) for to, each in zip(written, results, strict=True)])
+
+
+class _RefuseBackward(torch.autograd.Function):
+    """Lets a model whose weights require gradients run forwards."""
+
+    @staticmethod
+    def forward(context: Any, op: Any, call: Any, *_inputs: torch.Tensor) -> Any:
+        context.op = op
+        return call()
+
+    @staticmethod
+    def backward(context: Any, *_gradients: Any) -> Any:
+        raise _no_gradient(context.op)
+
+
+def _no_gradient(op: Any) -> RuntimeError:
+    return RuntimeError(
+        f"{op} has no gradient, since oploom ops are for inference: "
+        "detach its inputs, or call it under torch.no_grad()"
+    )
+
+
+def _has_tangent(tensor: torch.Tensor) -> bool:
+    return forward_ad.unpack_dual(tensor).tangent is not None
+
+
+def _tensors_in(values: list[Any]) -> list[torch.Tensor]:
+    items = (item for each in values for item in (each if isinstance(each, list) else [each]))
+    return [item for item in items if isinstance(item, torch.Tensor)]
+
+
+def _shared(value: Any) -> object:
+    if isinstance(value, torch.Tensor):
+        return value.detach() if value.requires_grad else value
+    if isinstance(value, list):
+        return [_shared(item) for item in value]
+    if isinstance(value, torch.dtype):
+        return dtype_of(value)
+    return str(value) if isinstance(value, torch.device) else value
+
+
+def _one_or_tuple(items: list[Any]) -> Any:
+    return items[0] if len(items) == 1 else tuple(items)

@@ -1,0 +1,13 @@
+"""The runtime's classes in the extension module. Their types are in the stub."""
+
+from oploom import _C
+
+Graph = _C.runtime.Graph
+Module = _C.runtime.Module
+NodeTime = _C.runtime.NodeTime
+OpTime = _C.runtime.OpTime
+Report = _C.runtime.Report
+load_graph = _C.runtime.load_graph
+
+for _type in (Graph, Module, NodeTime, OpTime, Report):
+    _type.__module__ = "oploom.runtime"

@@ -1,0 +1,40 @@
+"""Rewrites a program with no writes, and as far as may be with only the ops that oploom has."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch._decomp import decomposition_table
+from torch.export import ExportedProgram
+
+from oploom._torch_kernels import FUNCTIONAL_ONLY
+from oploom.runtime._torch_matching import schema_for
+from oploom.runtime._torch_nodes import has_own_translation
+from oploom.runtime._torch_rewrites import rewrites
+
+
+def decomposed(program: ExportedProgram) -> ExportedProgram:
+    token = FUNCTIONAL_ONLY.set(True)
+    try:
+        with torch.inference_mode(False), warnings.catch_warnings():
+            # PyTorch warns of its own use of a deprecated class.
+            warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
+            return program.run_decompositions(_table())
+    finally:
+        FUNCTIONAL_ONLY.reset(token)
+
+
+def _table() -> dict[Any, Callable[..., Any]]:
+    # The export's own table stops at PyTorch's core ops, and the general one goes further.
+    general = {
+        op: function
+        for op, function in decomposition_table.items()
+        if isinstance(op, torch._ops.OpOverload) and op.namespace == "aten"
+    }
+    table = general | torch.export.default_decompositions().materialize() | rewrites()
+    return {
+        op: function
+        for op, function in table.items()
+        if schema_for(op) is None and not has_own_translation(op)
+    }

@@ -1,0 +1,87 @@
+"""Finds the entry of the op table that does what one of PyTorch's overloads does."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from oploom import _C, _schemas
+from oploom._schemas import Schema
+from oploom.runtime._writer import UnsupportedError
+from oploom.torch_ops import registered_schema
+
+aten = torch.ops.aten
+
+# They place a tensor, and change none of its values.
+PLACEMENT = ("device", "pin_memory", "non_blocking", "memory_format")
+# A view in PyTorch's trace may need a copy here, where strides can differ. Since no node writes to
+# its operands, nothing can tell.
+_RESHAPES = (aten.view.default, aten._unsafe_view.default, aten._reshape_alias.default)
+
+
+def schema_for(op: Any) -> Schema | None:
+    """Whether or not it can take every value of the arguments."""
+    if not isinstance(op, torch._ops.OpOverload) or op._schema.is_mutable:
+        return None
+    if op.namespace != "aten":
+        return registered_schema(op.name())
+    if op in _RESHAPES:
+        return _schemas.find("reshape")
+    name = op.name().removeprefix("aten::")
+    return _schemas.find(name) or next(_pointwise_twins(op), None)
+
+
+def _pointwise_twins(op: Any) -> Iterator[Schema]:
+    """Overloads that take a tensor where `op` takes a number, for which a number may stand."""
+    base = op.overloadpacket.__name__
+    if base.endswith("_") or base not in _BUILT_IN:
+        return
+    theirs = [(each.name, str(each.type)) for each in op._schema.arguments]
+    for overload in _C.builtin_ops.overloads(base):
+        schema = _schemas.find(f"{base}.{overload}")
+        if schema is None or schema.kind != "pointwise" or len(schema.parameters) != len(theirs):
+            continue
+        if all(
+            ours.name == name and (ours.takes_number if kind == "number" else ours.type == kind)
+            for ours, (name, kind) in zip(schema.parameters, theirs, strict=True)
+        ):
+            yield schema
+
+
+_BUILT_IN = frozenset(_C.builtin_ops.names())
+
+
+def named_arguments(node: torch.fx.Node) -> dict[str, Any]:
+    """What the call passes, by the names in PyTorch's signature."""
+    op: Any = node.target
+    names = (argument.name for argument in op._schema.arguments)
+    return dict(zip(names, node.args, strict=False)) | dict(node.kwargs)
+
+
+def bind(schema: Schema, node: torch.fx.Node) -> dict[str, Any]:
+    """A value for each of the entry's parameters. Refuses an argument that would be lost."""
+    op: Any = node.target
+    given = named_arguments(node)
+    if op in _RESHAPES:
+        return {"self": given["self"], "shape": given["size"]}
+    defaults = {each.name: each.default_value for each in op._schema.arguments}
+    ours = {parameter.name: parameter for parameter in schema.parameters}
+    for name, value in given.items():
+        if name in ours or name in (*PLACEMENT, "cudnn_enable"):
+            continue
+        if value != defaults[name] and value is not torch.strided:
+            raise UnsupportedError(f"{op} with {name}={value}")
+
+    bound = {}
+    for name, parameter in ours.items():
+        if name in given and name not in PLACEMENT:
+            bound[name] = given[name]
+        elif parameter.has_default or name not in defaults:
+            bound[name] = parameter.default
+        else:
+            bound[name] = None if name in PLACEMENT else defaults[name]
+        if parameter.type.startswith("int[]") and isinstance(bound[name], int | torch.fx.Node):
+            bound[name] = [bound[name]]
+    if schema.kind == "factory" and "dtype" in bound and len(schema.results) == 1:
+        bound["dtype"] = node.meta["val"].dtype  # PyTorch's default dtype is a setting.
+    return bound

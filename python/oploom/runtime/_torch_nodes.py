@@ -1,0 +1,273 @@
+"""Translates the calls in a functional program, one node at a time."""
+
+import operator
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.fx import Node
+from torch.fx.experimental.symbolic_shapes import statically_known_true
+from torch.utils._pytree import tree_leaves
+
+from oploom import _C
+from oploom._schemas import Parameter, Schema
+from oploom._torch_values import (
+    DTYPES,
+    SYMBOLIC,
+    TORCH_DTYPES,
+    described,
+    example_of,
+    stride_order,
+)
+from oploom.runtime._torch_matching import bind, named_arguments, schema_for
+from oploom.runtime._torch_sizes import Sizes
+from oploom.runtime._writer import UnsupportedError, Writer
+
+aten = torch.ops.aten
+_NUMBER_DTYPES = {bool: _C.bool, int: _C.int64, float: _C.float64}
+
+
+class Translator:
+    def __init__(self, writer: Writer, sizes: Sizes) -> None:
+        self._writer, self._sizes = writer, sizes
+        # What stands for each node in the graph: a name, a number, or a list of these.
+        self.values: dict[Node, Any] = {}
+
+    def translate(self, node: Node) -> None:
+        traced = node.meta.get("val")
+        try:
+            self.values[node] = self._value_of(node)
+        except UnsupportedError as error:
+            self._writer.refuse(str(error), _place_of(node))
+            several = isinstance(traced, list | tuple)
+            self.values[node] = [node.name] * len(traced or ()) if several else node.name
+        self._sizes.learn_from(self.values[node], traced)
+
+    def argument(self, value: Any) -> Any:
+        if isinstance(value, Node):
+            return self.values[value]
+        if isinstance(value, list | tuple):
+            return [self.argument(item) for item in value]
+        if isinstance(value, torch.dtype):
+            return supported_dtype(value)
+        if isinstance(value, complex):
+            raise UnsupportedError("complex numbers")
+        return self._sizes.of_traced(value)
+
+    def as_tensor(self, name: str, number: Any) -> str:
+        traced = _traced(number)
+        kind = traced.node.pytype if isinstance(traced, SYMBOLIC) else type(traced)
+        keywords = {"dtype": _NUMBER_DTYPES[kind]}
+        return self._writer.call(name, "scalar_tensor", [self.argument(number)], keywords)
+
+    def _value_of(self, node: Node) -> Any:
+        op: Any = node.target
+        if op is operator.getitem:
+            items = self.argument(node.args[0])
+            return items[node.args[1]] if isinstance(items, list) else items
+        if op in _OWN_TRANSLATIONS:
+            return _OWN_TRANSLATIONS[op](self, node)
+        if schema := schema_for(op):
+            return self._call(schema, node)
+        if isinstance(op, torch._ops.OperatorBase):
+            raise UnsupportedError(_description(node))
+        if op in (operator.and_, operator.or_) and isinstance(_traced(node), torch.SymInt):
+            raise UnsupportedError("bitwise logic on sizes")
+        return self._sizes.apply(op.__name__, self.argument(node.args))
+
+    def _call(self, schema: Schema, node: Node) -> Any:
+        bound = bind(schema, node)
+        args: list[Any] = []
+        keywords = {}
+        for parameter in schema.parameters:
+            value = self._operand(parameter, bound[parameter.name], node)
+            if not parameter.has_default and not parameter.keyword_only:
+                args.append(value)
+            elif not parameter.has_default or repr(value) != repr(parameter.default):
+                keywords[parameter.name] = value
+        _try_shape_rule(schema, bound, node)
+
+        traced = node.meta["val"]
+        if isinstance(traced, torch.Tensor):
+            return self._writer.call(node.name, schema.name, args, keywords)
+        used = {user.args[1]: user.name for user in node.users if user.target is operator.getitem}
+        names = [self._writer.name(used[i]) if i in used else "_" for i in range(len(traced))]
+        if len(names) > 1:
+            self._writer.graph.node(schema.name, args, keywords, names)
+        elif names:  # One name would take the whole list.
+            whole = self._writer.call(node.name, schema.name, args, keywords)
+            self._writer.graph.node("graph::get", [whole, 0], {}, names)
+        return names
+
+    def _operand(self, parameter: Parameter, value: Any, node: Node) -> Any:
+        is_number = isinstance(_traced(value), (int, float, *SYMBOLIC))
+        if is_number and parameter.type in ("Tensor", "Tensor?") and not parameter.takes_number:
+            return self.as_tensor(f"{node.name}.{parameter.name}", value)
+        return self.argument(value)
+
+    def _same(self, node: Node) -> Any:
+        return self.argument(node.args[0])
+
+    def _clone(self, node: Node) -> Any:
+        """Nothing is ever written, so a copy matters only for its layout."""
+        if node.kwargs.get("memory_format") is not torch.contiguous_format:
+            return self._same(node)
+        return self._writer.call(node.name, "contiguous", [self._same(node)])
+
+    def _convert(self, node: Node) -> Any:
+        before, after = _traced(node.args[0]), _traced(node)
+        if not isinstance(before, torch.Tensor):
+            number = self.as_tensor(node.name, node.args[0])
+        elif after.layout is not torch.strided:
+            raise UnsupportedError(f"the layout {after.layout}")
+        elif before.dtype == after.dtype:
+            return self._clone(node)
+        else:
+            number = self._same(node)
+        keywords = {"dtype": supported_dtype(after.dtype)}
+        return self._writer.call(node.name, "_to_copy", [number], keywords)
+
+    def _as_strided(self, node: Node) -> Any:
+        """The strides are those of PyTorch's memory, so first lay the elements out as it did."""
+        base: Any = node
+        while base.target is operator.getitem or getattr(base.target, "is_view", False):
+            base = base.args[0]
+        traced, result = _traced(base), _traced(node)
+        if not isinstance(traced, torch.Tensor) or not _is_dense(traced):
+            raise UnsupportedError("aten.as_strided of a tensor with gaps")
+        start = self._sizes.of_traced(result.storage_offset() - traced.storage_offset())
+        call, given = self._writer.call, named_arguments(node)
+        memory = call(node.name, "permute", [self.values[base], stride_order(traced.stride())])
+        memory = call(node.name, "reshape", [call(node.name, "contiguous", [memory]), [-1]])
+        memory = call(node.name, "slice.Tensor", [memory], {"start": start})
+        return call(
+            node.name, "as_strided", [memory, *self.argument([given["size"], given["stride"]])]
+        )
+
+    def _size(self, node: Node) -> Any:
+        dim: Any = node.args[1]
+        return self._writer.number("size", self._same(node), dim % _traced(node.args[0]).dim())
+
+    def _numel(self, node: Node) -> Any:
+        return self._writer.number("numel", self._same(node))
+
+    def _as_traced(self, node: Node) -> Any:
+        return self._sizes.of_traced(_traced(node))
+
+    def _item(self, node: Node) -> Any:
+        return self._writer.number("item", self._same(node))
+
+    def _assert_number(self, node: Node) -> None:
+        self._writer.check(self._same(node), str(node.args[1]))
+
+    def _assert_tensor(self, node: Node) -> None:
+        message = str(node.args[1]) if len(node.args) > 1 else "an assertion of the model failed"
+        self._writer.check(self._writer.number("ne", self._item(node), 0), message)
+
+    def _assert_range(self, node: Node) -> None:
+        bounds = {"min": 0} if node.target is aten.sym_constrain_range_for_size.default else {}
+        bounds |= {name: bound for name, bound in node.kwargs.items() if isinstance(bound, int)}
+        for name, bound in bounds.items():
+            holds = self._writer.number("ge" if name == "min" else "le", self._same(node), bound)
+            self._writer.check(holds, f"the export needs {bound} as the {name} of {node.args[0]}")
+
+    def _nothing(self, node: Node) -> None:
+        pass
+
+
+_OWN_TRANSLATIONS: dict[Any, Callable[[Translator, Node], Any]] = {
+    aten.alias.default: Translator._same,
+    aten.detach.default: Translator._same,
+    aten.lift_fresh.default: Translator._same,
+    aten.lift_fresh_copy.default: Translator._same,
+    aten.clone.default: Translator._clone,
+    aten._to_copy.default: Translator._convert,
+    aten.as_strided.default: Translator._as_strided,
+    aten.sym_size.int: Translator._size,
+    aten.sym_numel.default: Translator._numel,
+    aten.sym_stride.int: Translator._as_traced,
+    aten.sym_storage_offset.default: Translator._as_traced,
+    aten.item.default: Translator._item,
+    aten._local_scalar_dense.default: Translator._item,
+    aten._assert_scalar.default: Translator._assert_number,
+    aten._assert_async.default: Translator._assert_tensor,
+    aten._assert_async.msg: Translator._assert_tensor,
+    aten.sym_constrain_range.default: Translator._assert_range,
+    aten.sym_constrain_range_for_size.default: Translator._assert_range,
+    # The inputs' dtypes are checked, and decide all the others.
+    aten._assert_tensor_metadata.default: Translator._nothing,
+}
+
+
+def has_own_translation(op: Any) -> bool:
+    # `item` is traced only in its decomposed form.
+    return op in _OWN_TRANSLATIONS and op is not aten.item.default
+
+
+def supported_dtype(dtype: torch.dtype) -> _C.dtype:
+    if dtype not in DTYPES:
+        raise UnsupportedError(f"the dtype {dtype}")
+    return DTYPES[dtype]
+
+
+def _traced(value: Any) -> Any:
+    return torch.fx.map_arg(value, lambda node: node.meta.get("val"))
+
+
+def _is_dense(tensor: torch.Tensor) -> bool:
+    expected = 1
+    for dim in reversed(stride_order(tensor.stride())):
+        size, stride = tensor.shape[dim], tensor.stride(dim)
+        if not statically_known_true(size == 1) and example_of(stride, 2) != example_of(
+            expected, 2
+        ):
+            return False
+        expected = expected * size
+    return True
+
+
+def _try_shape_rule(schema: Schema, bound: dict[str, Any], node: Node) -> None:
+    """Finds now what the op would refuse in the example inputs, such as a dtype that it lacks."""
+    values = _traced(list(bound.values()))
+    leaves = tree_leaves(values)
+    tensors = [leaf for leaf in leaves if isinstance(leaf, torch.Tensor)]
+    for tensor in tensors:
+        supported_dtype(tensor.dtype)
+    numbers = [*leaves, *(size for tensor in tensors for size in tensor.shape)]
+    if schema.kind == "view" or any(
+        isinstance(each, SYMBOLIC) and example_of(each) is None for each in numbers
+    ):
+        return
+    arguments = [described(value, example_of) for value in values]
+    for i, parameter in enumerate(schema.parameters):
+        if parameter.type == "Tensor" and isinstance(arguments[i], int | float):
+            if not parameter.takes_number:
+                return
+    try:
+        dtype = schema.infer(arguments)[0][0]
+    except (IndexError, TypeError, ValueError, NotImplementedError) as error:
+        raise UnsupportedError(f"{node.target} in a case that oploom refuses: {error}") from None
+    expected = tree_leaves(node.meta["val"])[0].dtype
+    if TORCH_DTYPES[dtype] != expected:
+        raise UnsupportedError(f"{node.target} to give {expected}, where oploom gives {dtype.name}")
+
+
+def _description(node: Node) -> str:
+    """Names the model's own op too, where this one came from its decomposition."""
+    op: Any = node.target
+    name = str(op) if isinstance(op, torch._ops.OpOverload) else f"higher_order.{op.name()}"
+    origins = [str(source.target) for source in node.meta.get("from_node") or ()]
+    origin = next((each for each in origins if each.startswith("aten.")), name)
+    return name if origin == name else f"{name}, for {origin}"
+
+
+def _place_of(node: Node) -> str:
+    frames = re.findall(r'File "(.*)", line (\d+)', node.meta.get("stack_trace") or "")
+    library = str(Path(torch.__file__).parent)
+    own = [frame for frame in frames if not frame[0].startswith(library)]
+    if own:
+        return f"at {Path(own[-1][0]).name}:{own[-1][1]}"
+    modules = [path for path, _ in (node.meta.get("nn_module_stack") or {}).values() if path]
+    return f"in the module {modules[-1]}" if modules else ""
