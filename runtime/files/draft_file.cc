@@ -30,7 +30,7 @@ DraftFile::DraftFile(fs::path target, Checksum* checksum)
   const bool replaces = stat(target_.c_str(), &replaced) == 0;
   const mode_t mode = replaces ? replaced.st_mode & 0777 : 0666;
   for (int attempt = 0; !descriptor_.is_open(); ++attempt) {
-    path_ = folder / format_text(".oploom-{}-{}.tmp", getpid(), attempt);
+    path_ = folder / format_text("{}{}-{}.tmp", kDraftPrefix, getpid(), attempt);
     const int number = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (number < 0 && errno != EEXIST) fail_to("write", target_);
     descriptor_ = Descriptor(number);

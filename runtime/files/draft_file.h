@@ -7,6 +7,8 @@
 
 namespace oploom::runtime::files {
 
+inline constexpr std::string_view kDraftPrefix = ".oploom-";
+
 /// The absolute path that a write to `path` must replace: a link's target, not the link. Creates
 /// its folder, and refuses anything there but a regular file.
 fs::path prepare_target(const fs::path& path);

@@ -122,14 +122,16 @@ Graph load_from_text(const fs::path& path, const std::string& text) {
 }  // namespace files
 
 Graph load_graph(const std::filesystem::path& path) {
-  for (std::string text = files::read_graph_file(path);;) {
+  for (std::error_code ignored;;) {
+    const auto written = std::filesystem::last_write_time(path, ignored);
+    const std::string text = files::read_graph_file(path);
     try {
       return files::load_from_text(path, text);
     } catch (const FileError&) {
-      // A save() since the text was read has removed the weights that it names.
-      std::string current = files::read_graph_file(path);
-      if (current == text) throw;
-      text = std::move(current);
+      // A save() since the text was read may have removed the weights that it names.
+      const bool unchanged = std::filesystem::last_write_time(path, ignored) == written &&
+                             files::read_graph_file(path) == text;
+      if (unchanged) throw;
     }
   }
 }

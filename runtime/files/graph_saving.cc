@@ -100,6 +100,8 @@ bool has_users(const fs::path& weights) {
   const std::string name = weights.filename().string();
   const auto uses = [&](const fs::directory_entry& entry) {
     if (entry.path() == weights || !entry.is_regular_file()) return false;
+    // A draft of a graph brings its own weights.
+    if (entry.path().filename().native().starts_with(kDraftPrefix)) return false;
     if (entry.is_symlink() && fs::equivalent(entry.path(), weights)) return true;
     // A saved graph names its weights on its second line; an edited one may do so anywhere.
     const fs::path extension = entry.path().extension();

@@ -62,6 +62,13 @@ std::optional<Problem> find_control_character(std::string_view text) {
   return std::nullopt;
 }
 
+/// For the causes of a syntax error that an editor does not show.
+const char* invisible_cause(std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has("\xc2\xa0")) return "; it has a no-break space, which YAML takes for a letter";
+  return has("\n\t") ? "; it has a line that starts with a tab, which YAML forbids" : "";
+}
+
 }  // namespace
 
 class YamlTree::Builder final : public YAML::EventHandler {
@@ -266,8 +273,9 @@ YamlTree::YamlTree(std::string_view text) {
     parser.HandleNextDocument(builder);
     return;
   } catch (const YAML::Exception& error) {
-    problems_.push_back({error.mark.is_null() ? builder.line() : error.mark.line + 1,
-                         "the file is truncated or is not YAML: " + shown(error.msg)});
+    problems_.push_back(
+        {error.mark.is_null() ? builder.line() : error.mark.line + 1,
+         "the file is truncated or is not YAML: " + shown(error.msg) + invisible_cause(text)});
   } catch (const ValueError& error) {
     problems_.push_back({builder.line(), error.what()});
   }
