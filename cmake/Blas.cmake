@@ -15,6 +15,9 @@ else()
   cmake_path(GET OPLOOM_BLAS_LIBRARY FILENAME blas_name)
 endif()
 cmake_path(REPLACE_FILENAME OPLOOM_BLAS_LIBRARY ${blas_name} OUTPUT_VARIABLE blas_path)
+if(OPLOOM_IS_WHEEL)  # It carries a copy, which the library's RPATH finds.
+  set(blas_path ${blas_name})
+endif()
 
 set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/cpu/blas_calls.cc PROPERTIES
   COMPILE_DEFINITIONS "OPLOOM_BLAS_NAME=\"${blas_name}\";OPLOOM_BLAS_PATH=\"${blas_path}\""
