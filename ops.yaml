@@ -1863,7 +1863,7 @@
   kind: structured
   dtypes: numeric
   variants: [out, method]
-  dispatch: {CPU: matmul}
+  dispatch: {CPU: matmul, CUDA: matmul}
   prepack: {mat2: pack_right_matrix}
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], mat2: [[1, 0], [2, 1], [0, 3]], result: [[5, 11], [14, 23]]}
@@ -1873,7 +1873,7 @@
   kind: structured
   dtypes: numeric
   variants: [out, method]
-  dispatch: {CPU: matmul}
+  dispatch: {CPU: matmul, CUDA: matmul}
   examples:
     - {self: [[[1, 2]], [[3, 4]]], mat2: [[[1, 0], [2, 1]], [[0, 3], [1, 1]]], result: [[[5, 2]], [[4, 13]]]}
 
@@ -1882,7 +1882,7 @@
   kind: structured
   dtypes: numeric
   variants: [out, inplace, method]
-  dispatch: {CPU: addmm}
+  dispatch: {CPU: addmm, CUDA: addmm}
   prepack: {mat2: pack_right_matrix}
   examples:
     - {self: [10, 20], mat1: [[1, 2], [3, 4]], mat2: [[1, 0], [2, 1]], result: [[15, 22], [21, 24]]}
@@ -1893,7 +1893,7 @@
   kind: structured
   dtypes: numeric
   variants: [out, method]
-  dispatch: {CPU: matmul}
+  dispatch: {CPU: matmul, CUDA: matmul}
   prepack: {other: pack_right_matrix}
   examples:
     - {self: [[[1, 2]], [[3, 4]]], other: [[1, 0], [2, 1]], result: [[[5, 2]], [[11, 4]]]}
@@ -1904,7 +1904,7 @@
   kind: structured
   dtypes: numeric
   variants: [out]
-  dispatch: {CPU: linear}
+  dispatch: {CPU: linear, CUDA: linear}
   prepack: {weight: pack_linear_weight}
   examples:
     - {input: [[1.0, 2.0], [3.0, 4.0]], weight: [[1.0, 0.0], [2.0, 1.0], [0.0, 3.0]], bias: [1.0, 2.0, 3.0], result: [[2.0, 6.0, 9.0], [4.0, 12.0, 15.0]]}
@@ -1915,7 +1915,7 @@
   kind: structured
   dtypes: numeric
   variants: [out, method]
-  dispatch: {CPU: matmul}
+  dispatch: {CPU: matmul, CUDA: matmul}
   examples:
     - {self: [1, 2, 3], tensor: [4, 5, 6], result: 32}
 
@@ -1927,7 +1927,7 @@
   dtypes: floating
   rule: softmax
   variants: [out]
-  dispatch: {CPU: softmax}
+  dispatch: {CPU: softmax, CUDA: softmax}
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: 1, half_to_float: false, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
 
@@ -1937,7 +1937,7 @@
   dtypes: floating
   rule: softmax
   variants: [out]
-  dispatch: {CPU: log_softmax}
+  dispatch: {CPU: log_softmax, CUDA: log_softmax}
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: 1, half_to_float: false, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
 
@@ -1945,7 +1945,7 @@
   doc: "`exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`, which bool and integers need."
   kind: structured
   variants: [out, method]
-  dispatch: {CPU: softmax}
+  dispatch: {CPU: softmax, CUDA: softmax}
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
     - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[0.5, 0.26894143], [0.5, 0.7310586]]}
@@ -1955,7 +1955,7 @@
   kind: structured
   rule: softmax
   variants: [out, method]
-  dispatch: {CPU: log_softmax}
+  dispatch: {CPU: log_softmax, CUDA: log_softmax}
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
     - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[-0.6931472, -1.3132616], [-0.6931472, -0.3132617]]}
@@ -1965,7 +1965,7 @@
   kind: structured
   dtypes: floating
   variants: [out]
-  dispatch: {CPU: layer_norm}
+  dispatch: {CPU: layer_norm, CUDA: layer_norm}
   examples:
     - {input: [[1.0, 7.0], [4.0, 4.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[-0.5, 3.0], [1.0, 0.0]]}
 
@@ -1974,7 +1974,7 @@
   kind: structured
   dtypes: floating
   variants: [out]
-  dispatch: {CPU: native_layer_norm}
+  dispatch: {CPU: native_layer_norm, CUDA: native_layer_norm}
   examples:
     - {input: [[1.0, 7.0], [8.0, 2.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: null, eps: 7.0, result: [[[-1.5, 3.0], [1.5, -3.0]], [[4.0], [5.0]], [[0.25], [0.25]]]}
 
@@ -1983,7 +1983,7 @@
   kind: structured
   dtypes: floating
   variants: [out]
-  dispatch: {CPU: rms_norm}
+  dispatch: {CPU: rms_norm, CUDA: rms_norm}
   examples:
     - {input: [[3.0, 3.0], [-3.0, 3.0]], normalized_shape: [2], weight: [2.0, 4.0], eps: 7.0, result: [[1.5, 3.0], [-1.5, 3.0]]}
 
@@ -1993,7 +1993,7 @@
   dtypes: floating
   rule: attention
   variants: [out]
-  dispatch: {CPU: attention}
+  dispatch: {CPU: attention, CUDA: attention}
   examples:
     - {query: [[[1.0, 0.0], [0.0, 0.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], scale: 1.0, result: [[[1.5378828, 3.0757656], [2.0, 4.0]]]}
     - {query: [[[1.0], [0.0]], [[0.0], [0.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], is_causal: true, enable_gqa: true, result: [[[2.0], [3.0]], [[2.0], [3.0]]]}

@@ -29,6 +29,9 @@ target_link_libraries(oploom_cuda PUBLIC oploom
 # CUB's own scan kernel spills, which must not fail a build that treats warnings as errors.
 set_source_files_properties(kernels/cuda/cub_calls.cu PROPERTIES
                             COMPILE_OPTIONS -Xptxas=--disable-warnings)
+# cuBLAS is not linked: the first product opens it, from here if the loader does not find it.
+set_source_files_properties(kernels/cuda/cublas_calls.cu PROPERTIES COMPILE_DEFINITIONS
+                            OPLOOM_CUBLAS_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
 set_target_properties(oploom_cuda PROPERTIES INSTALL_RPATH $ORIGIN)
 if(BUILD_SHARED_LIBS)
   # Hiding the runtime keeps it apart from the copy that another library, such as PyTorch, brings.

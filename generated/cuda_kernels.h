@@ -117,4 +117,50 @@ void nonzero(const Context& context, const Tensor& self, Tensor& out);
 void bincount(const Context& context, const Tensor& self, const std::optional<Tensor>& weights,
     int64_t minlength, Tensor& out);
 
+// mm, bmm, matmul, dot
+void matmul(const Context& context, const Tensor& self, const Tensor& mat2, Tensor& out);
+
+// addmm
+void addmm(const Context& context, const Tensor& self, const Tensor& mat1, const Tensor& mat2,
+    Scalar beta, Scalar alpha, Tensor& out);
+
+// linear
+void linear(const Context& context, const Tensor& input, const Tensor& weight,
+    const std::optional<Tensor>& bias, Tensor& out);
+
+// _softmax
+void softmax(const Context& context, const Tensor& self, int64_t dim, bool half_to_float,
+    Tensor& out);
+
+// _log_softmax
+void log_softmax(const Context& context, const Tensor& self, int64_t dim, bool half_to_float,
+    Tensor& out);
+
+// softmax.int
+void softmax(const Context& context, const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype, Tensor& out);
+
+// log_softmax.int
+void log_softmax(const Context& context, const Tensor& self, int64_t dim,
+    std::optional<ScalarType> dtype, Tensor& out);
+
+// layer_norm
+void layer_norm(const Context& context, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps,
+    bool cudnn_enable, Tensor& out);
+
+// native_layer_norm
+void native_layer_norm(const Context& context, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps,
+    Tensor& out0, Tensor& out1, Tensor& out2);
+
+// rms_norm
+void rms_norm(const Context& context, const Tensor& input, IntList normalized_shape,
+    const std::optional<Tensor>& weight, std::optional<double> eps, Tensor& out);
+
+// scaled_dot_product_attention
+void attention(const Context& context, const Tensor& query, const Tensor& key, const Tensor& value,
+    const std::optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
+    std::optional<double> scale, bool enable_gqa, Tensor& out);
+
 }  // namespace oploom::cuda

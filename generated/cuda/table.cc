@@ -16,6 +16,18 @@ static void _gelu_tanh_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, _gelu_tanh_kernels);
 }
 
+// _log_softmax
+static void _log_softmax_cuda_kernel(Call& call) {
+  cuda::log_softmax(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+      call.args[2].boolean(), *call.outs[0]);
+}
+
+// _softmax
+static void _softmax_cuda_kernel(Call& call) {
+  cuda::softmax(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+      call.args[2].boolean(), *call.outs[0]);
+}
+
 // _trunc_divide
 extern const PointwiseKernels _trunc_divide_kernels;
 static void _trunc_divide_cuda_kernel(Call& call) {
@@ -68,6 +80,12 @@ static void addcdiv_cuda_kernel(Call& call) {
 extern const PointwiseKernels addcmul_kernels;
 static void addcmul_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, addcmul_kernels);
+}
+
+// addmm
+static void addmm_cuda_kernel(Call& call) {
+  cuda::addmm(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].scalar(), call.args[4].scalar(), *call.outs[0]);
 }
 
 // amax
@@ -179,6 +197,11 @@ static void bitwise_xor_Tensor_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, bitwise_xor_Tensor_kernels);
 }
 
+// bmm
+static void bmm_cuda_kernel(Call& call) {
+  cuda::matmul(Context(call.device), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+
 // cat
 static void cat_cuda_kernel(Call& call) {
   cuda::cat(Context(call.device), call.args[0].tensors(), call.args[1].integer(), *call.outs[0]);
@@ -248,6 +271,11 @@ static void div_Tensor_cuda_kernel(Call& call) {
 extern const PointwiseKernels div_Tensor_mode_kernels;
 static void div_Tensor_mode_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, div_Tensor_mode_kernels);
+}
+
+// dot
+static void dot_cuda_kernel(Call& call) {
+  cuda::matmul(Context(call.device), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
 }
 
 // elu
@@ -437,6 +465,13 @@ static void isnan_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, isnan_kernels);
 }
 
+// layer_norm
+static void layer_norm_cuda_kernel(Call& call) {
+  cuda::layer_norm(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      call.args[4].real(), call.args[5].boolean(), *call.outs[0]);
+}
+
 // le.Scalar
 extern const PointwiseKernels le_Scalar_kernels;
 static void le_Scalar_cuda_kernel(Call& call) {
@@ -459,6 +494,12 @@ static void leaky_relu_cuda_kernel(Call& call) {
 extern const PointwiseKernels lerp_Scalar_kernels;
 static void lerp_Scalar_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, lerp_Scalar_kernels);
+}
+
+// linear
+static void linear_cuda_kernel(Call& call) {
+  cuda::linear(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2]), *call.outs[0]);
 }
 
 // linspace
@@ -490,6 +531,12 @@ static void log1p_cuda_kernel(Call& call) {
 extern const PointwiseKernels log2_kernels;
 static void log2_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, log2_kernels);
+}
+
+// log_softmax.int
+static void log_softmax_int_cuda_kernel(Call& call) {
+  cuda::log_softmax(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2]), *call.outs[0]);
 }
 
 // logaddexp
@@ -546,6 +593,11 @@ static void masked_select_cuda_kernel(Call& call) {
       *call.outs[0]);
 }
 
+// matmul
+static void matmul_cuda_kernel(Call& call) {
+  cuda::matmul(Context(call.device), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+
 // maximum
 extern const PointwiseKernels maximum_kernels;
 static void maximum_cuda_kernel(Call& call) {
@@ -570,6 +622,11 @@ static void minimum_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, minimum_kernels);
 }
 
+// mm
+static void mm_cuda_kernel(Call& call) {
+  cuda::matmul(Context(call.device), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
+}
+
 // mul.Scalar
 extern const PointwiseKernels mul_Scalar_kernels;
 static void mul_Scalar_cuda_kernel(Call& call) {
@@ -586,6 +643,13 @@ static void mul_Tensor_cuda_kernel(Call& call) {
 extern const PointwiseKernels nan_to_num_kernels;
 static void nan_to_num_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, nan_to_num_kernels);
+}
+
+// native_layer_norm
+static void native_layer_norm_cuda_kernel(Call& call) {
+  cuda::native_layer_norm(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      call.args[4].real(), *call.outs[0], *call.outs[1], *call.outs[2]);
 }
 
 // ne.Scalar
@@ -679,6 +743,13 @@ static void repeat_interleave_Tensor_cuda_kernel(Call& call) {
       optional_arg<&Arg::integer>(call.args[1]), *call.outs[0]);
 }
 
+// rms_norm
+static void rms_norm_cuda_kernel(Call& call) {
+  cuda::rms_norm(Context(call.device), call.args[0].tensor(), call.args[1].integers(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::real>(call.args[3]),
+      *call.outs[0]);
+}
+
 // round
 extern const PointwiseKernels round_kernels;
 static void round_cuda_kernel(Call& call) {
@@ -695,6 +766,14 @@ static void rsqrt_cuda_kernel(Call& call) {
 extern const PointwiseKernels rsub_Scalar_kernels;
 static void rsub_Scalar_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, rsub_Scalar_kernels);
+}
+
+// scaled_dot_product_attention
+static void scaled_dot_product_attention_cuda_kernel(Call& call) {
+  cuda::attention(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), optional_arg<&Arg::tensor>(call.args[3]), call.args[4].real(),
+      call.args[5].boolean(), optional_arg<&Arg::real>(call.args[6]), call.args[7].boolean(),
+      *call.outs[0]);
 }
 
 // scatter.src
@@ -756,6 +835,12 @@ static void sin_cuda_kernel(Call& call) {
 extern const PointwiseKernels sinh_kernels;
 static void sinh_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, sinh_kernels);
+}
+
+// softmax.int
+static void softmax_int_cuda_kernel(Call& call) {
+  cuda::softmax(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2]), *call.outs[0]);
 }
 
 // softplus
@@ -870,8 +955,12 @@ static void where_self_cuda_kernel(Call& call) {
 }
 
 ArrayRef<CudaKernel> builtin_kernels() {
-  static constexpr std::array<CudaKernel, 142> kKernels{
+  static constexpr std::array<CudaKernel, 156> kKernels{
       CudaKernel{"_gelu_tanh(Tensor self) -> Tensor", kOnDevice<_gelu_tanh_cuda_kernel>},
+      CudaKernel{"_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
+          kOnDevice<_log_softmax_cuda_kernel>},
+      CudaKernel{"_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
+          kOnDevice<_softmax_cuda_kernel>},
       CudaKernel{"_trunc_divide(Tensor self, Tensor other) -> Tensor",
           kOnDevice<_trunc_divide_cuda_kernel>},
       CudaKernel{"_unique2(Tensor self, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)",
@@ -887,6 +976,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<addcdiv_cuda_kernel>},
       CudaKernel{"addcmul(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor",
           kOnDevice<addcmul_cuda_kernel>},
+      CudaKernel{"addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor",
+          kOnDevice<addmm_cuda_kernel>},
       CudaKernel{"amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor",
           kOnDevice<amax_cuda_kernel>},
       CudaKernel{"arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
@@ -917,6 +1008,7 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<bitwise_xor_Scalar_cuda_kernel>},
       CudaKernel{"bitwise_xor.Tensor(Tensor self, Tensor other) -> Tensor",
           kOnDevice<bitwise_xor_Tensor_cuda_kernel>},
+      CudaKernel{"bmm(Tensor self, Tensor mat2) -> Tensor", kOnDevice<bmm_cuda_kernel>},
       CudaKernel{"cat(Tensor[] tensors, int dim=0) -> Tensor", kOnDevice<cat_cuda_kernel>},
       CudaKernel{"ceil(Tensor self) -> Tensor", kOnDevice<ceil_cuda_kernel>},
       CudaKernel{"clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor",
@@ -937,6 +1029,7 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<div_Tensor_cuda_kernel>},
       CudaKernel{"div.Tensor_mode(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor",
           kOnDevice<div_Tensor_mode_cuda_kernel>},
+      CudaKernel{"dot(Tensor self, Tensor tensor) -> Tensor", kOnDevice<dot_cuda_kernel>},
       CudaKernel{"elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor",
           kOnDevice<elu_cuda_kernel>},
       CudaKernel{"embedding(Tensor weight, Tensor indices, SymInt padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor",
@@ -988,6 +1081,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"isfinite(Tensor self) -> Tensor", kOnDevice<isfinite_cuda_kernel>},
       CudaKernel{"isinf(Tensor self) -> Tensor", kOnDevice<isinf_cuda_kernel>},
       CudaKernel{"isnan(Tensor self) -> Tensor", kOnDevice<isnan_cuda_kernel>},
+      CudaKernel{"layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor",
+          kOnDevice<layer_norm_cuda_kernel>},
       CudaKernel{"le.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<le_Scalar_cuda_kernel>},
       CudaKernel{"le.Tensor(Tensor self, Tensor other) -> Tensor",
@@ -996,12 +1091,16 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<leaky_relu_cuda_kernel>},
       CudaKernel{"lerp.Scalar(Tensor self, Tensor end, Scalar weight) -> Tensor",
           kOnDevice<lerp_Scalar_cuda_kernel>},
+      CudaKernel{"linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
+          kOnDevice<linear_cuda_kernel>},
       CudaKernel{"linspace(Scalar start, Scalar end, int steps, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
           kOnDevice<linspace_cuda_kernel>},
       CudaKernel{"log(Tensor self) -> Tensor", kOnDevice<log_cuda_kernel>},
       CudaKernel{"log10(Tensor self) -> Tensor", kOnDevice<log10_cuda_kernel>},
       CudaKernel{"log1p(Tensor self) -> Tensor", kOnDevice<log1p_cuda_kernel>},
       CudaKernel{"log2(Tensor self) -> Tensor", kOnDevice<log2_cuda_kernel>},
+      CudaKernel{"log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor",
+          kOnDevice<log_softmax_int_cuda_kernel>},
       CudaKernel{"logaddexp(Tensor self, Tensor other) -> Tensor",
           kOnDevice<logaddexp_cuda_kernel>},
       CudaKernel{"logical_and(Tensor self, Tensor other) -> Tensor",
@@ -1019,18 +1118,22 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<masked_fill_Scalar_cuda_kernel>},
       CudaKernel{"masked_select(Tensor self, Tensor mask) -> Tensor",
           kOnDevice<masked_select_cuda_kernel>},
+      CudaKernel{"matmul(Tensor self, Tensor other) -> Tensor", kOnDevice<matmul_cuda_kernel>},
       CudaKernel{"maximum(Tensor self, Tensor other) -> Tensor", kOnDevice<maximum_cuda_kernel>},
       CudaKernel{"mean(Tensor self, *, ScalarType? dtype=None) -> Tensor",
           kOnDevice<mean_cuda_kernel>},
       CudaKernel{"mean.dim(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
           kOnDevice<mean_dim_cuda_kernel>},
       CudaKernel{"minimum(Tensor self, Tensor other) -> Tensor", kOnDevice<minimum_cuda_kernel>},
+      CudaKernel{"mm(Tensor self, Tensor mat2) -> Tensor", kOnDevice<mm_cuda_kernel>},
       CudaKernel{"mul.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<mul_Scalar_cuda_kernel>},
       CudaKernel{"mul.Tensor(Tensor self, Tensor other) -> Tensor",
           kOnDevice<mul_Tensor_cuda_kernel>},
       CudaKernel{"nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor",
           kOnDevice<nan_to_num_cuda_kernel>},
+      CudaKernel{"native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)",
+          kOnDevice<native_layer_norm_cuda_kernel>},
       CudaKernel{"ne.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<ne_Scalar_cuda_kernel>},
       CudaKernel{"ne.Tensor(Tensor self, Tensor other) -> Tensor",
@@ -1057,10 +1160,14 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<remainder_Tensor_cuda_kernel>},
       CudaKernel{"repeat_interleave.Tensor(Tensor repeats, *, SymInt? output_size=None) -> Tensor",
           kOnDevice<repeat_interleave_Tensor_cuda_kernel>},
+      CudaKernel{"rms_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor",
+          kOnDevice<rms_norm_cuda_kernel>},
       CudaKernel{"round(Tensor self) -> Tensor", kOnDevice<round_cuda_kernel>},
       CudaKernel{"rsqrt(Tensor self) -> Tensor", kOnDevice<rsqrt_cuda_kernel>},
       CudaKernel{"rsub.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor",
           kOnDevice<rsub_Scalar_cuda_kernel>},
+      CudaKernel{"scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor",
+          kOnDevice<scaled_dot_product_attention_cuda_kernel>},
       CudaKernel{"scatter.src(Tensor self, int dim, Tensor index, Tensor src) -> Tensor",
           kOnDevice<scatter_src_cuda_kernel>},
       CudaKernel{"scatter.value(Tensor self, int dim, Tensor index, Scalar value) -> Tensor",
@@ -1075,6 +1182,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"silu(Tensor self) -> Tensor", kOnDevice<silu_cuda_kernel>},
       CudaKernel{"sin(Tensor self) -> Tensor", kOnDevice<sin_cuda_kernel>},
       CudaKernel{"sinh(Tensor self) -> Tensor", kOnDevice<sinh_cuda_kernel>},
+      CudaKernel{"softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor",
+          kOnDevice<softmax_int_cuda_kernel>},
       CudaKernel{"softplus(Tensor self, Scalar beta=1, Scalar threshold=20) -> Tensor",
           kOnDevice<softplus_cuda_kernel>},
       CudaKernel{"sort(Tensor self, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)",

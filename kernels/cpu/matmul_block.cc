@@ -14,8 +14,6 @@ namespace {
 
 constexpr PerLevel<MatmulLoops> kLoops = OPLOOM_PER_LEVEL(kMatmulLoops);
 
-/// Up to this many rows, copying `b` into panels costs more than it saves.
-constexpr int64_t kFewRows = 5;
 /// A `b` within this many bytes stays in the L1 cache as it lies.
 constexpr int64_t kCachedBytes = 16384;
 /// Panels are packed this many at a time, which is the widest tile for more than one row.
@@ -35,9 +33,11 @@ Method method_for(const MatrixProduct& product, Panels packed, ScalarType dtype)
 }
 
 /// The most depth in one pass over `out`. A panel of 256 rows takes half of the L1 cache, and a
-/// prefetcher follows only so many rows. Short runs also keep the rounding errors small.
-int64_t depth_of_pass(Method method) {
-  return method == Method::Dots ? 2048 : method == Method::Streamed ? 16 : 256;
+/// prefetcher follows only so many rows. To keep five digits, neither the terms in a lane nor the
+/// passes may number more than 256.
+int64_t depth_of_pass(Method method, int64_t depth) {
+  if (method == Method::Streamed) return round_up(depth / 256 + 1, 16);
+  return method == Method::Dots ? 2048 : 256;
 }
 
 int64_t panel_columns(ScalarType dtype) { return kPanelBytes >> __builtin_ctzll(item_size(dtype)); }
@@ -127,7 +127,7 @@ void BlockMultiplier::multiply(const MatrixProduct& product, Panels packed) {
                          addend.row_stride, out.data, out.row_stride, product.alpha, product.beta}};
   if (product.depth == 0) pass.by_panels(0, columns, {});
   const Method method = method_for(product, packed, dtype);
-  const int64_t most = depth_of_pass(method);
+  const int64_t most = depth_of_pass(method, product.depth);
   const int64_t step = product.depth <= most
                            ? most
                            : round_up(ceil_div(product.depth, ceil_div(product.depth, most)), 16);

@@ -9,6 +9,8 @@ namespace oploom::cpu {
 
 /// So many rows of `a` stay in the L2 cache while the panels of `b` pass by.
 inline constexpr int64_t kBlockRows = 192;
+/// Up to this many rows, copying `b` into panels costs more than it saves.
+inline constexpr int64_t kFewRows = 5;
 
 /// The type in which the sums are kept. Narrow integers wrap alike in int32.
 constexpr ScalarType product_dtype(ScalarType dtype) {

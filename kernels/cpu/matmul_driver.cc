@@ -24,8 +24,6 @@ constexpr int64_t kBlockColumns = 512;
 /// A float sum over more than this is made of such stretches, which are added in float64.
 constexpr int64_t kStretch = 4096;
 constexpr int64_t kDeep = 4 * kStretch;
-/// BLAS packs both operands, which pays only when every side is at least this long.
-constexpr int64_t kBlasSide = 256;
 
 /// A product with one column is quicker as its transpose, whose one row fills the registers.
 void prefer_a_row(MatmulPlan& plan) {
@@ -88,9 +86,17 @@ int64_t share_of(int64_t length, int64_t pieces, int64_t step) {
 
 int64_t block_rows(int64_t rows) { return share_of(rows, ceil_div(rows, kBlockRows), 12); }
 
-bool suits_blas(const MatrixProduct& product) {
+/// BLAS packs both operands on every call. It wins once `b` outgrows the L2 cache, unless there are
+/// too few rows to share the cost; against panels that are ready, that takes hundreds.
+bool suits_blas(const MatrixProduct& product, Panels packed) {
+  constexpr int64_t kLeastSide = 64;
+  constexpr int64_t kCachedBytes = int64_t{512} << 10;
   if (product.out.dtype != kFloat32 && product.out.dtype != kFloat64) return false;
-  if (std::min({product.rows, product.columns, product.depth}) < kBlasSide) return false;
+  if (product.rows <= (packed.data != nullptr ? 2 * kBlockRows : kFewRows) ||
+      std::min(product.columns, product.depth) < kLeastSide ||
+      product.columns * product.depth * item_size(product.out.dtype) <= kCachedBytes) {
+    return false;
+  }
   const auto a = blas_layout(product.a, product.rows, product.depth);
   const auto b = blas_layout(product.b, product.depth, product.columns);
   return a && b && std::max({product.rows, product.columns, a->leading, b->leading}) <= INT_MAX &&
@@ -208,7 +214,7 @@ void run_matmul(const Context& context, MatmulPlan& plan, Panels packed) {
       (whole.rows + kRowsPerRead) * whole.columns * whole.depth < 2 * kGrainProducts) {
     return BlockMultiplier(context).multiply(whole, packed);
   }
-  if (packed.data == nullptr && suits_blas(whole)) return multiply_by_blas(plan);
+  if (suits_blas(whole, packed)) return multiply_by_blas(plan);
   multiply_blocks(context, plan, packed);
 }
 

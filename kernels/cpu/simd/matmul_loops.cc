@@ -94,6 +94,12 @@ template <class T, int Rows, int Vectors>
   };
   int64_t at = 0;
   if constexpr (V::kIsFloat && Vectors > 1) {
+    const T* out = in.out + row * in.shape.out_stride + column;
+    for (int r = 0; r < Rows; ++r) {
+      for (int byte = 0; byte < Vectors * kVectorBytes; byte += kPanelBytes) {
+        prefetch(out + r * in.shape.out_stride, byte);
+      }
+    }
     for (; at + kUnroll <= depth; at += kUnroll) {
       prefetch(in.b, ahead * sizeof(T) + at * (kPanelBytes / kUnroll));
       unrolled<kUnroll>([&](auto i) { step(at + i); });
