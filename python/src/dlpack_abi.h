@@ -43,6 +43,18 @@ struct Versioned {
   Layout layout;
 };
 
+/// The start of DLPackExchangeAPI, which a producer's type may offer since DLPack 1.2.
+struct ExchangeApi {
+  static constexpr const char* kName = "dlpack_exchange_api";
+
+  uint32_t major;
+  uint32_t minor;
+  const ExchangeApi* older;
+  void (*allocate)();
+  /// Returns 0, or sets a Python error. It synchronises no stream.
+  int (*export_object)(void* object, Versioned** managed);
+};
+
 constexpr DType describe(ScalarType dtype) {
   using Code = nanobind::dlpack::dtype_code;
   const Code code = dtype == kBool       ? Code::Bool

@@ -23,6 +23,8 @@ struct {
   PyObject* device_method;
   PyObject* keywords;
   PyObject* version;
+  PyObject* exchange_api;
+  PyObject* requires_grad;
 } protocol;
 
 /// The producer's claim on its memory. DLPack has the deleter take the GIL if it needs it.
@@ -165,8 +167,32 @@ nb::object request_capsule(nb::handle array, bool may_copy) {
   return stream.is_none() ? method() : method("stream"_a = stream);
 }
 
+/// A host array by way of its type's C functions, or null. PyTorch's __dlpack__ takes longer than
+/// a small model does. Whatever is unusual is left to that method, to refuse or to synchronise.
+dlpack::Versioned* export_directly(nb::handle array) {
+  // Only the type's own attribute: a subclass may override __dlpack__, or have no memory.
+  PyObject* attributes = Py_TYPE(array.ptr())->tp_dict;
+  PyObject* capsule =
+      attributes != nullptr ? PyDict_GetItem(attributes, protocol.exchange_api) : nullptr;
+  if (PyCapsule_IsValid(capsule, dlpack::ExchangeApi::kName) == 0) return nullptr;
+  const auto* api = static_cast<const dlpack::ExchangeApi*>(
+      PyCapsule_GetPointer(capsule, dlpack::ExchangeApi::kName));
+  if (api->major != dlpack::kMajorVersion) return nullptr;
+  if (!nb::getattr(array, protocol.requires_grad, Py_False).is(Py_False)) return nullptr;
+
+  dlpack::Versioned* managed = nullptr;
+  if (api->export_object(array.ptr(), &managed) != 0) {
+    PyErr_Clear();
+    return nullptr;
+  }
+  if (managed->layout.device.device_type == nb::device::cpu::value) return managed;
+  if (managed->deleter != nullptr) managed->deleter(managed);
+  return nullptr;
+}
+
 Tensor import_array(nb::handle array, bool may_copy) {
   if (is_tensor(array)) return tensor_of(array);
+  if (dlpack::Versioned* managed = export_directly(array)) return take(managed, may_copy);
   return from_capsule(request_capsule(array, may_copy), may_copy);
 }
 
@@ -206,6 +232,8 @@ void bind_from_dlpack(nb::module_& module) {
       name("__dlpack_device__").release().ptr(),
       nb::make_tuple(name("stream"), name("max_version"), name("copy")).release().ptr(),
       nb::make_tuple(dlpack::kMajorVersion, dlpack::kMinorVersion).release().ptr(),
+      name("__dlpack_c_exchange_api__").release().ptr(),
+      name("requires_grad").release().ptr(),
   };
   module.def("from_dlpack", from_dlpack, "x"_a.none(), nb::kw_only(), "device"_a = nb::none(),
              "copy"_a = nb::none(),
