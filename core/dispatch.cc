@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/backend.h"
+#include "core/context.h"
 #include "core/cuda_backend.h"
 #include "core/outputs.h"
 #include "core/packs.h"
@@ -69,6 +70,16 @@ void allocate_result(Call& call, int index, Tensor& tensor, ScalarType dtype) {
   call.outs[index] = &tensor;
 }
 
+/// Inside a graph, a composite's call with an undefined `out` thus draws on the workspace.
+void stage_result(Call& call, int index, Tensor& tensor, ScalarType dtype) {
+  const TensorSpec& spec = call.specs[index];
+  if (spec.like != nullptr && !spec.like->is_contiguous()) {
+    return allocate_result(call, index, tensor, dtype);
+  }
+  tensor = Context(spec.device.value_or(call.device)).result(spec.sizes, dtype);
+  call.outs[index] = &tensor;
+}
+
 /// Computes what cannot be written directly into fresh memory, and hands it over once nothing can
 /// be refused any more. That makes overlap harmless, and leaves the outputs alone on failure.
 [[gnu::noinline]] void run_staged(const Kernel& kernel, Call& call, Form form,
@@ -81,7 +92,7 @@ void allocate_result(Call& call, int index, Tensor& tensor, ScalarType dtype) {
       call.outs[i] = &staged[i];
     } else if (call.outs[i] == nullptr) {
       const ScalarType dtype = outs[i]->defined() ? outs[i]->dtype() : call.specs[i].dtype;
-      allocate_result(call, i, staged[i], dtype);
+      stage_result(call, i, staged[i], dtype);
     }
   }
   run_kernel(kernel, call);

@@ -115,7 +115,7 @@ class TiledChain final : public PointwiseChain {
   struct Walk {
     Walk(const Stage& stage, int64_t first_tile, TileBuffer* slots)
         : plan(*stage.call),
-          run(plan, loop_for(stage.call->op, plan)),
+          run(plan, *stage.call),
           at(stage.grid.cursor(first_tile)),
           row(stage.grid.row()),
           column(stage.grid.column()) {
@@ -125,6 +125,7 @@ class TiledChain final : public PointwiseChain {
         row.stride[k] = stage.grid.shape().columns;
         column.stride[k] = 1;
       }
+      direct = stage.grid.shape().rows == 1 && run.is_direct(column);
     }
 
     PointwisePlan plan;
@@ -132,6 +133,7 @@ class TiledChain final : public PointwiseChain {
     Cursor at;
     LoopDim row;
     LoopDim column;
+    bool direct;
   };
 
   void run_tiles(int64_t begin, int64_t end, TileBuffer* slots) const {
@@ -144,7 +146,12 @@ class TiledChain final : public PointwiseChain {
         for (int k = 0; k < kMaxStrided; ++k) {
           offsets[k] = stages_[s].slots[k] == kStored ? walk.at.offsets()[k] : 0;
         }
-        walk.run(offsets, walk.row, walk.column, stages_[s].grid.shape_at(walk.at));
+        const TileShape shape = stages_[s].grid.shape_at(walk.at);
+        if (walk.direct) {
+          walk.run.run_direct(offsets, walk.column, shape.columns);
+        } else {
+          walk.run(offsets, walk.row, walk.column, shape);
+        }
         walk.at.advance();
       }
     }

@@ -43,8 +43,12 @@ inline void copy_few(std::byte* to, const std::byte* from, int64_t bytes) {
 
 class PointwiseRun {
  public:
-  PointwiseRun(const PointwisePlan& plan, PointwiseLoop loop)
-      : plan_(plan), loop_(loop), width_(item_size(plan.compute)) {}
+  PointwiseRun(const PointwisePlan& plan, const Call& call) : plan_(plan) {
+    const auto& loops = loops_of<PointwiseLoops>(call.op).by_dtype;
+    reads_ = loops[static_cast<int>(call.common)] != nullptr ? call.common : plan.compute;
+    writes_ = plan.produces == plan.compute ? reads_ : plan.produces;
+    loop_ = loops[static_cast<int>(reads_)];
+  }
 
   /// Computes the tile that starts at `offsets`.
   void operator()(const int64_t* offsets, const LoopDim& row, const LoopDim& column,
@@ -54,43 +58,52 @@ class PointwiseRun {
     const void* in[kMaxOperands];
     unsigned repeated = 0;
     for (int k = 1; k < plan_.count; ++k) {
-      const bool stands_still = column.stride[k] == 0 && (row.stride[k] == 0 || shape.rows == 1);
-      in[k - 1] =
-          read(k, offsets[k], row, column, stands_still ? TileShape{1, 1} : shape, buffers[k]);
-      if (stands_still) repeat(k, registers, in, repeated);
+      if (column.stride[k] == 0 && (row.stride[k] == 0 || shape.rows == 1)) {
+        in[k - 1] = read(k, plan_.compute, offsets[k], row, column, {1, 1}, buffers[k]);
+        repeat(k, registers, in, repeated);
+      } else {
+        in[k - 1] = read(k, reads_, offsets[k], row, column, shape, buffers[k]);
+      }
     }
     const Operand& out = plan_.operands[0];
     const Tile target = tile_of(out, offsets[0], row.stride[0], column.stride[0]);
-    const bool direct = needs_no_cast(out, plan_.produces) && is_dense(target, shape);
+    const bool direct = needs_no_cast(out, writes_) && is_dense(target, shape);
     apply(direct ? target.data : buffers[0].data, in, repeated, shape.count());
-    if (!direct) transfer(target, dense_tile(buffers[0], plan_.produces, shape), shape, out.via);
+    if (!direct) transfer(target, dense_tile(buffers[0], writes_, shape), shape, out.via);
   }
 
-  /// Computes one short row if no operand needs a buffer. Most small calls end here.
-  bool try_without_buffers(const LoopDim& row) const {
+  /// Whether no operand needs a buffer for a row that runs along `column`.
+  bool is_direct(const LoopDim& column) const {
+    bool direct = needs_no_cast(plan_.operands[0], writes_) && column.stride[0] == 1;
+    for (int k = 1; k < plan_.count && direct; ++k) {
+      const ScalarType wanted = column.stride[k] == 0 ? plan_.compute : reads_;
+      direct = (column.stride[k] | 1) == 1 && needs_no_cast(plan_.operands[k], wanted);
+    }
+    return direct;
+  }
+
+  /// Computes `count` elements of such a row.
+  void run_direct(const int64_t* offsets, const LoopDim& column, int64_t count) const {
     Register registers[kMaxOperands];
     const void* in[kMaxOperands];
     unsigned repeated = 0;
-    if (!needs_no_cast(plan_.operands[0], plan_.produces) || row.stride[0] != 1) return false;
     for (int k = 1; k < plan_.count; ++k) {
       const Operand& operand = plan_.operands[k];
-      if (!needs_no_cast(operand, plan_.compute) || (row.stride[k] | 1) != 1) return false;
-      in[k - 1] =
-          operand.data != nullptr ? static_cast<const void*>(operand.data) : &plan_.constants[k];
-      if (row.stride[k] == 0) repeat(k, registers, in, repeated);
+      in[k - 1] = operand.data != nullptr ? operand.data + offsets[k] * item_size(operand.dtype)
+                                          : static_cast<const void*>(&plan_.constants[k]);
+      if (column.stride[k] == 0) repeat(k, registers, in, repeated);
     }
-    apply(plan_.operands[0].data, in, repeated, row.size);
-    return true;
+    apply(plan_.operands[0].data + offsets[0] * item_size(writes_), in, repeated, count);
   }
 
-  /// The tile of input `k` as the loop wants it, in `buffer` if it does not lie that way.
-  const std::byte* read(int k, int64_t offset, const LoopDim& row, const LoopDim& column,
-                        TileShape shape, TileBuffer& buffer) const {
+  /// The tile of input `k` as elements of `dtype`, in `buffer` if it does not lie that way.
+  const std::byte* read(int k, ScalarType dtype, int64_t offset, const LoopDim& row,
+                        const LoopDim& column, TileShape shape, TileBuffer& buffer) const {
     Operand operand = plan_.operands[k];
     if (operand.data == nullptr) {
       operand.data = reinterpret_cast<std::byte*>(const_cast<uint64_t*>(&plan_.constants[k]));
     }
-    const ScalarType wanted = plan_.roles[k] == Role::Mask ? mask_dtype() : plan_.compute;
+    const ScalarType wanted = plan_.roles[k] == Role::Mask ? mask_dtype(item_size(dtype)) : dtype;
     const Tile tile = tile_of(operand, offset, row.stride[k], column.stride[k]);
     if (needs_no_cast(operand, wanted) && is_dense(tile, shape)) return tile.data;
     transfer(dense_tile(buffer, wanted, shape), tile, shape, operand.via);
@@ -100,19 +113,20 @@ class PointwiseRun {
  private:
   /// Turns the one element of input `k` into a register that the loop reads again and again.
   void repeat(int k, Register* registers, const void** in, unsigned& repeated) const {
-    registers[k - 1].fill(in[k - 1], width_);
+    registers[k - 1].fill(in[k - 1], item_size(plan_.compute));
     in[k - 1] = &registers[k - 1];
     repeated |= 1U << (k - 1);
   }
 
-  ScalarType mask_dtype() const {
-    return width_ == 1 ? kBool : width_ == 2 ? kInt16 : width_ == 4 ? kInt32 : kInt64;
+  static ScalarType mask_dtype(int64_t width) {
+    return width == 1 ? kBool : width == 2 ? kInt16 : width == 4 ? kInt32 : kInt64;
   }
 
   /// The last elements are padded to a chunk, so that they meet the same instructions as the rest.
   void apply(std::byte* out, const void** in, unsigned repeated, int64_t count) const {
-    const int64_t out_width = item_size(plan_.produces);
-    const int64_t chunk = pointwise_chunk(plan_.produces);
+    const int64_t width = item_size(reads_);
+    const int64_t out_width = item_size(writes_);
+    const int64_t chunk = pointwise_chunk(writes_);
     const int64_t whole = count & -chunk;
     if (whole > 0) loop_(out, in, repeated, whole);
     if (whole == count) return;
@@ -120,9 +134,9 @@ class PointwiseRun {
     for (int k = 1; k < plan_.count; ++k) {
       if ((repeated >> (k - 1) & 1) != 0) continue;
       padded[k][0] = {};
-      if (width_ > out_width) std::memset(padded[k], 0, chunk * width_);
+      if (width > out_width) std::memset(padded[k], 0, chunk * width);
       copy_few(reinterpret_cast<std::byte*>(padded[k]),
-               static_cast<const std::byte*>(in[k - 1]) + whole * width_, (count - whole) * width_);
+               static_cast<const std::byte*>(in[k - 1]) + whole * width, (count - whole) * width);
       in[k - 1] = padded[k];
     }
     loop_(padded[0], in, repeated, chunk);
@@ -132,11 +146,9 @@ class PointwiseRun {
 
   const PointwisePlan& plan_;
   PointwiseLoop loop_;
-  int64_t width_;
+  /// The dtypes of the arrays that the loop is given.
+  ScalarType reads_;
+  ScalarType writes_;
 };
-
-inline PointwiseLoop loop_for(const Op& op, const PointwisePlan& plan) {
-  return loops_of<PointwiseLoops>(op).by_dtype[static_cast<int>(plan.compute)];
-}
 
 }  // namespace oploom::cpu

@@ -109,12 +109,13 @@ void move_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
   }
 }
 
-template <class U>
-[[gnu::noinline]] void reverse_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
+/// With the step a constant, the compiler loads whole registers and shuffles them.
+template <int Step, class U>
+[[gnu::noinline]] void pick_from_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
   for (int64_t row = 0; row < rows; ++row) {
     auto* target = to.at(row, 0);
     const auto* source = from.at(row, 0);
-    for (int64_t i = 0; i < columns; ++i) target[i] = source[-i];
+    for (int64_t i = 0; i < columns; ++i) target[i] = source[Step * i];
   }
 }
 
@@ -136,8 +137,11 @@ void move_tile(Tile target, Tile source, TileShape shape) {
     if (columns >= Narrow::kLanes) return move_rows<Narrow>(to, from, rows, columns);
   } else if (to.column_stride == 1 && from.row_stride == 1) {
     return transpose(to, from, rows, columns);
-  } else if (to.column_stride == 1 && from.column_stride == -1 && columns >= Full<U>::kLanes) {
-    return reverse_rows(to, from, rows, columns);
+  } else if (to.column_stride == 1 && columns >= 2 * Full<U>::kLanes) {
+    if (from.column_stride == -1) return pick_from_rows<-1>(to, from, rows, columns);
+    if (from.column_stride == 2) return pick_from_rows<2>(to, from, rows, columns);
+    if (from.column_stride == 3) return pick_from_rows<3>(to, from, rows, columns);
+    if (from.column_stride == 4) return pick_from_rows<4>(to, from, rows, columns);
   }
   move_one_by_one(to, from, rows, columns);
 }

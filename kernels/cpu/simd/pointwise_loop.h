@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cpu/simd/level.h"
+#include "kernels/cpu/simd/narrow_floats.h"
 #include "kernels/math/functor.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
@@ -10,32 +10,61 @@ using math::Signature;
 template <class Functor, Signature Form>
 inline constexpr bool kIsPointwiseFunctor = math::IsFunctor<Functor, Form>;
 
+/// Reads a loop's operands one register at a time. 16-bit floats come as float32.
+template <Signature Form, class T>
+class OperandReader {
+ public:
+  using V = Full<std::conditional_t<kIs16BitFloat<T>, float, T>>;
+  using Flags = math::Like<Signed<sizeof(typename V::Lane)>, V>;
+
+  OPLOOM_INLINE OperandReader(const void* const* in, unsigned repeated) {
+    unrolled<Form.operands>([&](auto k) {
+      const bool still = (repeated >> k & 1) != 0;
+      next_[k] = static_cast<const std::byte*>(in[k]);
+      step_[k] = still ? 0 : V::kLanes * sizeof(T);
+      if constexpr (kIs16BitFloat<T>) {
+        // A repeated operand is float32 already. Widening zeros and setting its bits needs no
+        // branch.
+        alignas(kMaxVectorBytes) static constexpr std::byte kZeros[kMaxVectorBytes] = {};
+        fixed_[k] = Flags::load(still ? in[k] : kZeros);
+        if (still) next_[k] = kZeros;
+      }
+    });
+  }
+
+  template <class Index>
+  OPLOOM_INLINE auto operator()(Index k) const {
+    const std::byte* from = next_[k];
+    next_[k] += step_[k];
+    if constexpr (kIs16BitFloat<T>) {
+      const Flags bits = math::reinterpret<Flags>(load_widened<T>(from)) | fixed_[k];
+      if constexpr (Form.is_mask(k)) {
+        return bits != 0;
+      } else {
+        return math::reinterpret<V>(bits);
+      }
+    } else if constexpr (Form.is_mask(k)) {
+      return Flags::load(from) != 0;
+    } else {
+      return V::load(from);
+    }
+  }
+
+ private:
+  mutable const std::byte* next_[Form.operands];
+  int64_t step_[Form.operands];
+  Flags fixed_[Form.operands];
+};
+
 template <class Functor, Signature Form, class T>
 [[gnu::flatten]] void pointwise_loop(void* out, const void* const* in, unsigned repeated,
                                      int64_t count) {
-  using V = Full<T>;
-  using Flags = math::Like<Signed<sizeof(T)>, V>;
-  const std::byte* next[Form.operands];
-  int64_t step[Form.operands];
-  unrolled<Form.operands>([&](auto k) {
-    next[k] = static_cast<const std::byte*>(in[k]);
-    step[k] = (repeated >> k & 1) != 0 ? 0 : kVectorBytes;
-  });
-  const auto compute = [&] {
-    return math::apply<Functor, Form>([&](auto k) {
-      const std::byte* from = next[k];
-      next[k] += step[k];
-      if constexpr (Form.is_mask(k)) {
-        return Flags::load(from) != 0;
-      } else {
-        return V::load(from);
-      }
-    });
-  };
+  using V = typename OperandReader<Form, T>::V;
+  using Flags = typename OperandReader<Form, T>::Flags;
+  const OperandReader<Form, T> operands(in, repeated);
+  const auto compute = [&] { return math::apply<Functor, Form>(operands); };
 
-  if constexpr (!Form.gives_mask) {
-    for (int64_t i = 0; i < count; i += V::kLanes) compute().store(static_cast<T*>(out) + i);
-  } else {
+  if constexpr (Form.gives_mask) {
     // Masks are narrowed to bytes several at a time, by a loop that compiles to pack instructions.
     constexpr int kChunk = kMaxVectorBytes;
     for (int64_t i = 0; i < count; i += kChunk) {
@@ -44,10 +73,20 @@ template <class Functor, Signature Form, class T>
       for (int j = 0; j < kChunk; j += V::kLanes) Flags::of(compute().raw).store(masks + j);
       for (int j = 0; j < kChunk; ++j) static_cast<uint8_t*>(out)[i + j] = masks[j] & 1;
     }
+  } else if constexpr (kIs16BitFloat<T>) {
+    for (int64_t i = 0; i < count; i += 2 * V::kLanes) {
+      // A loop of two turns, which the compiler unrolls only for a short functor.
+      V results[2];
+      for (V& result : results) result = compute();
+      store_narrowed(static_cast<T*>(out) + i, results[0], results[1]);
+    }
+  } else {
+    for (int64_t i = 0; i < count; i += V::kLanes) compute().store(static_cast<T*>(out) + i);
   }
 }
 
-/// The loops of a functor for the dtypes in `DTypes`, by the dtype that they are computed in.
+/// The loops of a functor for the dtypes in `DTypes`, by the dtype that they read. Where a 16-bit
+/// float has none, float32's serves. Its own takes repeated operands as float32.
 template <class Functor, Signature Form, DTypeSet DTypes>
 consteval PointwiseLoops pointwise_loops() {
   PointwiseLoops loops{};
@@ -56,6 +95,9 @@ consteval PointwiseLoops pointwise_loops() {
       using Compute = std::conditional_t<kIs16BitFloat<T>, float, T>;
       loops.by_dtype[static_cast<int>(dtype_of<Compute>())] =
           pointwise_loop<Functor, Form, Compute>;
+      if constexpr (kIs16BitFloat<T> && kHasNarrowFloats) {
+        loops.by_dtype[static_cast<int>(dtype_of<T>())] = pointwise_loop<Functor, Form, T>;
+      }
     }
   });
   return loops;
