@@ -125,11 +125,6 @@ KEYS = (*_READERS, "examples")
 def read_entry(node: Node, declared: dict[str, int], report: Report) -> model.Op | None:
     """The entry, unless its signature or kind is unusable. `declared` has the names seen so far."""
     keys = as_keys(node, "an entry that starts with '- func: '")
-    if "pack" in keys.values:  # The key's former name, which ops.yaml still has.
-        keys.values["prepack"], keys.key_lines["prepack"] = (
-            keys.values["pack"],
-            keys.key_lines.pop("pack"),
-        )
     fields, reported = _read_keys(keys, report)
     signature = fields.pop("func", None)
     if signature is None:

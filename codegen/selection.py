@@ -77,6 +77,7 @@ def selective_outputs(
     context: Mapping[str, object] = {
         "ops": sorted(op.name for op in built),
         "files": sorted(files),
+        "call_sleef": selector.sources.call_sleef(files),
         "headers": sorted(selector.sources.foreign_includes(files)),
     }
     yield Output("selection.cmake", "selection.cmake.j2", context)

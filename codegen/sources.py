@@ -5,7 +5,7 @@ errs towards needing too much, and tests/project/test_selection.py compares it w
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -19,10 +19,12 @@ _NOT_CODE = re.compile(r'(?s)//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|\[\[.*?\]\]'
 _PRIVATE = re.compile(r"(?ms)^namespace \{$.*?^\}  // namespace$")
 # The name is the last word before the first bracket, `=` or `;`, perhaps after its class.
 _DECLARATION = re.compile(
-    r"(?m)^(?!namespace|using|template)(?=\w)[^\n({=;]*?(?:\b([A-Z]\w*)::~?)?\b(\w+)(?:\(| ?[{=;\[])"
+    r"(?m)^(?!namespace|using|template)(?=\w)[^\n({=;]*?"
+    r"(?:\b([A-Z]\w*)::~?)?\b(\w+)(?:\(| ?[{=;\[])"
 )
 _PER_LEVEL = re.compile(r"(?m)^OPLOOM_DECLARE_PER_LEVEL\(.*, (\w+)\)")
 _CALL = re.compile(r"(?<!std::)\b(\w+)(?:<[^<>();]*>)?\(")
+_FREE_CALL = re.compile(r"(?<!std::)(?<![.>])\b(\w+)\(")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class _File:
     foreign_includes: frozenset[str]
     # What it declares or defines for other files.
     names: frozenset[str]
+    # The constants that it takes from code compiled for each SIMD level.
+    per_level: frozenset[str]
+    # The functions of other files that it calls.
+    calls: frozenset[str]
     code: str
 
 
@@ -53,14 +59,12 @@ class Sources:
             for path in paths
             if path.suffix in (".h", ".cc", ".cu")
         }
-        taken = {(f"kernels/{function.namespace}", function.name) for function in op_functions}
+        self._op_functions = {(f"kernels/{each.namespace}", each.name) for each in op_functions}
+        # For each file, the sources that define what it declares or calls.
         self._definers: dict[str, set[str]] = {}
         for source in self.sources_in(*_FOLDERS):
-            folder = source.rpartition("/")[0]
-            offered = {name for name in self._files[source].names if (folder, name) not in taken}
-            for header in closure([source], self._included):
-                if offered & self._files[header].names:
-                    self._definers.setdefault(header, set()).add(source)
+            for user in self._users_of(source):
+                self._definers.setdefault(user, set()).add(source)
 
     def sources_in(self, *folders: str) -> list[str]:
         starts = tuple(f"{folder}/" for folder in folders)
@@ -78,6 +82,10 @@ class Sources:
     def foreign_includes(self, paths: Iterable[str]) -> set[str]:
         return {header for path in paths for header in self._files[path].foreign_includes}
 
+    def call_sleef(self, paths: Iterable[str]) -> bool:
+        """It has no header to look for; kernels/math/library_functions.h wraps it instead."""
+        return any(re.search(r"\blibrary::\w+\(", self._files[path].code) for path in paths)
+
     def called_by(self, function: Function) -> set[str]:
         """The names that a composite calls, itself or through others of its folder."""
         needed = self.needed_by(self.defining(function))
@@ -94,6 +102,17 @@ class Sources:
         start = [name for path in operators for name in _CALL.findall(self._files[path].code)]
         return closure([*start, *calls.get(function.name, ())], lambda name: calls.get(name, ()))
 
+    def _users_of(self, source: str) -> Iterator[str]:
+        folder, names = source.rpartition("/")[0], self._files[source].names
+        # Generated headers declare these, and only their own folder may call them.
+        for_ops = {name for name in names if (folder, name) in self._op_functions}
+        for header in closure([source], self._included):
+            if (names - for_ops) & self._files[header].names:
+                yield header
+        for path, file in self._files.items():
+            if names & file.per_level or (path.startswith(folder) and for_ops & file.calls):
+                yield path
+
     def _included(self, path: str) -> list[str]:
         spellings = (
             each for name in self._files[path].includes for each in (name, f"include/{name}")
@@ -102,12 +121,16 @@ class Sources:
 
 
 def _read(text: str) -> _File:
+    code = _NOT_CODE.sub("", text)
     shared = _NOT_CODE.sub("", _PRIVATE.sub("", text))
     names = {owner or name for owner, name in _DECLARATION.findall(shared)}
-    names |= {*_PER_LEVEL.findall(shared), *re.findall(r"(?m)^(?:class|struct) (\w+)", shared)}
+    names |= set(re.findall(r"(?m)^(?:class|struct) (?:OPLOOM_API )?(\w+)", shared))
     return _File(
         includes=frozenset(re.findall(r'(?m)^# *include "(.+)"', text)),
         foreign_includes=frozenset(re.findall(r"(?m)^# *include <(.+\.h\w*)>", text)),
         names=frozenset(names),
-        code=_NOT_CODE.sub("", text),
+        per_level=frozenset(_PER_LEVEL.findall(shared)),
+        calls=frozenset(_FREE_CALL.findall(code))
+        - {name for _, name in _DECLARATION.findall(code)},
+        code=code,
     )

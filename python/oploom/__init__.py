@@ -91,10 +91,10 @@ TYPE_CHECKING = False  # Importing `typing` would take longer than all of this p
 if TYPE_CHECKING:
     from oploom import runtime as runtime
     from oploom import testing as testing
-    from oploom.torch_ops import register_with_torch as register_with_torch
 
     # The wrapper `nonzero` takes more arguments than its op, and keeps the name.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
+    from oploom.torch_ops import register_with_torch as register_with_torch
 else:
     for _name, _function in _C.builtin_ops.functions().items():
         if globals().setdefault(_name, _function) is _function and not _name.startswith("_"):

@@ -9,6 +9,7 @@
   kind: structured
   dtypes: [bool, floating]
   check: extra_check
+  prepack: {self: rearranged}
   variants: [out, method]
   dispatch: {CPU: all_types, CUDA: all_types}
   examples:
@@ -31,6 +32,8 @@
   kind: pointwise
   promote: int_to_float
   max_ulp: 2
+  inplace_overload: other
+  ref: "self / by  # `1`"
   cases: {mode: {floor: halve.floor}}
   variants: [out, inplace, method]
   dispatch: {CPU: Halve, CUDA: Halve}

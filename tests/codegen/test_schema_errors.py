@@ -164,7 +164,23 @@ CLASHES = [
     (entry() + entry(REDUCTION, func="f(Tensor self) -> Tensor"), 9, "the pointwise functor of"),
     (entry(STRUCTURED) + entry(VIEW, rule="twice"), 10, "returns TensorSpec for twice"),
 ]
-MISTAKES = FILES + KEYS + SIGNATURES + KINDS + EXAMPLES + CLASHES
+OPTIONS = [
+    (entry(prepack="{self: tile}"), 6, "'prepack' does not apply to kind pointwise"),
+    (entry(STRUCTURED, prepack="{weight: tile}"), 6, "one Tensor argument to prepack, of: self"),
+    (entry(STRUCTURED, prepack="tile"), 6, "a mapping such as {argument: function}"),
+    (entry(STRUCTURED, prepack="{self: a.b}"), 6, "a C++ name with no namespace, but got 'a.b'"),
+    (entry(ref="self +"), 6, "expected a Python expression, but got 'self +'"),
+    (entry(ref="import os"), 6, "expected a Python expression, but got 'import os'"),
+    (entry(STRUCTURED, ref="self", traits="[random]"), 6, "no reference can give"),
+    (entry(inplace_overload="Tensor"), 6, "there is no in-place form to name"),
+    (
+        named("twice.a", variants="[inplace]")
+        + taking("int n=0", variants="[inplace]", inplace_overload="a"),
+        13,
+        "'twice_.a' is also the in-place form of twice.a (line 1)",
+    ),
+]
+MISTAKES = FILES + KEYS + SIGNATURES + KINDS + EXAMPLES + CLASHES + OPTIONS
 
 
 def problems_of(read: Read, source: str | bytes) -> list[Problem]:

@@ -22,7 +22,7 @@ OpPack& renamed(const std::string& name) {
 }
 
 TEST(Pack, TypedFormsNeedNoRegistration) {
-  Tensor x = tensor({1, 2, 3});
+  Tensor x = tensor<int64_t>({1, 2, 3});
   Tensor out;
   EXPECT_EQ(values_of(sampler::cumsum(x, 0)), (Reals{1, 5, 14}));
   EXPECT_EQ(values_of(oploom::cumsum(x, 0)), (Reals{1, 3, 6}));
@@ -39,7 +39,7 @@ TEST(Pack, IsCalledByNameOnceRegistered) {
   EXPECT_EQ(std::ranges::count(pack_names(), "sampler"), 1);
   EXPECT_EQ(std::ranges::count(op_signatures(), "sampler::positives(Tensor self) -> Tensor"), 1);
 
-  const Tensor x = tensor({1.0, 2.0});
+  const Tensor x = tensor({1.0F, 2.0F});
   const Tensor only = tensor({true, false});
   EXPECT_EQ(values_of(call("sampler::cumsum.default", {x, 0})[0]), (Reals{1, 5}));
   call("sampler::shift_.up", {x, only, 2});

@@ -17,6 +17,7 @@ CORE = ("oploom/", "core/")
 SHARED = (*CORE, "kernels/math/", "kernels/plan/", "kernels/meta/")
 # For each folder, the beginnings of the paths that its files may include.
 MAY_INCLUDE = {
+    "include/oploom/pack": (*CORE, "kernels/math/", "kernels/cuda/launch.h"),
     "include": ("oploom/", *WITH_OPS),
     "core": CORE,
     "kernels/math": (*CORE, "kernels/math/"),

@@ -1,6 +1,7 @@
 """The checks that oploom generates for each entry of ops.yaml."""
 
 import pytest
+
 from oploom.testing import checks_of
 
 
