@@ -20,7 +20,12 @@ void copy_operand(const Tensor& to, const Operand& from, const LoopNest& nest) {
       std::memcpy(target.data + begin * width, from.data + begin * width, (end - begin) * width);
     });
   }
-  const cpu::TileGrid grid = cpu::elementwise_tiles(nest, 2);
+  // Dense rows need no buffer, so a tile may take many of them.
+  const bool dense_rows = inner.stride[0] == 1 && inner.stride[1] == 1 && inner.size >= 64;
+  const cpu::TileGrid grid =
+      dense_rows ? cpu::TileGrid(nest, {std::max<int64_t>(cpu::kTileElements / inner.size, 1),
+                                        cpu::kTileElements})
+                 : cpu::elementwise_tiles(nest, 2);
   grid.visit_in_parallel(1, [&](const int64_t* offsets, cpu::TileShape shape) {
     cpu::transfer(grid.tile(target, 0, offsets), grid.tile(from, 1, offsets), shape, from.dtype);
   });

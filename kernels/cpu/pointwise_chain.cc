@@ -148,7 +148,7 @@ class TiledChain final : public PointwiseChain {
         }
         const TileShape shape = stages_[s].grid.shape_at(walk.at);
         if (walk.direct) {
-          walk.run.run_direct(offsets, walk.column, shape.columns);
+          walk.run.run_direct(offsets, walk.row, walk.column, shape);
         } else {
           walk.run(offsets, walk.row, walk.column, shape);
         }

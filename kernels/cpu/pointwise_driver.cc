@@ -1,5 +1,6 @@
 // Runs a pointwise loop over operands of any strides and dtypes, one tile at a time.
 
+#include "core/element.h"
 #include "kernels/cpu/pointwise_run.h"
 
 namespace oploom::cpu {
@@ -7,6 +8,7 @@ namespace {
 
 // Shorter rows go faster several at a time, even if an operand must be packed for that.
 constexpr int64_t kLongRow = 128;
+constexpr int64_t kDirectTile = kGrainElements / 4;
 
 void check_divisor(const PointwisePlan& plan, const PointwiseRun& run) {
   LoopNest nest = plan.nest;
@@ -25,27 +27,62 @@ void check_divisor(const PointwisePlan& plan, const PointwiseRun& run) {
   });
 }
 
-}  // namespace
+/// Runs a small call whose tensors are all dense and of the loop's own dtype, as most are. Making a
+/// plan would take longer than the loop does.
+bool run_without_plan(const Call& call) {
+  const Op& op = call.op;
+  const Tensor& out = *call.outs[0];
+  const ScalarType dtype = call.common;
+  if (out.numel() >= 2 * kGrainElements || !out.is_contiguous() || compute_dtype(dtype) != dtype ||
+      out.dtype() != call.specs[0].dtype || out.dtype() != op.results[0].dtype.value_or(dtype)) {
+    return false;
+  }
+  LoopInputs in;
+  int k = 0;
+  for (size_t i = 0; i < op.params.size(); ++i) {
+    const Role role = op.params[i].role;
+    const Arg& arg = call.args[i];
+    if (role == Role::None) continue;
+    if (role == Role::Mask || (role == Role::Divisor && !is_floating(dtype))) return false;
+    if (arg.is_number()) {
+      uint64_t element = 0;
+      write_element(&element, dtype, arg.scalar());
+      in.repeat(k++, &element, item_size(dtype));
+    } else if (arg.is_none() || arg.tensor().dtype() != dtype) {
+      return false;
+    } else if (const Tensor& tensor = arg.tensor(); tensor.numel() == 1) {
+      in.repeat(k++, tensor.data_ptr(), item_size(dtype));
+    } else if (tensor.numel() == out.numel() && tensor.is_contiguous()) {
+      in.arrays[k++] = tensor.data_ptr();
+    } else {
+      return false;
+    }
+  }
+  DenseLoop(call, k)(out.data_ptr(), in, out.numel());
+  return true;
+}
 
-void run_pointwise(Call& call) {
+[[gnu::noinline]] void run_with_plan(const Call& call) {
   const PointwisePlan plan(call);
   const PointwiseRun run(plan, call);
   if (plan.divisor != 0) check_divisor(plan, run);
   const LoopDim& column = plan.nest[0];
-  const bool one_row = plan.nest.size() == 1;
-  if ((one_row || column.size >= kLongRow) && run.is_direct(column)) {
-    if (one_row && column.size < 2 * kGrainElements) {
-      return run.run_direct(kUnitLoop.stride, column, column.size);
-    }
-    const TileGrid rows(plan.nest, {1, kGrainElements / 4});
+  if ((plan.nest.size() == 1 || column.size >= kLongRow) && run.is_direct(column)) {
+    const TileGrid rows(plan.nest, {ceil_div(kDirectTile, column.size), kDirectTile});
     return rows.visit_in_parallel(1, [&](const int64_t* offsets, TileShape shape) {
-      run.run_direct(offsets, column, shape.columns);
+      run.run_direct(offsets, rows.row(), column, shape);
     });
   }
   const TileGrid grid = elementwise_tiles(plan.nest, plan.count);
   grid.visit_in_parallel(1, [&](const int64_t* offsets, TileShape shape) {
     run(offsets, grid.row(), grid.column(), shape);
   });
+}
+
+}  // namespace
+
+void run_pointwise(Call& call) {
+  if (!run_without_plan(call)) run_with_plan(call);
 }
 
 }  // namespace oploom::cpu
