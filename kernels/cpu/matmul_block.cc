@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include "kernels/cpu/matmul_loops.h"
 #include "kernels/cpu/per_level.h"
@@ -16,6 +15,7 @@ constexpr PerLevel<MatmulLoops> kLoops = OPLOOM_PER_LEVEL(kMatmulLoops);
 
 /// A `b` within this many bytes stays in the L1 cache as it lies.
 constexpr int64_t kCachedBytes = 16384;
+constexpr int64_t kLongColumn = 256;
 /// Panels are packed this many at a time, which is the widest tile for more than one row.
 constexpr int64_t kPackedPanels = 4;
 
@@ -23,8 +23,10 @@ constexpr int64_t kPackedPanels = 4;
 enum class Method : uint8_t { Packed, Packing, InPlace, Streamed, Dots };
 
 Method method_for(const MatrixProduct& product, Panels packed, ScalarType dtype) {
-  if (packed.data != nullptr) return Method::Packed;
   const Matrix& b = product.b;
+  // One row waits on memory, and long dense columns are better streams than panels are.
+  const bool streams = product.rows == 1 && b.row_stride == 1 && product.depth >= kLongColumn;
+  if (packed.data != nullptr && !streams) return Method::Packed;
   const bool few_rows = product.rows <= kFewRows;
   if (few_rows && std::abs(b.row_stride) < std::abs(b.column_stride)) return Method::Dots;
   if (b.dtype != dtype || b.column_stride != 1) return Method::Packing;
@@ -65,10 +67,9 @@ struct Pass {
     loop.tiles(part(begin, end, panels.data, width, panels.depth * width));
   }
 
-  /// Packs the columns from `begin` on.
-  void by_packing(const Matrix& b, int64_t begin, Room& room) const {
+  void by_packing(const Matrix& b, Room& room) const {
     const int64_t width = panel_columns(dtype);
-    for (; begin < dense.columns; begin += kPackedPanels * width) {
+    for (int64_t begin = 0; begin < dense.columns; begin += kPackedPanels * width) {
       const int64_t columns = std::min(kPackedPanels * width, dense.columns - begin);
       std::byte* panels = room.matrix(dense.depth, round_up(columns, width), dtype).data;
       pack_panels(panels, dtype, b.from(0, begin), dense.depth, columns);
@@ -76,11 +77,8 @@ struct Pass {
     }
   }
 
-  /// Only a last panel that is not whole is packed.
-  void in_place(const Matrix& b, Room& room) const {
-    const int64_t whole = dense.columns & -panel_columns(dtype);
-    if (whole > 0) loop.tiles(part(0, whole, b.data, b.row_stride, panel_columns(dtype)));
-    by_packing(b, whole, room);
+  void in_place(const Matrix& b) const {
+    loop.tiles(part(0, dense.columns, b.data, b.row_stride, panel_columns(dtype)));
   }
 
   void by_dots(const Matrix& b, Room& room) const {
@@ -106,7 +104,6 @@ Panels Panels::from(int64_t row, int64_t column, ScalarType dtype) const {
 void pack_panels(std::byte* to, ScalarType dtype, const Matrix& b, int64_t depth, int64_t columns) {
   const int64_t width = panel_columns(dtype);
   for (int64_t column = 0; column < columns; column += width, to += depth * kPanelBytes) {
-    if (columns - column < width) std::memset(to, 0, depth * kPanelBytes);
     copy_matrix({to, dtype, width, 1}, b.from(0, column), depth, std::min(width, columns - column));
   }
 }
@@ -140,11 +137,11 @@ void BlockMultiplier::multiply(const MatrixProduct& product, Panels packed) {
     if (method == Method::Packed) {
       pass.by_panels(0, columns, packed.from(at, 0, dtype));
     } else if (method == Method::Packing) {
-      pass.by_packing(b, 0, b_);
+      pass.by_packing(b, b_);
     } else if (method == Method::Dots) {
       pass.by_dots(b, b_);
     } else {
-      pass.in_place(b, b_);
+      pass.in_place(b);
     }
     pass.dense.addend = out.data;
     pass.dense.addend_stride = out.row_stride;

@@ -27,7 +27,7 @@ struct Panels {
   Panels from(int64_t row, int64_t column, ScalarType dtype) const;
 };
 
-/// Fills whole panels of `dtype` at `to`, with zeros past the last column.
+/// Writes panels of `dtype` at `to`. The last takes the room of a whole one.
 void pack_panels(std::byte* to, ScalarType dtype, const Matrix& b, int64_t depth, int64_t columns);
 
 class BlockMultiplier {

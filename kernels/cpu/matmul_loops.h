@@ -35,7 +35,6 @@ struct DenseProduct {
 
 /// In both, the bits of an element do not depend on where it is in `out`.
 struct MatmulLoop {
-  /// Reads whole panels, even the last.
   void (*tiles)(const DenseProduct& product);
   /// Here the columns of `b` are dense, and `b_stride` apart.
   void (*dots)(const DenseProduct& product);

@@ -192,7 +192,8 @@ TEST(Matmul, BadArgumentsAreRefused) {
 }
 
 /// Runs the CPU kernel as a graph does when its last matrix is a constant. The original is replaced
-/// by zeros, so only the packed copy can give the result.
+/// by zeros, so only the packed copy can give the result; the sizes must be those at which it is
+/// read.
 Tensor run_packed(std::string_view name, std::vector<Tensor> tensors, IntList sizes) {
   const ArrayRef<const Op*> ops = builtin_ops();
   const Op& op = **std::ranges::find(ops, name, &Op::name);
@@ -214,8 +215,8 @@ Tensor run_packed(std::string_view name, std::vector<Tensor> tensors, IntList si
 TEST(Matmul, PackedWeightsGiveTheProduct) {
   Random random;
   for (const ScalarType dtype : {kInt32, kFloat32, kFloat64}) {
-    for (const Sides sides : {Sides{1, 300, 150}, Sides{2, 13, 64}, Sides{100, 3, 1100},
-                              Sides{9, 270, 5}, Sides{1, 17000, 2}}) {
+    for (const Sides sides : {Sides{1, 200, 150}, Sides{2, 13, 64}, Sides{100, 3, 1100},
+                              Sides{9, 270, 5}, Sides{2, 17000, 2}}) {
       const Tensor a = operand(random, {sides.rows, sides.depth}, dtype);
       const Tensor b = operand(random, {sides.depth, sides.columns}, dtype);
       const Tensor bias = operand(random, {1, sides.columns}, dtype);

@@ -81,11 +81,15 @@ template <class T, int Rows, int Vectors>
   const int64_t b_stride = in.shape.b_stride;
   const T* a = in.a + row * a_stride;
   const T* b = in.b + in.offset_of(column);
+  const int64_t left = in.shape.columns - column;
+  const bool partial = Vectors == 1 && left < V::kLanes;
   V sums[Rows][Vectors];
   unrolled<Rows * Vectors>([&](auto i) { sums[i / Vectors][i % Vectors] = 0; });
   const auto step = [&](int64_t at) {
     V line[Vectors];
-    unrolled<Vectors>([&](auto v) { line[v] = V::load(b + in.offset_of(v * V::kLanes)); });
+    unrolled<Vectors>([&](auto v) {
+      line[v] = partial ? load_first<V>(b, left) : V::load(b + in.offset_of(v * V::kLanes));
+    });
     unrolled<Rows>([&](auto r) {
       const V x = a[r * a_stride + at];
       unrolled<Vectors>([&](auto v) { sums[r][v] = mul_add(x, line[v], sums[r][v]); });
@@ -109,8 +113,7 @@ template <class T, int Rows, int Vectors>
   for (; at < depth; ++at) step(at);
 
   if constexpr (Vectors == 1) {
-    const int64_t left = in.shape.columns - column;
-    if (left < V::kLanes) return write_tile(in, row, column, sums, FirstLanes<V>{left});
+    if (partial) return write_tile(in, row, column, sums, FirstLanes<V>{left});
   }
   write_tile(in, row, column, sums, WholeLanes<V>());
 }
