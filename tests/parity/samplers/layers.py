@@ -27,14 +27,15 @@ def _any_layout(draw: Draw, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
 def products(op: Op, draw: Draw) -> Iterator[Args]:
     names = [param.name for param in op.params if param.type.base == "Tensor"]
     for (m, k, n), dtype in itertools.product(SIDES, (torch.float32, *NUMBERS[::2], *FLOATS[::3])):
-        shapes = {
+        by_op: dict[str, list[Sequence[int]]] = {
             "mm": [(m, k), (k, n)],
             "bmm": [(2, m, k), (2, k, n)],
             "addmm": [draw.choice([(m, n), (n,), (m, 1), ()]), (m, k), (k, n)],
             "matmul": [(2, 1, m, k), draw.choice([(k, n), (2, k, n)])],
             "linear": [(2, m, k), (n, k), (n,)],
             "dot": [(k,), (k,)],
-        }[op.name]
+        }
+        shapes = by_op[op.name]
         args = {
             name: _any_layout(draw, shape, dtype) for name, shape in zip(names, shapes, strict=True)
         }
