@@ -106,11 +106,12 @@ class Sources:
         folder, names = source.rpartition("/")[0], self._files[source].names
         # Generated headers declare these, and only their own folder may call them.
         for_ops = {name for name in names if (folder, name) in self._op_functions}
-        for header in closure([source], self._included):
+        for header in closure([source], self._included) - {source}:
             if (names - for_ops) & self._files[header].names:
                 yield header
         for path, file in self._files.items():
-            if names & file.per_level or (path.startswith(folder) and for_ops & file.calls):
+            may_call = path.startswith(folder) and any("generated/" in h for h in file.includes)
+            if names & file.per_level or (may_call and for_ops & file.calls):
                 yield path
 
     def _included(self, path: str) -> list[str]:
