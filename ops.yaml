@@ -1138,12 +1138,218 @@
     - {self: [[1.0, .inf], [.nan, 4.0]], result: 2}
 
 - func: logsumexp(Tensor self, int[1] dim, bool keepdim=False) -> Tensor
-  doc: "`log(sum(exp(self)))` over `dim`, without overflow."
-  kind: composite
+  doc: "`log(sum(exp(self)))` over `dim`, in one pass and without overflow."
+  kind: reduction
+  promote: int_to_float
   variants: [out, method]
-  dispatch: {Composite: logsumexp}
+  dispatch: {CPU: LogSumExp, CUDA: LogSumExp}
   examples:
     - {self: [[0.0, 0.0], [1000.0, 1000.0]], dim: [1], result: [0.6931472, 1000.6932]}
+
+- func: nansum(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The sum over `dim`, with NaN as 0. None or `[]` means all dims.
+  kind: reduction
+  promote: int_to_int64
+  variants: [out, method]
+  dispatch: {CPU: NanSum, CUDA: NanSum}
+  examples:
+    - {self: [[1.0, .nan], [3.0, 4.0]], dim: [0], result: [4.0, 4.0]}
+
+- func: prod(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  doc: The product of all elements, accumulated in float64 or int64.
+  kind: reduction
+  promote: int_to_int64
+  variants: [out, method]
+  dispatch: {CPU: Product, CUDA: Product}
+  examples:
+    - {self: [[1, 2], [3, 4]], result: 24}
+
+- func: prod.dim_int(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The product along `dim`, accumulated in float64 or int64.
+  kind: reduction
+  promote: int_to_int64
+  variants: [out, method]
+  dispatch: {CPU: Product, CUDA: Product}
+  examples:
+    - {self: [[1, 2], [3, 4]], dim: 1, result: [2, 12]}
+
+- func: var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  doc: The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.
+  kind: reduction
+  dtypes: floating
+  variants: [out, method]
+  dispatch: {CPU: Variance, CUDA: Variance}
+  examples:
+    - {self: [1.0, 2.0, 6.0], result: 7.0}
+    - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 9.0]}
+
+- func: std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  doc: The square root of `var`.
+  kind: reduction
+  dtypes: floating
+  variants: [out, method]
+  dispatch: {CPU: StandardDeviation, CUDA: StandardDeviation}
+  examples:
+    - {self: [1.0, 3.0, 5.0], result: 2.0}
+    - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 3.0]}
+
+- func: var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)
+  doc: "`var` and `mean` in one pass, each with the bits that its own op gives."
+  kind: reduction
+  dtypes: floating
+  variants: [out]
+  dispatch: {CPU: VarianceAndMean, CUDA: VarianceAndMean}
+  examples:
+    - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], result: [[2.0, 18.0], [2.0, 5.0]]}
+
+- func: amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
+  doc: The minimum over `dim`; NaN if there is one. `[]` means all dims.
+  kind: reduction
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: Min, CUDA: Min}
+  examples:
+    - {self: [[1, 7], [3, 4]], dim: [0], result: [1, 4]}
+    - {self: [1.0, .nan, 2.0], result: .nan}
+
+- func: aminmax(Tensor self, *, int? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)
+  doc: "`amin` and `amax` in one pass, along `dim` or of all elements."
+  kind: reduction
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: MinAndMax, CUDA: MinAndMax}
+  examples:
+    - {self: [[1, 7], [3, 4]], dim: 1, result: [[1, 3], [7, 4]]}
+
+- func: max(Tensor self) -> Tensor
+  doc: The maximum of all elements; NaN if there is one.
+  kind: reduction
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: Max, CUDA: Max}
+  examples:
+    - {self: [[1, 7], [9, 4]], result: 9}
+
+- func: max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The first maximum along `dim`, or the first NaN, and its index.
+  kind: reduction
+  result: [same, int64]
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: FirstMax, CUDA: FirstMax}
+  examples:
+    - {self: [[1, 7, 7], [9, 2, 2]], dim: 1, result: [[7, 9], [1, 0]]}
+
+- func: min(Tensor self) -> Tensor
+  doc: The minimum of all elements; NaN if there is one.
+  kind: reduction
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: Min, CUDA: Min}
+  examples:
+    - {self: [[1, 7], [9, 4]], result: 1}
+
+- func: min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The first minimum along `dim`, or the first NaN, and its index.
+  kind: reduction
+  result: [same, int64]
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: FirstMin, CUDA: FirstMin}
+  examples:
+    - {self: [[1, 7, 7], [9, 2, 2]], dim: 1, result: [[1, 2], [0, 1]]}
+
+- func: argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
+  doc: The index of the first minimum, or of the first NaN, along `dim` or in the flattened tensor.
+  kind: reduction
+  result: int64
+  traits: [needs_elements]
+  variants: [out, method]
+  dispatch: {CPU: ArgMin, CUDA: ArgMin}
+  examples:
+    - {self: [[7, 1, 1], [2, 4, 9]], dim: 1, result: [1, 0]}
+    - {self: [[1.0, -.inf], [.nan, 4.0]], result: 2}
+
+- func: any(Tensor self) -> Tensor
+  doc: Whether some element is not zero. The result is bool, or uint8 for uint8.
+  kind: reduction
+  promote: to_bool
+  variants: [out, method]
+  dispatch: {CPU: Max, CUDA: Max}
+  examples:
+    - {self: [[0, 2], [0, 0], [1, 3]], result: true}
+
+- func: any.dim(Tensor self, int dim, bool keepdim=False) -> Tensor
+  doc: As `any`, along `dim`.
+  kind: reduction
+  promote: to_bool
+  variants: [out, method]
+  dispatch: {CPU: Max, CUDA: Max}
+  examples:
+    - {self: [[0, 2], [0, 0], [1, 3]], dim: 1, result: [true, false, true]}
+
+- func: any.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
+  doc: As `any`, over `dim`. None means all dims, and `[]` none.
+  kind: reduction
+  promote: to_bool
+  traits: [literal_dims]
+  variants: [out, method]
+  dispatch: {CPU: Max, CUDA: Max}
+  examples:
+    - {self: [[0, 2], [0, 0], [1, 3]], dim: [1], result: [true, false, true]}
+    - {self: [0, 2], dim: [], result: [false, true]}
+
+- func: all(Tensor self) -> Tensor
+  doc: Whether every element is not zero. The result is bool, or uint8 for uint8.
+  kind: reduction
+  promote: to_bool
+  variants: [out, method]
+  dispatch: {CPU: Min, CUDA: Min}
+  examples:
+    - {self: [[0, 2], [0, 0], [1, 3]], result: false}
+
+- func: all.dim(Tensor self, int dim, bool keepdim=False) -> Tensor
+  doc: As `all`, along `dim`.
+  kind: reduction
+  promote: to_bool
+  variants: [out, method]
+  dispatch: {CPU: Min, CUDA: Min}
+  examples:
+    - {self: [[0, 2], [0, 0], [1, 3]], dim: 1, result: [false, false, true]}
+
+- func: all.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
+  doc: As `all`, over `dim`. None means all dims, and `[]` none.
+  kind: reduction
+  promote: to_bool
+  traits: [literal_dims]
+  variants: [out, method]
+  dispatch: {CPU: Min, CUDA: Min}
+  examples:
+    - {self: [[0, 2], [0, 0], [1, 3]], dim: [1], result: [false, false, true]}
+    - {self: [0, 2], dim: [], result: [false, true]}
+
+- func: count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor
+  doc: How many elements over `dim` are not zero. `[]` means all dims.
+  kind: reduction
+  promote: to_bool
+  result: int64
+  variants: [out, method]
+  dispatch: {CPU: Sum, CUDA: Sum}
+  examples:
+    - {self: [[0.0, 2.0], [.nan, 3.0]], dim: [0], result: [1, 2]}
+
+- func: linalg_vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: "`sum(abs(self) ** ord) ** (1 / ord)` over `dim`, accumulated in float64. An `ord` of 0 counts the elements that are not zero, and an infinite one gives the largest or smallest magnitude."
+  kind: reduction
+  dtypes: floating
+  check: norm_is_defined
+  variants: [out]
+  dispatch: {CPU: VectorNorm, CUDA: VectorNorm}
+  examples:
+    - {self: [3.0, -4.0], result: 5.0}
+    - {self: [[3.0, -4.0], [1.0, 0.0]], ord: 1, dim: [1], result: [7.0, 1.0]}
+    - {self: [3.0, -4.0], ord: .inf, result: 4.0}
+    - {self: [3.0, -4.0, 5.0], ord: 3, result: 6.0}
 
 # ---------------------------------------------------------------- scans
 
@@ -1165,6 +1371,33 @@
   dispatch: {CPU: Product, CUDA: Product}
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], dim: -1, result: [[1, 2, 6], [4, 20, 120]]}
+
+- func: cummax(Tensor self, int dim) -> (Tensor values, Tensor indices)
+  doc: The running maximum along `dim`, and the last index that has it. A NaN stays until the next one.
+  kind: scan
+  result: [same, int64]
+  variants: [out, method]
+  dispatch: {CPU: LastMax, CUDA: LastMax}
+  examples:
+    - {self: [1, 3, 2, 3], dim: 0, result: [[1, 3, 3, 3], [0, 1, 1, 3]]}
+
+- func: cummin(Tensor self, int dim) -> (Tensor values, Tensor indices)
+  doc: The running minimum along `dim`, and the last index that has it. A NaN stays until the next one.
+  kind: scan
+  result: [same, int64]
+  variants: [out, method]
+  dispatch: {CPU: LastMin, CUDA: LastMin}
+  examples:
+    - {self: [3, 1, 2, 1], dim: 0, result: [[3, 1, 1, 1], [0, 1, 1, 3]]}
+
+- func: logcumsumexp(Tensor self, int dim) -> Tensor
+  doc: "`log(cumsum(exp(self)))` along `dim`, without overflow."
+  kind: scan
+  dtypes: floating
+  variants: [out, method]
+  dispatch: {CPU: LogSumExp, CUDA: LogSumExp}
+  examples:
+    - {self: [0.0, 0.0, 1000.0], dim: 0, result: [0.0, 0.6931472, 1000.0]}
 
 # ---------------------------------------------------------------- sorting and sets
 
@@ -1218,6 +1451,51 @@
   examples:
     - {self: [3, 1, 3, 2], result: [[1, 2, 3], [1, 3, 0], [2, 0, 2, 1], [1, 1, 2]]}
     - {self: [[2, 1], [2, 1], [1, 5]], dim: 0, consecutive: true, result: [[[2, 1], [1, 5]], [0, 2], [0, 0, 1], [2, 1]]}
+
+- func: argsort(Tensor self, int dim=-1, bool descending=False) -> Tensor
+  doc: The indices that `sort` gives.
+  kind: composite
+  variants: [out, method]
+  dispatch: {Composite: argsort}
+  examples:
+    - {self: [3, 1, 2, 1], result: [1, 3, 2, 0]}
+    - {self: [[1.0, 4.0], [.nan, 2.0]], dim: 0, descending: true, result: [[1, 0], [0, 1]]}
+
+- func: argsort.stable(Tensor self, *, bool stable, int dim=-1, bool descending=False) -> Tensor
+  doc: As `argsort`, which is stable whatever `stable` says.
+  kind: composite
+  variants: [out, method]
+  dispatch: {Composite: argsort}
+  examples:
+    - {self: [2, 1, 2], stable: true, descending: true, result: [0, 2, 1]}
+
+- func: topk(Tensor self, SymInt k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)
+  doc: The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order whatever `sorted` says.
+  kind: structured
+  variants: [out, method]
+  dispatch: {CPU: topk, CUDA: topk}
+  examples:
+    - {self: [4, 9, 1, 9, 7], k: 3, result: [[9, 9, 7], [1, 3, 4]]}
+    - {self: [[1.0, 4.0], [.nan, 2.0]], k: 1, dim: 0, largest: false, result: [[[1.0, 2.0]], [[0, 1]]]}
+
+- func: searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
+  doc: Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals or with `right` after them. The order is that of `sort`. `sorter` holds the indices that sort an unsorted sequence.
+  kind: structured
+  variants: [out]
+  dispatch: {CPU: searchsorted, CUDA: searchsorted}
+  examples:
+    - {sorted_sequence: [1, 3, 3, 7], self: [[3, 0], [9, 4]], result: [[1, 0], [4, 3]]}
+    - {sorted_sequence: [[1.0, 3.0], [2.0, 4.0]], self: [[3.0], [3.0]], right: true, result: [[2], [1]]}
+    - {sorted_sequence: [7, 1, 3], self: [3, 8], sorter: [1, 2, 0], side: left, out_int32: true, result: {dtype: int32, values: [1, 3]}}
+
+- func: isin.Tensor_Tensor(Tensor elements, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor
+  doc: Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and `assume_unique` changes nothing.
+  kind: structured
+  variants: [out]
+  dispatch: {CPU: isin, CUDA: isin}
+  examples:
+    - {elements: [[1, 2], [3, 4]], test_elements: [4, 1, 9], result: [[true, false], [false, true]]}
+    - {elements: [0.0, .nan, 2.0], test_elements: [.nan, -0.0], invert: true, result: [false, true, true]}
 
 # ---------------------------------------------------------------- views
 

@@ -8,8 +8,12 @@
 
 namespace oploom::composite {
 
-// logsumexp
-void logsumexp(const Context& context, const Tensor& self, IntList dim, bool keepdim, Tensor& out);
+// argsort
+void argsort(const Context& context, const Tensor& self, int64_t dim, bool descending, Tensor& out);
+
+// argsort.stable
+void argsort(const Context& context, const Tensor& self, bool stable, int64_t dim, bool descending,
+    Tensor& out);
 
 // copy
 void copy(const Context& context, const Tensor& self, const Tensor& src, bool non_blocking,

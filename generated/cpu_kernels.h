@@ -32,6 +32,19 @@ void unique_consecutive(const Context& context, const Tensor& self, bool return_
 void unique_all(const Context& context, const Tensor& self, std::optional<int64_t> dim,
     bool consecutive, Tensor& values, Tensor& indices, Tensor& inverse_indices, Tensor& counts);
 
+// topk
+void topk(const Context& context, const Tensor& self, int64_t k, int64_t dim, bool largest,
+    bool sorted, Tensor& values, Tensor& indices);
+
+// searchsorted.Tensor
+void searchsorted(const Context& context, const Tensor& sorted_sequence, const Tensor& self,
+    bool out_int32, bool right, std::optional<std::string_view> side,
+    const std::optional<Tensor>& sorter, Tensor& out);
+
+// isin.Tensor_Tensor
+void isin(const Context& context, const Tensor& elements, const Tensor& test_elements,
+    bool assume_unique, bool invert, Tensor& out);
+
 // cat
 void cat(const Context& context, TensorList tensors, int64_t dim, Tensor& out);
 

@@ -22,8 +22,17 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, add_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, add_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, addcdiv_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, addcmul_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, all_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, all_dim_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, all_dims_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, amax_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, amin_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, aminmax_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, any_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, any_dim_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, any_dims_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, argmax_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, argmin_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, asin_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, asinh_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, atan_loops)
@@ -43,6 +52,9 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, cos_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, cosh_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, count_nonzero_dim_IntList_loops)
+OPLOOM_DECLARE_PER_LEVEL(ScanLoops, cummax_loops)
+OPLOOM_DECLARE_PER_LEVEL(ScanLoops, cummin_loops)
 OPLOOM_DECLARE_PER_LEVEL(ScanLoops, cumprod_loops)
 OPLOOM_DECLARE_PER_LEVEL(ScanLoops, cumsum_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, div_Scalar_loops)
@@ -76,31 +88,41 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, le_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, le_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, leaky_relu_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, lerp_Scalar_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, linalg_vector_norm_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, log_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, log10_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, log1p_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, log2_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, logaddexp_loops)
+OPLOOM_DECLARE_PER_LEVEL(ScanLoops, logcumsumexp_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, logical_and_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, logical_not_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, logical_or_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, logical_xor_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, logsumexp_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, lt_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, lt_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, masked_fill_Scalar_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, max_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, max_dim_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, maximum_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, mean_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, mean_dim_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, min_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, min_dim_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, minimum_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, mul_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, mul_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, nan_to_num_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, nansum_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, ne_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, ne_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, neg_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, pow_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, pow_Tensor_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, pow_Tensor_Tensor_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, prod_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, prod_dim_int_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, reciprocal_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, relu_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, remainder_Scalar_loops)
@@ -117,6 +139,7 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, sinh_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, softplus_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, sqrt_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, square_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, std_correction_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, sub_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, sub_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, sum_loops)
@@ -124,6 +147,8 @@ OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, sum_dim_IntList_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, tan_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, tanh_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, trunc_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, var_correction_loops)
+OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, var_mean_correction_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, where_ScalarOther_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, where_ScalarSelf_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, where_self_loops)
@@ -2437,27 +2462,496 @@ constexpr std::array logsumexp_params{
     Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
 };
 constexpr std::array logsumexp_results{Result{}};
-static void logsumexp_rule(Call& call) {
-  set_specs(call,
-      meta::logsumexp(call.args[0].tensor(), call.args[1].integers(), call.args[2].boolean()));
-}
-static void logsumexp_composite_kernel(Call& call) {
-  composite::logsumexp(Context(call), call.args[0].tensor(), call.args[1].integers(),
-      call.args[2].boolean(), *call.outs[0]);
-}
 constinit const Op ops::logsumexp{
     .name = "logsumexp",
     .signature = "logsumexp(Tensor self, int[1] dim, bool keepdim=False) -> Tensor",
-    .kind = Kind::Composite,
+    .kind = Kind::Reduction,
     .params = logsumexp_params,
     .results = logsumexp_results,
     .has_out = true,
     .has_method = true,
+    .promote = Promote::IntToFloat,
     .dim_arg = 1,
     .keepdim_arg = 2,
-    .shape_rule = logsumexp_rule,
-    .cpu = {logsumexp_composite_kernel},
-    .any_device = true,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(logsumexp_loops)},
+};
+
+// nansum
+constexpr std::array nansum_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .takes_single = true,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array nansum_results{Result{}};
+constinit const Op ops::nansum{
+    .name = "nansum",
+    .signature = "nansum(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = nansum_params,
+    .results = nansum_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::IntToInt64,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .dtype_arg = 3,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(nansum_loops)},
+};
+
+// prod
+constexpr std::array prod_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array prod_results{Result{}};
+constinit const Op ops::prod{
+    .name = "prod",
+    .signature = "prod(Tensor self, *, ScalarType? dtype=None) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = prod_params,
+    .results = prod_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::IntToInt64,
+    .dtype_arg = 1,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(prod_loops)},
+};
+
+// prod.dim_int
+constexpr std::array prod_dim_int_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array prod_dim_int_results{Result{}};
+constinit const Op ops::prod_dim_int{
+    .name = "prod.dim_int",
+    .signature = "prod.dim_int(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = prod_dim_int_params,
+    .results = prod_dim_int_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::IntToInt64,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .dtype_arg = 3,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(prod_dim_int_loops)},
+};
+
+// var.correction
+constexpr std::array var_correction_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .takes_single = true,
+        .has_default = true},
+    Param{.name = "correction", .type = ArgType::Scalar, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array var_correction_results{Result{}};
+constinit const Op ops::var_correction{
+    .name = "var.correction",
+    .signature = "var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = var_correction_params,
+    .results = var_correction_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .keepdim_arg = 3,
+    .parameter_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(var_correction_loops)},
+};
+
+// std.correction
+constexpr std::array std_correction_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .takes_single = true,
+        .has_default = true},
+    Param{.name = "correction", .type = ArgType::Scalar, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array std_correction_results{Result{}};
+constinit const Op ops::std_correction{
+    .name = "std.correction",
+    .signature = "std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = std_correction_params,
+    .results = std_correction_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .keepdim_arg = 3,
+    .parameter_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(std_correction_loops)},
+};
+
+// var_mean.correction
+constexpr std::array var_mean_correction_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .takes_single = true,
+        .has_default = true},
+    Param{.name = "correction", .type = ArgType::Scalar, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array var_mean_correction_results{Result{}, Result{}};
+constinit const Op ops::var_mean_correction{
+    .name = "var_mean.correction",
+    .signature = "var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)",
+    .kind = Kind::Reduction,
+    .params = var_mean_correction_params,
+    .results = var_mean_correction_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .keepdim_arg = 3,
+    .parameter_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(var_mean_correction_loops)},
+};
+
+// amin
+constexpr std::array amin_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .takes_single = true, .has_default = true,
+        .default_value = IntList()},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array amin_results{Result{}};
+constinit const Op ops::amin{
+    .name = "amin",
+    .signature = "amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = amin_params,
+    .results = amin_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(amin_loops)},
+};
+
+// aminmax
+constexpr std::array aminmax_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array aminmax_results{Result{.name = "min"}, Result{.name = "max"}};
+constinit const Op ops::aminmax{
+    .name = "aminmax",
+    .signature = "aminmax(Tensor self, *, int? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)",
+    .kind = Kind::Reduction,
+    .params = aminmax_params,
+    .results = aminmax_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(aminmax_loops)},
+};
+
+// max
+constexpr std::array max_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array max_results{Result{}};
+constinit const Op ops::max{
+    .name = "max",
+    .signature = "max(Tensor self) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = max_params,
+    .results = max_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(max_loops)},
+};
+
+// max.dim
+constexpr std::array max_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array max_dim_results{Result{.name = "values"},
+    Result{.name = "indices", .dtype = kInt64}};
+constinit const Op ops::max_dim{
+    .name = "max.dim",
+    .signature = "max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
+    .kind = Kind::Reduction,
+    .params = max_dim_params,
+    .results = max_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(max_dim_loops)},
+};
+
+// min
+constexpr std::array min_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array min_results{Result{}};
+constinit const Op ops::min{
+    .name = "min",
+    .signature = "min(Tensor self) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = min_params,
+    .results = min_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(min_loops)},
+};
+
+// min.dim
+constexpr std::array min_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array min_dim_results{Result{.name = "values"},
+    Result{.name = "indices", .dtype = kInt64}};
+constinit const Op ops::min_dim{
+    .name = "min.dim",
+    .signature = "min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
+    .kind = Kind::Reduction,
+    .params = min_dim_params,
+    .results = min_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(min_dim_loops)},
+};
+
+// argmin
+constexpr std::array argmin_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .optional = true, .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array argmin_results{Result{.dtype = kInt64}};
+constinit const Op ops::argmin{
+    .name = "argmin",
+    .signature = "argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = argmin_params,
+    .results = argmin_results,
+    .has_out = true,
+    .has_method = true,
+    .needs_elements = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(argmin_loops)},
+};
+
+// any
+constexpr std::array any_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array any_results{Result{}};
+constinit const Op ops::any{
+    .name = "any",
+    .signature = "any(Tensor self) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = any_params,
+    .results = any_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(any_loops)},
+};
+
+// any.dim
+constexpr std::array any_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array any_dim_results{Result{}};
+constinit const Op ops::any_dim{
+    .name = "any.dim",
+    .signature = "any.dim(Tensor self, int dim, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = any_dim_params,
+    .results = any_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(any_dim_loops)},
+};
+
+// any.dims
+constexpr std::array any_dims_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array any_dims_results{Result{}};
+constinit const Op ops::any_dims{
+    .name = "any.dims",
+    .signature = "any.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = any_dims_params,
+    .results = any_dims_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .literal_dims = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(any_dims_loops)},
+};
+
+// all
+constexpr std::array all_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array all_results{Result{}};
+constinit const Op ops::all{
+    .name = "all",
+    .signature = "all(Tensor self) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = all_params,
+    .results = all_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(all_loops)},
+};
+
+// all.dim
+constexpr std::array all_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array all_dim_results{Result{}};
+constinit const Op ops::all_dim{
+    .name = "all.dim",
+    .signature = "all.dim(Tensor self, int dim, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = all_dim_params,
+    .results = all_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(all_dim_loops)},
+};
+
+// all.dims
+constexpr std::array all_dims_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array all_dims_results{Result{}};
+constinit const Op ops::all_dims{
+    .name = "all.dims",
+    .signature = "all.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = all_dims_params,
+    .results = all_dims_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .literal_dims = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(all_dims_loops)},
+};
+
+// count_nonzero.dim_IntList
+constexpr std::array count_nonzero_dim_IntList_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList},
+};
+constexpr std::array count_nonzero_dim_IntList_results{Result{.dtype = kInt64}};
+constinit const Op ops::count_nonzero_dim_IntList{
+    .name = "count_nonzero.dim_IntList",
+    .signature = "count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = count_nonzero_dim_IntList_params,
+    .results = count_nonzero_dim_IntList_results,
+    .has_out = true,
+    .has_method = true,
+    .promote = Promote::ToBool,
+    .dim_arg = 1,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(count_nonzero_dim_IntList_loops)},
+};
+
+// linalg_vector_norm
+constexpr std::array linalg_vector_norm_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "ord", .type = ArgType::Scalar, .has_default = true, .default_value = 2},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .takes_single = true,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array linalg_vector_norm_results{Result{}};
+constinit const Op ops::linalg_vector_norm{
+    .name = "linalg_vector_norm",
+    .signature = "linalg_vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = Kind::Reduction,
+    .params = linalg_vector_norm_params,
+    .results = linalg_vector_norm_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .dtype_arg = 4,
+    .parameter_arg = 1,
+    .check = meta::norm_is_defined,
+    .shape_rule = meta::reduction_rule,
+    .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(linalg_vector_norm_loops)},
 };
 
 // cumsum
@@ -2506,6 +3000,66 @@ constinit const Op ops::cumprod{
     .dtype_arg = 2,
     .shape_rule = meta::scan_rule,
     .cpu = {cpu::run_scan, OPLOOM_PER_LEVEL(cumprod_loops)},
+};
+
+// cummax
+constexpr std::array cummax_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array cummax_results{Result{.name = "values"},
+    Result{.name = "indices", .dtype = kInt64}};
+constinit const Op ops::cummax{
+    .name = "cummax",
+    .signature = "cummax(Tensor self, int dim) -> (Tensor values, Tensor indices)",
+    .kind = Kind::Scan,
+    .params = cummax_params,
+    .results = cummax_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 1,
+    .shape_rule = meta::scan_rule,
+    .cpu = {cpu::run_scan, OPLOOM_PER_LEVEL(cummax_loops)},
+};
+
+// cummin
+constexpr std::array cummin_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array cummin_results{Result{.name = "values"},
+    Result{.name = "indices", .dtype = kInt64}};
+constinit const Op ops::cummin{
+    .name = "cummin",
+    .signature = "cummin(Tensor self, int dim) -> (Tensor values, Tensor indices)",
+    .kind = Kind::Scan,
+    .params = cummin_params,
+    .results = cummin_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 1,
+    .shape_rule = meta::scan_rule,
+    .cpu = {cpu::run_scan, OPLOOM_PER_LEVEL(cummin_loops)},
+};
+
+// logcumsumexp
+constexpr std::array logcumsumexp_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array logcumsumexp_results{Result{}};
+constinit const Op ops::logcumsumexp{
+    .name = "logcumsumexp",
+    .signature = "logcumsumexp(Tensor self, int dim) -> Tensor",
+    .kind = Kind::Scan,
+    .params = logcumsumexp_params,
+    .results = logcumsumexp_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .shape_rule = meta::scan_rule,
+    .cpu = {cpu::run_scan, OPLOOM_PER_LEVEL(logcumsumexp_loops)},
 };
 
 // sort
@@ -2692,6 +3246,165 @@ constinit const Op ops::unique_all{
     .dim_arg = 1,
     .shape_rule = unique_all_rule,
     .cpu = {unique_all_cpu_kernel},
+};
+
+// argsort
+constexpr std::array argsort_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .has_default = true, .default_value = -1},
+    Param{.name = "descending", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array argsort_results{Result{}};
+static void argsort_rule(Call& call) {
+  set_specs(call,
+      meta::argsort(call.args[0].tensor(), call.args[1].integer(), call.args[2].boolean()));
+}
+static void argsort_composite_kernel(Call& call) {
+  composite::argsort(Context(call), call.args[0].tensor(), call.args[1].integer(),
+      call.args[2].boolean(), *call.outs[0]);
+}
+constinit const Op ops::argsort{
+    .name = "argsort",
+    .signature = "argsort(Tensor self, int dim=-1, bool descending=False) -> Tensor",
+    .kind = Kind::Composite,
+    .params = argsort_params,
+    .results = argsort_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 1,
+    .shape_rule = argsort_rule,
+    .cpu = {argsort_composite_kernel},
+    .any_device = true,
+};
+
+// argsort.stable
+constexpr std::array argsort_stable_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "stable", .type = ArgType::Bool, .keyword_only = true},
+    Param{.name = "dim", .type = ArgType::Int, .keyword_only = true, .has_default = true,
+        .default_value = -1},
+    Param{.name = "descending", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array argsort_stable_results{Result{}};
+static void argsort_stable_rule(Call& call) {
+  set_specs(call,
+      meta::argsort(call.args[0].tensor(), call.args[1].boolean(), call.args[2].integer(),
+      call.args[3].boolean()));
+}
+static void argsort_stable_composite_kernel(Call& call) {
+  composite::argsort(Context(call), call.args[0].tensor(), call.args[1].boolean(),
+      call.args[2].integer(), call.args[3].boolean(), *call.outs[0]);
+}
+constinit const Op ops::argsort_stable{
+    .name = "argsort.stable",
+    .signature = "argsort.stable(Tensor self, *, bool stable, int dim=-1, bool descending=False) -> Tensor",
+    .kind = Kind::Composite,
+    .params = argsort_stable_params,
+    .results = argsort_stable_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 2,
+    .shape_rule = argsort_stable_rule,
+    .cpu = {argsort_stable_composite_kernel},
+    .any_device = true,
+};
+
+// topk
+constexpr std::array topk_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "k", .type = ArgType::Int},
+    Param{.name = "dim", .type = ArgType::Int, .has_default = true, .default_value = -1},
+    Param{.name = "largest", .type = ArgType::Bool, .has_default = true, .default_value = true},
+    Param{.name = "sorted", .type = ArgType::Bool, .has_default = true, .default_value = true},
+};
+constexpr std::array topk_results{Result{.name = "values"}, Result{.name = "indices"}};
+static void topk_rule(Call& call) {
+  set_specs(call,
+      meta::topk(call.args[0].tensor(), call.args[1].integer(), call.args[2].integer(),
+      call.args[3].boolean(), call.args[4].boolean()));
+}
+static void topk_cpu_kernel(Call& call) {
+  cpu::topk(Context(call), call.args[0].tensor(), call.args[1].integer(), call.args[2].integer(),
+      call.args[3].boolean(), call.args[4].boolean(), *call.outs[0], *call.outs[1]);
+}
+constinit const Op ops::topk{
+    .name = "topk",
+    .signature = "topk(Tensor self, SymInt k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)",
+    .kind = Kind::Structured,
+    .params = topk_params,
+    .results = topk_results,
+    .has_out = true,
+    .has_method = true,
+    .dim_arg = 2,
+    .shape_rule = topk_rule,
+    .cpu = {topk_cpu_kernel},
+};
+
+// searchsorted.Tensor
+constexpr std::array searchsorted_Tensor_params{
+    Param{.name = "sorted_sequence", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "out_int32", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "right", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "side", .type = ArgType::String, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "sorter", .type = ArgType::Tensor, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array searchsorted_Tensor_results{Result{}};
+static void searchsorted_Tensor_rule(Call& call) {
+  set_specs(call,
+      meta::searchsorted(call.args[0].tensor(), call.args[1].tensor(), call.args[2].boolean(),
+      call.args[3].boolean(), optional_arg<&Arg::string>(call.args[4]),
+      optional_arg<&Arg::tensor>(call.args[5])));
+}
+static void searchsorted_Tensor_cpu_kernel(Call& call) {
+  cpu::searchsorted(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].boolean(), call.args[3].boolean(), optional_arg<&Arg::string>(call.args[4]),
+      optional_arg<&Arg::tensor>(call.args[5]), *call.outs[0]);
+}
+constinit const Op ops::searchsorted_Tensor{
+    .name = "searchsorted.Tensor",
+    .signature = "searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor",
+    .kind = Kind::Structured,
+    .params = searchsorted_Tensor_params,
+    .results = searchsorted_Tensor_results,
+    .has_out = true,
+    .shape_rule = searchsorted_Tensor_rule,
+    .cpu = {searchsorted_Tensor_cpu_kernel},
+};
+
+// isin.Tensor_Tensor
+constexpr std::array isin_Tensor_Tensor_params{
+    Param{.name = "elements", .type = ArgType::Tensor},
+    Param{.name = "test_elements", .type = ArgType::Tensor},
+    Param{.name = "assume_unique", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "invert", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array isin_Tensor_Tensor_results{Result{}};
+static void isin_Tensor_Tensor_rule(Call& call) {
+  set_specs(call,
+      meta::isin(call.args[0].tensor(), call.args[1].tensor(), call.args[2].boolean(),
+      call.args[3].boolean()));
+}
+static void isin_Tensor_Tensor_cpu_kernel(Call& call) {
+  cpu::isin(Context(call), call.args[0].tensor(), call.args[1].tensor(), call.args[2].boolean(),
+      call.args[3].boolean(), *call.outs[0]);
+}
+constinit const Op ops::isin_Tensor_Tensor{
+    .name = "isin.Tensor_Tensor",
+    .signature = "isin.Tensor_Tensor(Tensor elements, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor",
+    .kind = Kind::Structured,
+    .params = isin_Tensor_Tensor_params,
+    .results = isin_Tensor_Tensor_results,
+    .has_out = true,
+    .shape_rule = isin_Tensor_Tensor_rule,
+    .cpu = {isin_Tensor_Tensor_cpu_kernel},
 };
 
 // view
@@ -5178,11 +5891,22 @@ constexpr std::array kOps{
     &ops::addcmul,
     &ops::addmm,
     &ops::alias,
+    &ops::all,
+    &ops::all_dim,
+    &ops::all_dims,
     &ops::amax,
+    &ops::amin,
+    &ops::aminmax,
+    &ops::any,
+    &ops::any_dim,
+    &ops::any_dims,
     &ops::arange,
     &ops::arange_start,
     &ops::arange_start_step,
     &ops::argmax,
+    &ops::argmin,
+    &ops::argsort,
+    &ops::argsort_stable,
     &ops::as_strided,
     &ops::asin,
     &ops::asinh,
@@ -5211,6 +5935,9 @@ constexpr std::array kOps{
     &ops::copy,
     &ops::cos,
     &ops::cosh,
+    &ops::count_nonzero_dim_IntList,
+    &ops::cummax,
+    &ops::cummin,
     &ops::cumprod,
     &ops::cumsum,
     &ops::diagonal,
@@ -5257,6 +5984,7 @@ constexpr std::array kOps{
     &ops::index_put,
     &ops::index_select,
     &ops::isfinite,
+    &ops::isin_Tensor_Tensor,
     &ops::isinf,
     &ops::isnan,
     &ops::layer_norm,
@@ -5264,6 +5992,7 @@ constexpr std::array kOps{
     &ops::le_Tensor,
     &ops::leaky_relu,
     &ops::lerp_Scalar,
+    &ops::linalg_vector_norm,
     &ops::linear,
     &ops::linspace,
     &ops::log,
@@ -5272,6 +6001,7 @@ constexpr std::array kOps{
     &ops::log2,
     &ops::log_softmax_int,
     &ops::logaddexp,
+    &ops::logcumsumexp,
     &ops::logical_and,
     &ops::logical_not,
     &ops::logical_or,
@@ -5282,14 +6012,19 @@ constexpr std::array kOps{
     &ops::masked_fill_Scalar,
     &ops::masked_select,
     &ops::matmul,
+    &ops::max,
+    &ops::max_dim,
     &ops::maximum,
     &ops::mean,
     &ops::mean_dim,
+    &ops::min,
+    &ops::min_dim,
     &ops::minimum,
     &ops::mm,
     &ops::mul_Scalar,
     &ops::mul_Tensor,
     &ops::nan_to_num,
+    &ops::nansum,
     &ops::narrow,
     &ops::native_layer_norm,
     &ops::ne_Scalar,
@@ -5302,6 +6037,8 @@ constexpr std::array kOps{
     &ops::pow_Scalar,
     &ops::pow_Tensor_Scalar,
     &ops::pow_Tensor_Tensor,
+    &ops::prod,
+    &ops::prod_dim_int,
     &ops::rand,
     &ops::randint,
     &ops::randint_low,
@@ -5327,6 +6064,7 @@ constexpr std::array kOps{
     &ops::scatter_value,
     &ops::scatter_add,
     &ops::scatter_reduce_two,
+    &ops::searchsorted_Tensor,
     &ops::select_int,
     &ops::select_scatter,
     &ops::sigmoid,
@@ -5349,6 +6087,7 @@ constexpr std::array kOps{
     &ops::squeeze_dim,
     &ops::squeeze_dims,
     &ops::stack,
+    &ops::std_correction,
     &ops::sub_Scalar,
     &ops::sub_Tensor,
     &ops::sum,
@@ -5356,6 +6095,7 @@ constexpr std::array kOps{
     &ops::t,
     &ops::tan,
     &ops::tanh,
+    &ops::topk,
     &ops::transpose_int,
     &ops::tril,
     &ops::triu,
@@ -5366,6 +6106,8 @@ constexpr std::array kOps{
     &ops::unique_consecutive,
     &ops::unique_dim,
     &ops::unsqueeze,
+    &ops::var_correction,
+    &ops::var_mean_correction,
     &ops::view,
     &ops::where_ScalarOther,
     &ops::where_ScalarSelf,

@@ -1769,6 +1769,247 @@ Tensor Tensor::logsumexp(IntList dim, bool keepdim) const {
   return run_functional(ops::logsumexp, {*this, dim, keepdim});
 }
 
+// nansum
+Tensor nansum(const Tensor& self, OptionalIntList dim, bool keepdim,
+    std::optional<ScalarType> dtype) {
+  return run_functional(ops::nansum, {self, dim, keepdim, dtype});
+}
+Tensor& nansum_out(Tensor& out, const Tensor& self, OptionalIntList dim, bool keepdim,
+    std::optional<ScalarType> dtype) {
+  return run_into(ops::nansum, Form::Out, out, {self, dim, keepdim, dtype});
+}
+Tensor Tensor::nansum(OptionalIntList dim, bool keepdim, std::optional<ScalarType> dtype) const {
+  return run_functional(ops::nansum, {*this, dim, keepdim, dtype});
+}
+
+// prod
+Tensor prod(const Tensor& self, std::optional<ScalarType> dtype) {
+  return run_functional(ops::prod, {self, dtype});
+}
+Tensor& prod_out(Tensor& out, const Tensor& self, std::optional<ScalarType> dtype) {
+  return run_into(ops::prod, Form::Out, out, {self, dtype});
+}
+Tensor Tensor::prod(std::optional<ScalarType> dtype) const {
+  return run_functional(ops::prod, {*this, dtype});
+}
+
+// prod.dim_int
+Tensor prod(const Tensor& self, int64_t dim, bool keepdim, std::optional<ScalarType> dtype) {
+  return run_functional(ops::prod_dim_int, {self, dim, keepdim, dtype});
+}
+Tensor& prod_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim,
+    std::optional<ScalarType> dtype) {
+  return run_into(ops::prod_dim_int, Form::Out, out, {self, dim, keepdim, dtype});
+}
+Tensor Tensor::prod(int64_t dim, bool keepdim, std::optional<ScalarType> dtype) const {
+  return run_functional(ops::prod_dim_int, {*this, dim, keepdim, dtype});
+}
+
+// var.correction
+Tensor var(const Tensor& self, OptionalIntList dim, std::optional<Scalar> correction,
+    bool keepdim) {
+  return run_functional(ops::var_correction, {self, dim, correction, keepdim});
+}
+Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntList dim,
+    std::optional<Scalar> correction, bool keepdim) {
+  return run_into(ops::var_correction, Form::Out, out, {self, dim, correction, keepdim});
+}
+Tensor Tensor::var(OptionalIntList dim, std::optional<Scalar> correction, bool keepdim) const {
+  return run_functional(ops::var_correction, {*this, dim, correction, keepdim});
+}
+
+// std.correction
+Tensor std(const Tensor& self, OptionalIntList dim, std::optional<Scalar> correction,
+    bool keepdim) {
+  return run_functional(ops::std_correction, {self, dim, correction, keepdim});
+}
+Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntList dim,
+    std::optional<Scalar> correction, bool keepdim) {
+  return run_into(ops::std_correction, Form::Out, out, {self, dim, correction, keepdim});
+}
+Tensor Tensor::std(OptionalIntList dim, std::optional<Scalar> correction, bool keepdim) const {
+  return run_functional(ops::std_correction, {*this, dim, correction, keepdim});
+}
+
+// var_mean.correction
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntList dim,
+    std::optional<Scalar> correction, bool keepdim) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::var_mean_correction,
+      {self, dim, correction, keepdim});
+}
+std::tuple<Tensor&, Tensor&> var_mean_out(Tensor& out0, Tensor& out1, const Tensor& self,
+    OptionalIntList dim, std::optional<Scalar> correction, bool keepdim) {
+  return run_into(ops::var_mean_correction, Form::Out, std::tie(out0, out1),
+      {self, dim, correction, keepdim});
+}
+
+// amin
+Tensor amin(const Tensor& self, IntList dim, bool keepdim) {
+  return run_functional(ops::amin, {self, dim, keepdim});
+}
+Tensor& amin_out(Tensor& out, const Tensor& self, IntList dim, bool keepdim) {
+  return run_into(ops::amin, Form::Out, out, {self, dim, keepdim});
+}
+Tensor Tensor::amin(IntList dim, bool keepdim) const {
+  return run_functional(ops::amin, {*this, dim, keepdim});
+}
+
+// aminmax
+std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::aminmax, {self, dim, keepdim});
+}
+std::tuple<Tensor&, Tensor&> aminmax_out(Tensor& min, Tensor& max, const Tensor& self,
+    std::optional<int64_t> dim, bool keepdim) {
+  return run_into(ops::aminmax, Form::Out, std::tie(min, max), {self, dim, keepdim});
+}
+std::tuple<Tensor, Tensor> Tensor::aminmax(std::optional<int64_t> dim, bool keepdim) const {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::aminmax, {*this, dim, keepdim});
+}
+
+// max
+Tensor max(const Tensor& self) {
+  return run_functional(ops::max, {self});
+}
+Tensor& max_out(Tensor& out, const Tensor& self) {
+  return run_into(ops::max, Form::Out, out, {self});
+}
+Tensor Tensor::max() const {
+  return run_functional(ops::max, {*this});
+}
+
+// max.dim
+std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::max_dim, {self, dim, keepdim});
+}
+std::tuple<Tensor&, Tensor&> max_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t dim, bool keepdim) {
+  return run_into(ops::max_dim, Form::Out, std::tie(values, indices), {self, dim, keepdim});
+}
+std::tuple<Tensor, Tensor> Tensor::max(int64_t dim, bool keepdim) const {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::max_dim, {*this, dim, keepdim});
+}
+
+// min
+Tensor min(const Tensor& self) {
+  return run_functional(ops::min, {self});
+}
+Tensor& min_out(Tensor& out, const Tensor& self) {
+  return run_into(ops::min, Form::Out, out, {self});
+}
+Tensor Tensor::min() const {
+  return run_functional(ops::min, {*this});
+}
+
+// min.dim
+std::tuple<Tensor, Tensor> min(const Tensor& self, int64_t dim, bool keepdim) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::min_dim, {self, dim, keepdim});
+}
+std::tuple<Tensor&, Tensor&> min_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t dim, bool keepdim) {
+  return run_into(ops::min_dim, Form::Out, std::tie(values, indices), {self, dim, keepdim});
+}
+std::tuple<Tensor, Tensor> Tensor::min(int64_t dim, bool keepdim) const {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::min_dim, {*this, dim, keepdim});
+}
+
+// argmin
+Tensor argmin(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  return run_functional(ops::argmin, {self, dim, keepdim});
+}
+Tensor& argmin_out(Tensor& out, const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  return run_into(ops::argmin, Form::Out, out, {self, dim, keepdim});
+}
+Tensor Tensor::argmin(std::optional<int64_t> dim, bool keepdim) const {
+  return run_functional(ops::argmin, {*this, dim, keepdim});
+}
+
+// any
+Tensor any(const Tensor& self) {
+  return run_functional(ops::any, {self});
+}
+Tensor& any_out(Tensor& out, const Tensor& self) {
+  return run_into(ops::any, Form::Out, out, {self});
+}
+Tensor Tensor::any() const {
+  return run_functional(ops::any, {*this});
+}
+
+// any.dim
+Tensor any(const Tensor& self, int64_t dim, bool keepdim) {
+  return run_functional(ops::any_dim, {self, dim, keepdim});
+}
+Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim) {
+  return run_into(ops::any_dim, Form::Out, out, {self, dim, keepdim});
+}
+Tensor Tensor::any(int64_t dim, bool keepdim) const {
+  return run_functional(ops::any_dim, {*this, dim, keepdim});
+}
+
+// any.dims
+Tensor any(const Tensor& self, OptionalIntList dim, bool keepdim) {
+  return run_functional(ops::any_dims, {self, dim, keepdim});
+}
+Tensor& any_out(Tensor& out, const Tensor& self, OptionalIntList dim, bool keepdim) {
+  return run_into(ops::any_dims, Form::Out, out, {self, dim, keepdim});
+}
+Tensor Tensor::any(OptionalIntList dim, bool keepdim) const {
+  return run_functional(ops::any_dims, {*this, dim, keepdim});
+}
+
+// all
+Tensor all(const Tensor& self) {
+  return run_functional(ops::all, {self});
+}
+Tensor& all_out(Tensor& out, const Tensor& self) {
+  return run_into(ops::all, Form::Out, out, {self});
+}
+Tensor Tensor::all() const {
+  return run_functional(ops::all, {*this});
+}
+
+// all.dim
+Tensor all(const Tensor& self, int64_t dim, bool keepdim) {
+  return run_functional(ops::all_dim, {self, dim, keepdim});
+}
+Tensor& all_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim) {
+  return run_into(ops::all_dim, Form::Out, out, {self, dim, keepdim});
+}
+Tensor Tensor::all(int64_t dim, bool keepdim) const {
+  return run_functional(ops::all_dim, {*this, dim, keepdim});
+}
+
+// all.dims
+Tensor all(const Tensor& self, OptionalIntList dim, bool keepdim) {
+  return run_functional(ops::all_dims, {self, dim, keepdim});
+}
+Tensor& all_out(Tensor& out, const Tensor& self, OptionalIntList dim, bool keepdim) {
+  return run_into(ops::all_dims, Form::Out, out, {self, dim, keepdim});
+}
+Tensor Tensor::all(OptionalIntList dim, bool keepdim) const {
+  return run_functional(ops::all_dims, {*this, dim, keepdim});
+}
+
+// count_nonzero.dim_IntList
+Tensor count_nonzero(const Tensor& self, IntList dim) {
+  return run_functional(ops::count_nonzero_dim_IntList, {self, dim});
+}
+Tensor& count_nonzero_out(Tensor& out, const Tensor& self, IntList dim) {
+  return run_into(ops::count_nonzero_dim_IntList, Form::Out, out, {self, dim});
+}
+Tensor Tensor::count_nonzero(IntList dim) const {
+  return run_functional(ops::count_nonzero_dim_IntList, {*this, dim});
+}
+
+// linalg_vector_norm
+Tensor linalg_vector_norm(const Tensor& self, Scalar ord, OptionalIntList dim, bool keepdim,
+    std::optional<ScalarType> dtype) {
+  return run_functional(ops::linalg_vector_norm, {self, ord, dim, keepdim, dtype});
+}
+Tensor& linalg_vector_norm_out(Tensor& out, const Tensor& self, Scalar ord, OptionalIntList dim,
+    bool keepdim, std::optional<ScalarType> dtype) {
+  return run_into(ops::linalg_vector_norm, Form::Out, out, {self, ord, dim, keepdim, dtype});
+}
+
 // cumsum
 Tensor cumsum(const Tensor& self, int64_t dim, std::optional<ScalarType> dtype) {
   return run_functional(ops::cumsum, {self, dim, dtype});
@@ -1801,6 +2042,41 @@ Tensor Tensor::cumprod(int64_t dim, std::optional<ScalarType> dtype) const {
 }
 Tensor& Tensor::cumprod_(int64_t dim, std::optional<ScalarType> dtype) {
   return run_into(ops::cumprod, Form::InPlace, *this, {*this, dim, dtype});
+}
+
+// cummax
+std::tuple<Tensor, Tensor> cummax(const Tensor& self, int64_t dim) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::cummax, {self, dim});
+}
+std::tuple<Tensor&, Tensor&> cummax_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t dim) {
+  return run_into(ops::cummax, Form::Out, std::tie(values, indices), {self, dim});
+}
+std::tuple<Tensor, Tensor> Tensor::cummax(int64_t dim) const {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::cummax, {*this, dim});
+}
+
+// cummin
+std::tuple<Tensor, Tensor> cummin(const Tensor& self, int64_t dim) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::cummin, {self, dim});
+}
+std::tuple<Tensor&, Tensor&> cummin_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t dim) {
+  return run_into(ops::cummin, Form::Out, std::tie(values, indices), {self, dim});
+}
+std::tuple<Tensor, Tensor> Tensor::cummin(int64_t dim) const {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::cummin, {*this, dim});
+}
+
+// logcumsumexp
+Tensor logcumsumexp(const Tensor& self, int64_t dim) {
+  return run_functional(ops::logcumsumexp, {self, dim});
+}
+Tensor& logcumsumexp_out(Tensor& out, const Tensor& self, int64_t dim) {
+  return run_into(ops::logcumsumexp, Form::Out, out, {self, dim});
+}
+Tensor Tensor::logcumsumexp(int64_t dim) const {
+  return run_functional(ops::logcumsumexp, {*this, dim});
 }
 
 // sort
@@ -1885,6 +2161,64 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> Tensor::unique_all(std::optional<int6
     bool consecutive) const {
   return run_functional<std::tuple<Tensor, Tensor, Tensor, Tensor>>(ops::unique_all,
       {*this, dim, consecutive});
+}
+
+// argsort
+Tensor argsort(const Tensor& self, int64_t dim, bool descending) {
+  return run_functional(ops::argsort, {self, dim, descending});
+}
+Tensor& argsort_out(Tensor& out, const Tensor& self, int64_t dim, bool descending) {
+  return run_into(ops::argsort, Form::Out, out, {self, dim, descending});
+}
+Tensor Tensor::argsort(int64_t dim, bool descending) const {
+  return run_functional(ops::argsort, {*this, dim, descending});
+}
+
+// argsort.stable
+Tensor argsort(const Tensor& self, bool stable, int64_t dim, bool descending) {
+  return run_functional(ops::argsort_stable, {self, stable, dim, descending});
+}
+Tensor& argsort_out(Tensor& out, const Tensor& self, bool stable, int64_t dim, bool descending) {
+  return run_into(ops::argsort_stable, Form::Out, out, {self, stable, dim, descending});
+}
+Tensor Tensor::argsort(bool stable, int64_t dim, bool descending) const {
+  return run_functional(ops::argsort_stable, {*this, stable, dim, descending});
+}
+
+// topk
+std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k, int64_t dim, bool largest,
+    bool sorted) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::topk, {self, k, dim, largest, sorted});
+}
+std::tuple<Tensor&, Tensor&> topk_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t k, int64_t dim, bool largest, bool sorted) {
+  return run_into(ops::topk, Form::Out, std::tie(values, indices), {self, k, dim, largest, sorted});
+}
+std::tuple<Tensor, Tensor> Tensor::topk(int64_t k, int64_t dim, bool largest, bool sorted) const {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::topk, {*this, k, dim, largest, sorted});
+}
+
+// searchsorted.Tensor
+Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self, bool out_int32, bool right,
+    std::optional<std::string_view> side, const std::optional<Tensor>& sorter) {
+  return run_functional(ops::searchsorted_Tensor,
+      {sorted_sequence, self, out_int32, right, side, sorter});
+}
+Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Tensor& self,
+    bool out_int32, bool right, std::optional<std::string_view> side,
+    const std::optional<Tensor>& sorter) {
+  return run_into(ops::searchsorted_Tensor, Form::Out, out,
+      {sorted_sequence, self, out_int32, right, side, sorter});
+}
+
+// isin.Tensor_Tensor
+Tensor isin(const Tensor& elements, const Tensor& test_elements, bool assume_unique, bool invert) {
+  return run_functional(ops::isin_Tensor_Tensor, {elements, test_elements, assume_unique, invert});
+}
+Tensor& isin_out(Tensor& out, const Tensor& elements, const Tensor& test_elements,
+    bool assume_unique, bool invert) {
+  return run_into(ops::isin_Tensor_Tensor, Form::Out, out,
+      {elements, test_elements, assume_unique, invert});
 }
 
 // view

@@ -20,8 +20,8 @@ void has_a_bound(const Call& call);
 // addcdiv
 void floating_quotient(const Call& call);
 
-// logsumexp
-TensorSpec logsumexp(const Tensor& self, IntList dim, bool keepdim);
+// linalg_vector_norm
+void norm_is_defined(const Call& call);
 
 // sort
 TensorSpecs<2> sort(const Tensor& self, int64_t dim, bool descending);
@@ -43,6 +43,23 @@ TensorSpecs<3> unique_consecutive(const Tensor& self, bool return_inverse, bool 
 
 // unique_all
 TensorSpecs<4> unique_all(const Tensor& self, std::optional<int64_t> dim, bool consecutive);
+
+// argsort
+TensorSpec argsort(const Tensor& self, int64_t dim, bool descending);
+
+// argsort.stable
+TensorSpec argsort(const Tensor& self, bool stable, int64_t dim, bool descending);
+
+// topk
+TensorSpecs<2> topk(const Tensor& self, int64_t k, int64_t dim, bool largest, bool sorted);
+
+// searchsorted.Tensor
+TensorSpec searchsorted(const Tensor& sorted_sequence, const Tensor& self, bool out_int32,
+    bool right, std::optional<std::string_view> side, const std::optional<Tensor>& sorter);
+
+// isin.Tensor_Tensor
+TensorSpec isin(const Tensor& elements, const Tensor& test_elements, bool assume_unique,
+    bool invert);
 
 // view
 Tensor view(const Tensor& self, IntList size);

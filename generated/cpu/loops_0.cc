@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/simd/pointwise_loop.h"
 #include "kernels/cpu/simd/reduction_loop.h"
+#include "kernels/cpu/simd/scan_loop.h"
 
 #if __has_include("kernels/math/gelu_tanh.h")
 #include "kernels/math/gelu_tanh.h"
@@ -35,6 +36,12 @@
 #error "op clamp, clamp.Tensor, hardtanh: kernels/math/clamp.h is missing; run 'oploom-gen stub clamp'"
 #endif
 
+#if __has_include("kernels/math/last_min.h")
+#include "kernels/math/last_min.h"
+#else
+#error "op cummin: kernels/math/last_min.h is missing; run 'oploom-gen stub cummin'"
+#endif
+
 #if __has_include("kernels/math/erfc.h")
 #include "kernels/math/erfc.h"
 #else
@@ -59,10 +66,22 @@
 #error "op lerp.Scalar: kernels/math/lerp.h is missing; run 'oploom-gen stub lerp.Scalar'"
 #endif
 
+#if __has_include("kernels/math/log_sum_exp.h")
+#include "kernels/math/log_sum_exp.h"
+#else
+#error "op logcumsumexp, logsumexp: kernels/math/log_sum_exp.h is missing; run 'oploom-gen stub logcumsumexp'"
+#endif
+
 #if __has_include("kernels/math/logical_not.h")
 #include "kernels/math/logical_not.h"
 #else
 #error "op logical_not: kernels/math/logical_not.h is missing; run 'oploom-gen stub logical_not'"
+#endif
+
+#if __has_include("kernels/math/first_max.h")
+#include "kernels/math/first_max.h"
+#else
+#error "op max.dim: kernels/math/first_max.h is missing; run 'oploom-gen stub max.dim'"
 #endif
 
 #if __has_include("kernels/math/sign.h")
@@ -120,6 +139,12 @@ static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false}>,
 extern const PointwiseLoops clamp_Tensor_loops =
     pointwise_loops<math::Clamp, Signature{3, 0b000, false}, kAllDTypes>();
 
+// cummin
+static_assert(kIsReducer<math::LastMin, 2>,
+              "op cummin: math::LastMin<V> needs step, merge and finish");
+extern const ScanLoops cummin_loops =
+    scan_loops<math::LastMin, kAllDTypes>();
+
 // erfc
 static_assert(kIsPointwiseFunctor<math::Erfc, Signature{1, 0b0, false}>,
               "op erfc: math::Erfc needs 'template <class V> "
@@ -162,12 +187,30 @@ static_assert(kIsPointwiseFunctor<math::Lerp, Signature{3, 0b000, false}>,
 extern const PointwiseLoops lerp_Scalar_loops =
     pointwise_loops<math::Lerp, Signature{3, 0b000, false}, kFloats>();
 
+// logcumsumexp
+static_assert(kIsReducer<math::LogSumExp, 1>,
+              "op logcumsumexp: math::LogSumExp<V> needs step, merge and finish");
+extern const ScanLoops logcumsumexp_loops =
+    scan_loops<math::LogSumExp, kFloats>();
+
 // logical_not
 static_assert(kIsPointwiseFunctor<math::LogicalNot, Signature{1, 0b0, true}>,
               "op logical_not: math::LogicalNot needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops logical_not_loops =
     pointwise_loops<math::LogicalNot, Signature{1, 0b0, true}, kAllDTypes>();
+
+// logsumexp
+static_assert(kIsReducer<math::LogSumExp, 1>,
+              "op logsumexp: math::LogSumExp<V> needs step, merge and finish");
+extern const ReductionLoops logsumexp_loops =
+    reduction_loops<math::LogSumExp, kFloats>();
+
+// max.dim
+static_assert(kIsReducer<math::FirstMax, 2>,
+              "op max.dim: math::FirstMax<V> needs step, merge and finish");
+extern const ReductionLoops max_dim_loops =
+    reduction_loops<math::FirstMax, kAllDTypes>();
 
 // sign
 static_assert(kIsPointwiseFunctor<math::Sign, Signature{1, 0b0, false}>,

@@ -3,6 +3,7 @@
 // The loops of the functors whose names hash to this shard. It is compiled once per SIMD level.
 
 #include "kernels/cpu/simd/pointwise_loop.h"
+#include "kernels/cpu/simd/reduction_loop.h"
 #include "kernels/cpu/simd/scan_loop.h"
 
 #if __has_include("kernels/math/atan.h")
@@ -38,7 +39,7 @@
 #if __has_include("kernels/math/product.h")
 #include "kernels/math/product.h"
 #else
-#error "op cumprod: kernels/math/product.h is missing; run 'oploom-gen stub cumprod'"
+#error "op cumprod, prod, prod.dim_int: kernels/math/product.h is missing; run 'oploom-gen stub cumprod'"
 #endif
 
 #if __has_include("kernels/math/equal.h")
@@ -63,6 +64,18 @@
 #include "kernels/math/log1p.h"
 #else
 #error "op log1p: kernels/math/log1p.h is missing; run 'oploom-gen stub log1p'"
+#endif
+
+#if __has_include("kernels/math/first_min.h")
+#include "kernels/math/first_min.h"
+#else
+#error "op min.dim: kernels/math/first_min.h is missing; run 'oploom-gen stub min.dim'"
+#endif
+
+#if __has_include("kernels/math/nan_sum.h")
+#include "kernels/math/nan_sum.h"
+#else
+#error "op nansum: kernels/math/nan_sum.h is missing; run 'oploom-gen stub nansum'"
 #endif
 
 #if __has_include("kernels/math/pow.h")
@@ -170,6 +183,18 @@ static_assert(kIsPointwiseFunctor<math::Log1p, Signature{1, 0b0, false}>,
 extern const PointwiseLoops log1p_loops =
     pointwise_loops<math::Log1p, Signature{1, 0b0, false}, kFloats>();
 
+// min.dim
+static_assert(kIsReducer<math::FirstMin, 2>,
+              "op min.dim: math::FirstMin<V> needs step, merge and finish");
+extern const ReductionLoops min_dim_loops =
+    reduction_loops<math::FirstMin, kAllDTypes>();
+
+// nansum
+static_assert(kIsReducer<math::NanSum, 1>,
+              "op nansum: math::NanSum<V> needs step, merge and finish");
+extern const ReductionLoops nansum_loops =
+    reduction_loops<math::NanSum, kAllDTypes>();
+
 // pow.Scalar
 static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false}>,
               "op pow.Scalar: math::Pow needs 'template <class V> "
@@ -190,6 +215,18 @@ static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false}>,
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Tensor_Tensor_loops =
     pointwise_loops<math::Pow, Signature{2, 0b00, false}, kAllDTypes>();
+
+// prod
+static_assert(kIsReducer<math::Product, 1>,
+              "op prod: math::Product<V> needs step, merge and finish");
+extern const ReductionLoops prod_loops =
+    reduction_loops<math::Product, kAllDTypes>();
+
+// prod.dim_int
+static_assert(kIsReducer<math::Product, 1>,
+              "op prod.dim_int: math::Product<V> needs step, merge and finish");
+extern const ReductionLoops prod_dim_int_loops =
+    reduction_loops<math::Product, kAllDTypes>();
 
 // sigmoid
 static_assert(kIsPointwiseFunctor<math::Sigmoid, Signature{1, 0b0, false}>,

@@ -3,6 +3,7 @@
 // The loops of the functors whose names hash to this shard. It is compiled once per SIMD level.
 
 #include "kernels/cpu/simd/pointwise_loop.h"
+#include "kernels/cpu/simd/reduction_loop.h"
 
 #if __has_include("kernels/math/addcmul.h")
 #include "kernels/math/addcmul.h"
@@ -26,6 +27,12 @@
 #include "kernels/math/erf.h"
 #else
 #error "op erf: kernels/math/erf.h is missing; run 'oploom-gen stub erf'"
+#endif
+
+#if __has_include("kernels/math/vector_norm.h")
+#include "kernels/math/vector_norm.h"
+#else
+#error "op linalg_vector_norm: kernels/math/vector_norm.h is missing; run 'oploom-gen stub linalg_vector_norm'"
 #endif
 
 #if __has_include("kernels/math/logaddexp.h")
@@ -115,6 +122,12 @@ static_assert(kIsPointwiseFunctor<math::Erf, Signature{1, 0b0, false}>,
               "V operator()(V self) const'");
 extern const PointwiseLoops erf_loops =
     pointwise_loops<math::Erf, Signature{1, 0b0, false}, kFloats>();
+
+// linalg_vector_norm
+static_assert(kIsReducer<math::VectorNorm, 1>,
+              "op linalg_vector_norm: math::VectorNorm<V> needs step, merge and finish");
+extern const ReductionLoops linalg_vector_norm_loops =
+    reduction_loops<math::VectorNorm, kFloats>();
 
 // logaddexp
 static_assert(kIsPointwiseFunctor<math::Logaddexp, Signature{2, 0b00, false}>,

@@ -9,13 +9,19 @@
 #if __has_include("kernels/math/max.h")
 #include "kernels/math/max.h"
 #else
-#error "op amax: kernels/math/max.h is missing; run 'oploom-gen stub amax'"
+#error "op amax, any, any.dim, any.dims, max: kernels/math/max.h is missing; run 'oploom-gen stub amax'"
+#endif
+
+#if __has_include("kernels/math/arg_min.h")
+#include "kernels/math/arg_min.h"
+#else
+#error "op argmin: kernels/math/arg_min.h is missing; run 'oploom-gen stub argmin'"
 #endif
 
 #if __has_include("kernels/math/sum.h")
 #include "kernels/math/sum.h"
 #else
-#error "op cumsum, sum, sum.dim_IntList: kernels/math/sum.h is missing; run 'oploom-gen stub cumsum'"
+#error "op count_nonzero.dim_IntList, cumsum, sum, sum.dim_IntList: kernels/math/sum.h is missing; run 'oploom-gen stub count_nonzero.dim_IntList'"
 #endif
 
 #if __has_include("kernels/math/div.h")
@@ -109,6 +115,36 @@ static_assert(kIsReducer<math::Max, 1>,
               "op amax: math::Max<V> needs step, merge and finish");
 extern const ReductionLoops amax_loops =
     reduction_loops<math::Max, kAllDTypes>();
+
+// any
+static_assert(kIsReducer<math::Max, 1>,
+              "op any: math::Max<V> needs step, merge and finish");
+extern const ReductionLoops any_loops =
+    reduction_loops<math::Max, dtype_set(kBool)>();
+
+// any.dim
+static_assert(kIsReducer<math::Max, 1>,
+              "op any.dim: math::Max<V> needs step, merge and finish");
+extern const ReductionLoops any_dim_loops =
+    reduction_loops<math::Max, dtype_set(kBool)>();
+
+// any.dims
+static_assert(kIsReducer<math::Max, 1>,
+              "op any.dims: math::Max<V> needs step, merge and finish");
+extern const ReductionLoops any_dims_loops =
+    reduction_loops<math::Max, dtype_set(kBool)>();
+
+// argmin
+static_assert(kIsReducer<math::ArgMin, 1>,
+              "op argmin: math::ArgMin<V> needs step, merge and finish");
+extern const ReductionLoops argmin_loops =
+    reduction_loops<math::ArgMin, kAllDTypes>();
+
+// count_nonzero.dim_IntList
+static_assert(kIsReducer<math::Sum, 1>,
+              "op count_nonzero.dim_IntList: math::Sum<V> needs step, merge and finish");
+extern const ReductionLoops count_nonzero_dim_IntList_loops =
+    reduction_loops<math::Sum, dtype_set(kBool)>();
 
 // cumsum
 static_assert(kIsReducer<math::Sum, 1>,
@@ -220,6 +256,12 @@ static_assert(kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true}>,
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops lt_Tensor_loops =
     pointwise_loops<math::Less, Signature{2, 0b00, true}, kAllDTypes>();
+
+// max
+static_assert(kIsReducer<math::Max, 1>,
+              "op max: math::Max<V> needs step, merge and finish");
+extern const ReductionLoops max_loops =
+    reduction_loops<math::Max, kAllDTypes>();
 
 // ne.Scalar
 static_assert(kIsPointwiseFunctor<math::NotEqual, Signature{2, 0b00, true}>,

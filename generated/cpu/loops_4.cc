@@ -17,6 +17,18 @@
 #error "op addcdiv: kernels/math/addcdiv.h is missing; run 'oploom-gen stub addcdiv'"
 #endif
 
+#if __has_include("kernels/math/min.h")
+#include "kernels/math/min.h"
+#else
+#error "op all, all.dim, all.dims, amin, min: kernels/math/min.h is missing; run 'oploom-gen stub all'"
+#endif
+
+#if __has_include("kernels/math/min_and_max.h")
+#include "kernels/math/min_and_max.h"
+#else
+#error "op aminmax: kernels/math/min_and_max.h is missing; run 'oploom-gen stub aminmax'"
+#endif
+
 #if __has_include("kernels/math/asinh.h")
 #include "kernels/math/asinh.h"
 #else
@@ -89,6 +101,18 @@
 #error "op sqrt: kernels/math/sqrt.h is missing; run 'oploom-gen stub sqrt'"
 #endif
 
+#if __has_include("kernels/math/standard_deviation.h")
+#include "kernels/math/standard_deviation.h"
+#else
+#error "op std.correction: kernels/math/standard_deviation.h is missing; run 'oploom-gen stub std.correction'"
+#endif
+
+#if __has_include("kernels/math/variance.h")
+#include "kernels/math/variance.h"
+#else
+#error "op var.correction: kernels/math/variance.h is missing; run 'oploom-gen stub var.correction'"
+#endif
+
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 // abs
@@ -104,6 +128,36 @@ static_assert(kIsPointwiseFunctor<math::Addcdiv, Signature{4, 0b0000, false}>,
               "V operator()(V self, V tensor1, V tensor2, V value) const'");
 extern const PointwiseLoops addcdiv_loops =
     pointwise_loops<math::Addcdiv, Signature{4, 0b0000, false}, kFloats>();
+
+// all
+static_assert(kIsReducer<math::Min, 1>,
+              "op all: math::Min<V> needs step, merge and finish");
+extern const ReductionLoops all_loops =
+    reduction_loops<math::Min, dtype_set(kBool)>();
+
+// all.dim
+static_assert(kIsReducer<math::Min, 1>,
+              "op all.dim: math::Min<V> needs step, merge and finish");
+extern const ReductionLoops all_dim_loops =
+    reduction_loops<math::Min, dtype_set(kBool)>();
+
+// all.dims
+static_assert(kIsReducer<math::Min, 1>,
+              "op all.dims: math::Min<V> needs step, merge and finish");
+extern const ReductionLoops all_dims_loops =
+    reduction_loops<math::Min, dtype_set(kBool)>();
+
+// amin
+static_assert(kIsReducer<math::Min, 1>,
+              "op amin: math::Min<V> needs step, merge and finish");
+extern const ReductionLoops amin_loops =
+    reduction_loops<math::Min, kAllDTypes>();
+
+// aminmax
+static_assert(kIsReducer<math::MinAndMax, 2>,
+              "op aminmax: math::MinAndMax<V> needs step, merge and finish");
+extern const ReductionLoops aminmax_loops =
+    reduction_loops<math::MinAndMax, kAllDTypes>();
 
 // asinh
 static_assert(kIsPointwiseFunctor<math::Asinh, Signature{1, 0b0, false}>,
@@ -173,6 +227,12 @@ static_assert(kIsReducer<math::Mean, 1>,
 extern const ReductionLoops mean_dim_loops =
     reduction_loops<math::Mean, kFloats>();
 
+// min
+static_assert(kIsReducer<math::Min, 1>,
+              "op min: math::Min<V> needs step, merge and finish");
+extern const ReductionLoops min_loops =
+    reduction_loops<math::Min, kAllDTypes>();
+
 // relu
 static_assert(kIsPointwiseFunctor<math::Relu, Signature{1, 0b0, false}>,
               "op relu: math::Relu needs 'template <class V> "
@@ -193,5 +253,17 @@ static_assert(kIsPointwiseFunctor<math::Sqrt, Signature{1, 0b0, false}>,
               "V operator()(V self) const'");
 extern const PointwiseLoops sqrt_loops =
     pointwise_loops<math::Sqrt, Signature{1, 0b0, false}, kFloats>();
+
+// std.correction
+static_assert(kIsReducer<math::StandardDeviation, 1>,
+              "op std.correction: math::StandardDeviation<V> needs step, merge and finish");
+extern const ReductionLoops std_correction_loops =
+    reduction_loops<math::StandardDeviation, kFloats>();
+
+// var.correction
+static_assert(kIsReducer<math::Variance, 1>,
+              "op var.correction: math::Variance<V> needs step, merge and finish");
+extern const ReductionLoops var_correction_loops =
+    reduction_loops<math::Variance, kFloats>();
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

@@ -3,6 +3,8 @@
 // The loops of the functors whose names hash to this shard. It is compiled once per SIMD level.
 
 #include "kernels/cpu/simd/pointwise_loop.h"
+#include "kernels/cpu/simd/reduction_loop.h"
+#include "kernels/cpu/simd/scan_loop.h"
 
 #if __has_include("kernels/math/trunc_divide.h")
 #include "kernels/math/trunc_divide.h"
@@ -50,6 +52,12 @@
 #include "kernels/math/cosh.h"
 #else
 #error "op cosh: kernels/math/cosh.h is missing; run 'oploom-gen stub cosh'"
+#endif
+
+#if __has_include("kernels/math/last_max.h")
+#include "kernels/math/last_max.h"
+#else
+#error "op cummax: kernels/math/last_max.h is missing; run 'oploom-gen stub cummax'"
 #endif
 
 #if __has_include("kernels/math/elu.h")
@@ -130,6 +138,12 @@
 #error "op trunc: kernels/math/trunc.h is missing; run 'oploom-gen stub trunc'"
 #endif
 
+#if __has_include("kernels/math/variance_and_mean.h")
+#include "kernels/math/variance_and_mean.h"
+#else
+#error "op var_mean.correction: kernels/math/variance_and_mean.h is missing; run 'oploom-gen stub var_mean.correction'"
+#endif
+
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 // _trunc_divide
@@ -203,6 +217,12 @@ static_assert(kIsPointwiseFunctor<math::Cosh, Signature{1, 0b0, false}>,
               "V operator()(V self) const'");
 extern const PointwiseLoops cosh_loops =
     pointwise_loops<math::Cosh, Signature{1, 0b0, false}, kFloats>();
+
+// cummax
+static_assert(kIsReducer<math::LastMax, 2>,
+              "op cummax: math::LastMax<V> needs step, merge and finish");
+extern const ScanLoops cummax_loops =
+    scan_loops<math::LastMax, kAllDTypes>();
 
 // elu
 static_assert(kIsPointwiseFunctor<math::Elu, Signature{4, 0b0000, false}>,
@@ -308,5 +328,11 @@ static_assert(kIsPointwiseFunctor<math::Trunc, Signature{1, 0b0, false}>,
               "V operator()(V self) const'");
 extern const PointwiseLoops trunc_loops =
     pointwise_loops<math::Trunc, Signature{1, 0b0, false}, kNumbers>();
+
+// var_mean.correction
+static_assert(kIsReducer<math::VarianceAndMean, 2>,
+              "op var_mean.correction: math::VarianceAndMean<V> needs step, merge and finish");
+extern const ReductionLoops var_mean_correction_loops =
+    reduction_loops<math::VarianceAndMean, kFloats>();
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

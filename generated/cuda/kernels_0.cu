@@ -4,16 +4,20 @@
 
 #include "kernels/cuda/pointwise_kernels.h"
 #include "kernels/cuda/reduction_kernels.h"
+#include "kernels/cuda/scan_kernels.h"
 #include "kernels/math/gelu_tanh.h"
 #include "kernels/math/arg_max.h"
 #include "kernels/math/asin.h"
 #include "kernels/math/left_shift.h"
 #include "kernels/math/clamp.h"
+#include "kernels/math/last_min.h"
 #include "kernels/math/erfc.h"
 #include "kernels/math/greater.h"
 #include "kernels/math/is_finite.h"
 #include "kernels/math/lerp.h"
+#include "kernels/math/log_sum_exp.h"
 #include "kernels/math/logical_not.h"
+#include "kernels/math/first_max.h"
 #include "kernels/math/sign.h"
 #include "kernels/math/where.h"
 
@@ -43,6 +47,10 @@ extern constinit const PointwiseKernels clamp_kernels =
 extern constinit const PointwiseKernels clamp_Tensor_kernels =
     pointwise_kernels<math::Clamp, Signature{3, 0b000, false}, kAllDTypes>();
 
+// cummin
+extern constinit const ScanKernels cummin_kernels =
+    scan_kernels<math::LastMin, kAllDTypes>();
+
 // erfc
 extern constinit const PointwiseKernels erfc_kernels =
     pointwise_kernels<math::Erfc, Signature{1, 0b0, false}, kFloats>();
@@ -67,9 +75,21 @@ extern constinit const PointwiseKernels isfinite_kernels =
 extern constinit const PointwiseKernels lerp_Scalar_kernels =
     pointwise_kernels<math::Lerp, Signature{3, 0b000, false}, kFloats>();
 
+// logcumsumexp
+extern constinit const ScanKernels logcumsumexp_kernels =
+    scan_kernels<math::LogSumExp, kFloats>();
+
 // logical_not
 extern constinit const PointwiseKernels logical_not_kernels =
     pointwise_kernels<math::LogicalNot, Signature{1, 0b0, true}, kAllDTypes>();
+
+// logsumexp
+extern constinit const ReductionKernels logsumexp_kernels =
+    reduction_kernels<math::LogSumExp, kFloats>();
+
+// max.dim
+extern constinit const ReductionKernels max_dim_kernels =
+    reduction_kernels<math::FirstMax, kAllDTypes>();
 
 // sign
 extern constinit const PointwiseKernels sign_kernels =

@@ -3,6 +3,7 @@
 // The kernels of the functors whose names hash to this shard.
 
 #include "kernels/cuda/pointwise_kernels.h"
+#include "kernels/cuda/reduction_kernels.h"
 #include "kernels/cuda/scan_kernels.h"
 #include "kernels/math/atan.h"
 #include "kernels/math/right_shift.h"
@@ -14,6 +15,8 @@
 #include "kernels/math/frac.h"
 #include "kernels/math/log10.h"
 #include "kernels/math/log1p.h"
+#include "kernels/math/first_min.h"
+#include "kernels/math/nan_sum.h"
 #include "kernels/math/pow.h"
 #include "kernels/math/sigmoid.h"
 #include "kernels/math/tanh.h"
@@ -70,6 +73,14 @@ extern constinit const PointwiseKernels log10_kernels =
 extern constinit const PointwiseKernels log1p_kernels =
     pointwise_kernels<math::Log1p, Signature{1, 0b0, false}, kFloats>();
 
+// min.dim
+extern constinit const ReductionKernels min_dim_kernels =
+    reduction_kernels<math::FirstMin, kAllDTypes>();
+
+// nansum
+extern constinit const ReductionKernels nansum_kernels =
+    reduction_kernels<math::NanSum, kAllDTypes>();
+
 // pow.Scalar
 extern constinit const PointwiseKernels pow_Scalar_kernels =
     pointwise_kernels<math::Pow, Signature{2, 0b00, false}, kNumbers>();
@@ -81,6 +92,14 @@ extern constinit const PointwiseKernels pow_Tensor_Scalar_kernels =
 // pow.Tensor_Tensor
 extern constinit const PointwiseKernels pow_Tensor_Tensor_kernels =
     pointwise_kernels<math::Pow, Signature{2, 0b00, false}, kAllDTypes>();
+
+// prod
+extern constinit const ReductionKernels prod_kernels =
+    reduction_kernels<math::Product, kAllDTypes>();
+
+// prod.dim_int
+extern constinit const ReductionKernels prod_dim_int_kernels =
+    reduction_kernels<math::Product, kAllDTypes>();
 
 // sigmoid
 extern constinit const PointwiseKernels sigmoid_kernels =

@@ -3,10 +3,12 @@
 // The kernels of the functors whose names hash to this shard.
 
 #include "kernels/cuda/pointwise_kernels.h"
+#include "kernels/cuda/reduction_kernels.h"
 #include "kernels/math/addcmul.h"
 #include "kernels/math/bitwise_and.h"
 #include "kernels/math/bitwise_not.h"
 #include "kernels/math/erf.h"
+#include "kernels/math/vector_norm.h"
 #include "kernels/math/logaddexp.h"
 #include "kernels/math/logical_or.h"
 #include "kernels/math/maximum.h"
@@ -40,6 +42,10 @@ extern constinit const PointwiseKernels bitwise_not_kernels =
 // erf
 extern constinit const PointwiseKernels erf_kernels =
     pointwise_kernels<math::Erf, Signature{1, 0b0, false}, kFloats>();
+
+// linalg_vector_norm
+extern constinit const ReductionKernels linalg_vector_norm_kernels =
+    reduction_kernels<math::VectorNorm, kFloats>();
 
 // logaddexp
 extern constinit const PointwiseKernels logaddexp_kernels =

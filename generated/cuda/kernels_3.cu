@@ -6,6 +6,7 @@
 #include "kernels/cuda/reduction_kernels.h"
 #include "kernels/cuda/scan_kernels.h"
 #include "kernels/math/max.h"
+#include "kernels/math/arg_min.h"
 #include "kernels/math/sum.h"
 #include "kernels/math/div.h"
 #include "kernels/math/exp.h"
@@ -27,6 +28,26 @@ namespace oploom::cuda {
 // amax
 extern constinit const ReductionKernels amax_kernels =
     reduction_kernels<math::Max, kAllDTypes>();
+
+// any
+extern constinit const ReductionKernels any_kernels =
+    reduction_kernels<math::Max, dtype_set(kBool)>();
+
+// any.dim
+extern constinit const ReductionKernels any_dim_kernels =
+    reduction_kernels<math::Max, dtype_set(kBool)>();
+
+// any.dims
+extern constinit const ReductionKernels any_dims_kernels =
+    reduction_kernels<math::Max, dtype_set(kBool)>();
+
+// argmin
+extern constinit const ReductionKernels argmin_kernels =
+    reduction_kernels<math::ArgMin, kAllDTypes>();
+
+// count_nonzero.dim_IntList
+extern constinit const ReductionKernels count_nonzero_dim_IntList_kernels =
+    reduction_kernels<math::Sum, dtype_set(kBool)>();
 
 // cumsum
 extern constinit const ScanKernels cumsum_kernels =
@@ -91,6 +112,10 @@ extern constinit const PointwiseKernels lt_Scalar_kernels =
 // lt.Tensor
 extern constinit const PointwiseKernels lt_Tensor_kernels =
     pointwise_kernels<math::Less, Signature{2, 0b00, true}, kAllDTypes>();
+
+// max
+extern constinit const ReductionKernels max_kernels =
+    reduction_kernels<math::Max, kAllDTypes>();
 
 // ne.Scalar
 extern constinit const PointwiseKernels ne_Scalar_kernels =

@@ -6,6 +6,8 @@
 #include "kernels/cuda/reduction_kernels.h"
 #include "kernels/math/abs.h"
 #include "kernels/math/addcdiv.h"
+#include "kernels/math/min.h"
+#include "kernels/math/min_and_max.h"
 #include "kernels/math/asinh.h"
 #include "kernels/math/floor.h"
 #include "kernels/math/hypot.h"
@@ -18,6 +20,8 @@
 #include "kernels/math/relu.h"
 #include "kernels/math/rsqrt.h"
 #include "kernels/math/sqrt.h"
+#include "kernels/math/standard_deviation.h"
+#include "kernels/math/variance.h"
 
 namespace oploom::cuda {
 
@@ -28,6 +32,26 @@ extern constinit const PointwiseKernels abs_kernels =
 // addcdiv
 extern constinit const PointwiseKernels addcdiv_kernels =
     pointwise_kernels<math::Addcdiv, Signature{4, 0b0000, false}, kFloats>();
+
+// all
+extern constinit const ReductionKernels all_kernels =
+    reduction_kernels<math::Min, dtype_set(kBool)>();
+
+// all.dim
+extern constinit const ReductionKernels all_dim_kernels =
+    reduction_kernels<math::Min, dtype_set(kBool)>();
+
+// all.dims
+extern constinit const ReductionKernels all_dims_kernels =
+    reduction_kernels<math::Min, dtype_set(kBool)>();
+
+// amin
+extern constinit const ReductionKernels amin_kernels =
+    reduction_kernels<math::Min, kAllDTypes>();
+
+// aminmax
+extern constinit const ReductionKernels aminmax_kernels =
+    reduction_kernels<math::MinAndMax, kAllDTypes>();
 
 // asinh
 extern constinit const PointwiseKernels asinh_kernels =
@@ -69,6 +93,10 @@ extern constinit const ReductionKernels mean_kernels =
 extern constinit const ReductionKernels mean_dim_kernels =
     reduction_kernels<math::Mean, kFloats>();
 
+// min
+extern constinit const ReductionKernels min_kernels =
+    reduction_kernels<math::Min, kAllDTypes>();
+
 // relu
 extern constinit const PointwiseKernels relu_kernels =
     pointwise_kernels<math::Relu, Signature{1, 0b0, false}, kNumbers>();
@@ -80,5 +108,13 @@ extern constinit const PointwiseKernels rsqrt_kernels =
 // sqrt
 extern constinit const PointwiseKernels sqrt_kernels =
     pointwise_kernels<math::Sqrt, Signature{1, 0b0, false}, kFloats>();
+
+// std.correction
+extern constinit const ReductionKernels std_correction_kernels =
+    reduction_kernels<math::StandardDeviation, kFloats>();
+
+// var.correction
+extern constinit const ReductionKernels var_correction_kernels =
+    reduction_kernels<math::Variance, kFloats>();
 
 }  // namespace oploom::cuda

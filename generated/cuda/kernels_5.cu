@@ -3,6 +3,8 @@
 // The kernels of the functors whose names hash to this shard.
 
 #include "kernels/cuda/pointwise_kernels.h"
+#include "kernels/cuda/reduction_kernels.h"
+#include "kernels/cuda/scan_kernels.h"
 #include "kernels/math/trunc_divide.h"
 #include "kernels/math/acos.h"
 #include "kernels/math/acosh.h"
@@ -11,6 +13,7 @@
 #include "kernels/math/atanh.h"
 #include "kernels/math/bitwise_or.h"
 #include "kernels/math/cosh.h"
+#include "kernels/math/last_max.h"
 #include "kernels/math/elu.h"
 #include "kernels/math/expm1.h"
 #include "kernels/math/less_equal.h"
@@ -24,6 +27,7 @@
 #include "kernels/math/silu.h"
 #include "kernels/math/tan.h"
 #include "kernels/math/trunc.h"
+#include "kernels/math/variance_and_mean.h"
 
 namespace oploom::cuda {
 
@@ -68,6 +72,10 @@ extern constinit const PointwiseKernels bitwise_or_Tensor_kernels =
 // cosh
 extern constinit const PointwiseKernels cosh_kernels =
     pointwise_kernels<math::Cosh, Signature{1, 0b0, false}, kFloats>();
+
+// cummax
+extern constinit const ScanKernels cummax_kernels =
+    scan_kernels<math::LastMax, kAllDTypes>();
 
 // elu
 extern constinit const PointwiseKernels elu_kernels =
@@ -128,5 +136,9 @@ extern constinit const PointwiseKernels tan_kernels =
 // trunc
 extern constinit const PointwiseKernels trunc_kernels =
     pointwise_kernels<math::Trunc, Signature{1, 0b0, false}, kNumbers>();
+
+// var_mean.correction
+extern constinit const ReductionKernels var_mean_correction_kernels =
+    reduction_kernels<math::VarianceAndMean, kFloats>();
 
 }  // namespace oploom::cuda

@@ -88,10 +88,58 @@ static void addmm_cuda_kernel(Call& call) {
       call.args[2].tensor(), call.args[3].scalar(), call.args[4].scalar(), *call.outs[0]);
 }
 
+// all
+extern const ReductionKernels all_kernels;
+static void all_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, all_kernels);
+}
+
+// all.dim
+extern const ReductionKernels all_dim_kernels;
+static void all_dim_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, all_dim_kernels);
+}
+
+// all.dims
+extern const ReductionKernels all_dims_kernels;
+static void all_dims_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, all_dims_kernels);
+}
+
 // amax
 extern const ReductionKernels amax_kernels;
 static void amax_cuda_kernel(Call& call) {
   cuda::run_reduction(call, amax_kernels);
+}
+
+// amin
+extern const ReductionKernels amin_kernels;
+static void amin_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, amin_kernels);
+}
+
+// aminmax
+extern const ReductionKernels aminmax_kernels;
+static void aminmax_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, aminmax_kernels);
+}
+
+// any
+extern const ReductionKernels any_kernels;
+static void any_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, any_kernels);
+}
+
+// any.dim
+extern const ReductionKernels any_dim_kernels;
+static void any_dim_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, any_dim_kernels);
+}
+
+// any.dims
+extern const ReductionKernels any_dims_kernels;
+static void any_dims_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, any_dims_kernels);
 }
 
 // arange.start_step
@@ -105,6 +153,12 @@ static void arange_start_step_cuda_kernel(Call& call) {
 extern const ReductionKernels argmax_kernels;
 static void argmax_cuda_kernel(Call& call) {
   cuda::run_reduction(call, argmax_kernels);
+}
+
+// argmin
+extern const ReductionKernels argmin_kernels;
+static void argmin_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, argmin_kernels);
 }
 
 // asin
@@ -235,6 +289,24 @@ static void cos_cuda_kernel(Call& call) {
 extern const PointwiseKernels cosh_kernels;
 static void cosh_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, cosh_kernels);
+}
+
+// count_nonzero.dim_IntList
+extern const ReductionKernels count_nonzero_dim_IntList_kernels;
+static void count_nonzero_dim_IntList_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, count_nonzero_dim_IntList_kernels);
+}
+
+// cummax
+extern const ScanKernels cummax_kernels;
+static void cummax_cuda_kernel(Call& call) {
+  cuda::run_scan(call, cummax_kernels);
+}
+
+// cummin
+extern const ScanKernels cummin_kernels;
+static void cummin_cuda_kernel(Call& call) {
+  cuda::run_scan(call, cummin_kernels);
 }
 
 // cumprod
@@ -453,6 +525,12 @@ static void isfinite_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, isfinite_kernels);
 }
 
+// isin.Tensor_Tensor
+static void isin_Tensor_Tensor_cuda_kernel(Call& call) {
+  cuda::isin(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].boolean(), call.args[3].boolean(), *call.outs[0]);
+}
+
 // isinf
 extern const PointwiseKernels isinf_kernels;
 static void isinf_cuda_kernel(Call& call) {
@@ -494,6 +572,12 @@ static void leaky_relu_cuda_kernel(Call& call) {
 extern const PointwiseKernels lerp_Scalar_kernels;
 static void lerp_Scalar_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, lerp_Scalar_kernels);
+}
+
+// linalg_vector_norm
+extern const ReductionKernels linalg_vector_norm_kernels;
+static void linalg_vector_norm_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, linalg_vector_norm_kernels);
 }
 
 // linear
@@ -545,6 +629,12 @@ static void logaddexp_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, logaddexp_kernels);
 }
 
+// logcumsumexp
+extern const ScanKernels logcumsumexp_kernels;
+static void logcumsumexp_cuda_kernel(Call& call) {
+  cuda::run_scan(call, logcumsumexp_kernels);
+}
+
 // logical_and
 extern const PointwiseKernels logical_and_kernels;
 static void logical_and_cuda_kernel(Call& call) {
@@ -567,6 +657,12 @@ static void logical_or_cuda_kernel(Call& call) {
 extern const PointwiseKernels logical_xor_kernels;
 static void logical_xor_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, logical_xor_kernels);
+}
+
+// logsumexp
+extern const ReductionKernels logsumexp_kernels;
+static void logsumexp_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, logsumexp_kernels);
 }
 
 // lt.Scalar
@@ -598,6 +694,18 @@ static void matmul_cuda_kernel(Call& call) {
   cuda::matmul(Context(call.device), call.args[0].tensor(), call.args[1].tensor(), *call.outs[0]);
 }
 
+// max
+extern const ReductionKernels max_kernels;
+static void max_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, max_kernels);
+}
+
+// max.dim
+extern const ReductionKernels max_dim_kernels;
+static void max_dim_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, max_dim_kernels);
+}
+
 // maximum
 extern const PointwiseKernels maximum_kernels;
 static void maximum_cuda_kernel(Call& call) {
@@ -614,6 +722,18 @@ static void mean_cuda_kernel(Call& call) {
 extern const ReductionKernels mean_dim_kernels;
 static void mean_dim_cuda_kernel(Call& call) {
   cuda::run_reduction(call, mean_dim_kernels);
+}
+
+// min
+extern const ReductionKernels min_kernels;
+static void min_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, min_kernels);
+}
+
+// min.dim
+extern const ReductionKernels min_dim_kernels;
+static void min_dim_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, min_dim_kernels);
 }
 
 // minimum
@@ -643,6 +763,12 @@ static void mul_Tensor_cuda_kernel(Call& call) {
 extern const PointwiseKernels nan_to_num_kernels;
 static void nan_to_num_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, nan_to_num_kernels);
+}
+
+// nansum
+extern const ReductionKernels nansum_kernels;
+static void nansum_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, nansum_kernels);
 }
 
 // native_layer_norm
@@ -691,6 +817,18 @@ static void pow_Tensor_Scalar_cuda_kernel(Call& call) {
 extern const PointwiseKernels pow_Tensor_Tensor_kernels;
 static void pow_Tensor_Tensor_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, pow_Tensor_Tensor_kernels);
+}
+
+// prod
+extern const ReductionKernels prod_kernels;
+static void prod_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, prod_kernels);
+}
+
+// prod.dim_int
+extern const ReductionKernels prod_dim_int_kernels;
+static void prod_dim_int_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, prod_dim_int_kernels);
 }
 
 // rand
@@ -801,6 +939,13 @@ static void scatter_reduce_two_cuda_kernel(Call& call) {
       *call.outs[0]);
 }
 
+// searchsorted.Tensor
+static void searchsorted_Tensor_cuda_kernel(Call& call) {
+  cuda::searchsorted(Context(call.device), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].boolean(), call.args[3].boolean(), optional_arg<&Arg::string>(call.args[4]),
+      optional_arg<&Arg::tensor>(call.args[5]), *call.outs[0]);
+}
+
 // sigmoid
 extern const PointwiseKernels sigmoid_kernels;
 static void sigmoid_cuda_kernel(Call& call) {
@@ -873,6 +1018,12 @@ static void square_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, square_kernels);
 }
 
+// std.correction
+extern const ReductionKernels std_correction_kernels;
+static void std_correction_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, std_correction_kernels);
+}
+
 // sub.Scalar
 extern const PointwiseKernels sub_Scalar_kernels;
 static void sub_Scalar_cuda_kernel(Call& call) {
@@ -909,6 +1060,13 @@ static void tanh_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, tanh_kernels);
 }
 
+// topk
+static void topk_cuda_kernel(Call& call) {
+  cuda::topk(Context(call.device), call.args[0].tensor(), call.args[1].integer(),
+      call.args[2].integer(), call.args[3].boolean(), call.args[4].boolean(), *call.outs[0],
+      *call.outs[1]);
+}
+
 // trunc
 extern const PointwiseKernels trunc_kernels;
 static void trunc_cuda_kernel(Call& call) {
@@ -936,6 +1094,18 @@ static void unique_dim_cuda_kernel(Call& call) {
       *call.outs[1], *call.outs[2]);
 }
 
+// var.correction
+extern const ReductionKernels var_correction_kernels;
+static void var_correction_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, var_correction_kernels);
+}
+
+// var_mean.correction
+extern const ReductionKernels var_mean_correction_kernels;
+static void var_mean_correction_cuda_kernel(Call& call) {
+  cuda::run_reduction(call, var_mean_correction_kernels);
+}
+
 // where.ScalarOther
 extern const PointwiseKernels where_ScalarOther_kernels;
 static void where_ScalarOther_cuda_kernel(Call& call) {
@@ -955,7 +1125,7 @@ static void where_self_cuda_kernel(Call& call) {
 }
 
 ArrayRef<CudaKernel> builtin_kernels() {
-  static constexpr std::array<CudaKernel, 156> kKernels{
+  static constexpr std::array<CudaKernel, 184> kKernels{
       CudaKernel{"_gelu_tanh(Tensor self) -> Tensor", kOnDevice<_gelu_tanh_cuda_kernel>},
       CudaKernel{"_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
           kOnDevice<_log_softmax_cuda_kernel>},
@@ -978,12 +1148,28 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<addcmul_cuda_kernel>},
       CudaKernel{"addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor",
           kOnDevice<addmm_cuda_kernel>},
+      CudaKernel{"all(Tensor self) -> Tensor", kOnDevice<all_cuda_kernel>},
+      CudaKernel{"all.dim(Tensor self, int dim, bool keepdim=False) -> Tensor",
+          kOnDevice<all_dim_cuda_kernel>},
+      CudaKernel{"all.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor",
+          kOnDevice<all_dims_cuda_kernel>},
       CudaKernel{"amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor",
           kOnDevice<amax_cuda_kernel>},
+      CudaKernel{"amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor",
+          kOnDevice<amin_cuda_kernel>},
+      CudaKernel{"aminmax(Tensor self, *, int? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)",
+          kOnDevice<aminmax_cuda_kernel>},
+      CudaKernel{"any(Tensor self) -> Tensor", kOnDevice<any_cuda_kernel>},
+      CudaKernel{"any.dim(Tensor self, int dim, bool keepdim=False) -> Tensor",
+          kOnDevice<any_dim_cuda_kernel>},
+      CudaKernel{"any.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor",
+          kOnDevice<any_dims_cuda_kernel>},
       CudaKernel{"arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
           kOnDevice<arange_start_step_cuda_kernel>},
       CudaKernel{"argmax(Tensor self, int? dim=None, bool keepdim=False) -> Tensor",
           kOnDevice<argmax_cuda_kernel>},
+      CudaKernel{"argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor",
+          kOnDevice<argmin_cuda_kernel>},
       CudaKernel{"asin(Tensor self) -> Tensor", kOnDevice<asin_cuda_kernel>},
       CudaKernel{"asinh(Tensor self) -> Tensor", kOnDevice<asinh_cuda_kernel>},
       CudaKernel{"atan(Tensor self) -> Tensor", kOnDevice<atan_cuda_kernel>},
@@ -1017,6 +1203,12 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<clamp_Tensor_cuda_kernel>},
       CudaKernel{"cos(Tensor self) -> Tensor", kOnDevice<cos_cuda_kernel>},
       CudaKernel{"cosh(Tensor self) -> Tensor", kOnDevice<cosh_cuda_kernel>},
+      CudaKernel{"count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor",
+          kOnDevice<count_nonzero_dim_IntList_cuda_kernel>},
+      CudaKernel{"cummax(Tensor self, int dim) -> (Tensor values, Tensor indices)",
+          kOnDevice<cummax_cuda_kernel>},
+      CudaKernel{"cummin(Tensor self, int dim) -> (Tensor values, Tensor indices)",
+          kOnDevice<cummin_cuda_kernel>},
       CudaKernel{"cumprod(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor",
           kOnDevice<cumprod_cuda_kernel>},
       CudaKernel{"cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor",
@@ -1079,6 +1271,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"index_select(Tensor self, int dim, Tensor index) -> Tensor",
           kOnDevice<index_select_cuda_kernel>},
       CudaKernel{"isfinite(Tensor self) -> Tensor", kOnDevice<isfinite_cuda_kernel>},
+      CudaKernel{"isin.Tensor_Tensor(Tensor elements, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor",
+          kOnDevice<isin_Tensor_Tensor_cuda_kernel>},
       CudaKernel{"isinf(Tensor self) -> Tensor", kOnDevice<isinf_cuda_kernel>},
       CudaKernel{"isnan(Tensor self) -> Tensor", kOnDevice<isnan_cuda_kernel>},
       CudaKernel{"layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor",
@@ -1091,6 +1285,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<leaky_relu_cuda_kernel>},
       CudaKernel{"lerp.Scalar(Tensor self, Tensor end, Scalar weight) -> Tensor",
           kOnDevice<lerp_Scalar_cuda_kernel>},
+      CudaKernel{"linalg_vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+          kOnDevice<linalg_vector_norm_cuda_kernel>},
       CudaKernel{"linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
           kOnDevice<linear_cuda_kernel>},
       CudaKernel{"linspace(Scalar start, Scalar end, int steps, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
@@ -1103,6 +1299,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<log_softmax_int_cuda_kernel>},
       CudaKernel{"logaddexp(Tensor self, Tensor other) -> Tensor",
           kOnDevice<logaddexp_cuda_kernel>},
+      CudaKernel{"logcumsumexp(Tensor self, int dim) -> Tensor",
+          kOnDevice<logcumsumexp_cuda_kernel>},
       CudaKernel{"logical_and(Tensor self, Tensor other) -> Tensor",
           kOnDevice<logical_and_cuda_kernel>},
       CudaKernel{"logical_not(Tensor self) -> Tensor", kOnDevice<logical_not_cuda_kernel>},
@@ -1110,6 +1308,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<logical_or_cuda_kernel>},
       CudaKernel{"logical_xor(Tensor self, Tensor other) -> Tensor",
           kOnDevice<logical_xor_cuda_kernel>},
+      CudaKernel{"logsumexp(Tensor self, int[1] dim, bool keepdim=False) -> Tensor",
+          kOnDevice<logsumexp_cuda_kernel>},
       CudaKernel{"lt.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<lt_Scalar_cuda_kernel>},
       CudaKernel{"lt.Tensor(Tensor self, Tensor other) -> Tensor",
@@ -1119,11 +1319,17 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"masked_select(Tensor self, Tensor mask) -> Tensor",
           kOnDevice<masked_select_cuda_kernel>},
       CudaKernel{"matmul(Tensor self, Tensor other) -> Tensor", kOnDevice<matmul_cuda_kernel>},
+      CudaKernel{"max(Tensor self) -> Tensor", kOnDevice<max_cuda_kernel>},
+      CudaKernel{"max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
+          kOnDevice<max_dim_cuda_kernel>},
       CudaKernel{"maximum(Tensor self, Tensor other) -> Tensor", kOnDevice<maximum_cuda_kernel>},
       CudaKernel{"mean(Tensor self, *, ScalarType? dtype=None) -> Tensor",
           kOnDevice<mean_cuda_kernel>},
       CudaKernel{"mean.dim(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
           kOnDevice<mean_dim_cuda_kernel>},
+      CudaKernel{"min(Tensor self) -> Tensor", kOnDevice<min_cuda_kernel>},
+      CudaKernel{"min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
+          kOnDevice<min_dim_cuda_kernel>},
       CudaKernel{"minimum(Tensor self, Tensor other) -> Tensor", kOnDevice<minimum_cuda_kernel>},
       CudaKernel{"mm(Tensor self, Tensor mat2) -> Tensor", kOnDevice<mm_cuda_kernel>},
       CudaKernel{"mul.Scalar(Tensor self, Scalar other) -> Tensor",
@@ -1132,6 +1338,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<mul_Tensor_cuda_kernel>},
       CudaKernel{"nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor",
           kOnDevice<nan_to_num_cuda_kernel>},
+      CudaKernel{"nansum(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+          kOnDevice<nansum_cuda_kernel>},
       CudaKernel{"native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)",
           kOnDevice<native_layer_norm_cuda_kernel>},
       CudaKernel{"ne.Scalar(Tensor self, Scalar other) -> Tensor",
@@ -1146,6 +1354,10 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<pow_Tensor_Scalar_cuda_kernel>},
       CudaKernel{"pow.Tensor_Tensor(Tensor self, Tensor exponent) -> Tensor",
           kOnDevice<pow_Tensor_Tensor_cuda_kernel>},
+      CudaKernel{"prod(Tensor self, *, ScalarType? dtype=None) -> Tensor",
+          kOnDevice<prod_cuda_kernel>},
+      CudaKernel{"prod.dim_int(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+          kOnDevice<prod_dim_int_cuda_kernel>},
       CudaKernel{"rand(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
           kOnDevice<rand_cuda_kernel>},
       CudaKernel{"randint.low(SymInt low, SymInt high, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
@@ -1176,6 +1388,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<scatter_add_cuda_kernel>},
       CudaKernel{"scatter_reduce.two(Tensor self, int dim, Tensor index, Tensor src, str reduce, *, bool include_self=True) -> Tensor",
           kOnDevice<scatter_reduce_two_cuda_kernel>},
+      CudaKernel{"searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor",
+          kOnDevice<searchsorted_Tensor_cuda_kernel>},
       CudaKernel{"sigmoid(Tensor self) -> Tensor", kOnDevice<sigmoid_cuda_kernel>},
       CudaKernel{"sign(Tensor self) -> Tensor", kOnDevice<sign_cuda_kernel>},
       CudaKernel{"signbit(Tensor self) -> Tensor", kOnDevice<signbit_cuda_kernel>},
@@ -1192,6 +1406,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<sort_stable_cuda_kernel>},
       CudaKernel{"sqrt(Tensor self) -> Tensor", kOnDevice<sqrt_cuda_kernel>},
       CudaKernel{"square(Tensor self) -> Tensor", kOnDevice<square_cuda_kernel>},
+      CudaKernel{"std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor",
+          kOnDevice<std_correction_cuda_kernel>},
       CudaKernel{"sub.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor",
           kOnDevice<sub_Scalar_cuda_kernel>},
       CudaKernel{"sub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
@@ -1202,6 +1418,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<sum_dim_IntList_cuda_kernel>},
       CudaKernel{"tan(Tensor self) -> Tensor", kOnDevice<tan_cuda_kernel>},
       CudaKernel{"tanh(Tensor self) -> Tensor", kOnDevice<tanh_cuda_kernel>},
+      CudaKernel{"topk(Tensor self, SymInt k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)",
+          kOnDevice<topk_cuda_kernel>},
       CudaKernel{"trunc(Tensor self) -> Tensor", kOnDevice<trunc_cuda_kernel>},
       CudaKernel{"unique_all(Tensor self, int? dim=None, bool consecutive=False) -> (Tensor values, Tensor indices, Tensor inverse_indices, Tensor counts)",
           kOnDevice<unique_all_cuda_kernel>},
@@ -1209,6 +1427,10 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<unique_consecutive_cuda_kernel>},
       CudaKernel{"unique_dim(Tensor self, int dim, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)",
           kOnDevice<unique_dim_cuda_kernel>},
+      CudaKernel{"var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor",
+          kOnDevice<var_correction_cuda_kernel>},
+      CudaKernel{"var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)",
+          kOnDevice<var_mean_correction_cuda_kernel>},
       CudaKernel{"where.ScalarOther(Tensor condition, Tensor self, Scalar other) -> Tensor",
           kOnDevice<where_ScalarOther_cuda_kernel>},
       CudaKernel{"where.ScalarSelf(Tensor condition, Scalar self, Tensor other) -> Tensor",

@@ -2526,6 +2526,404 @@ OpCase logsumexp_case() {
   return op;
 }
 
+OpCase nansum_case() {
+  OpCase op{};
+  op.name = "nansum";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, kNaN, 3.0, 4.0}}, Ints{0}, Scalar(false),
+      std::monostate{}}, {Literal{kFloat32, {2}, {4.0, 4.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::nansum(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean(), optional_arg<&Arg::dtype>(args[3])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::nansum_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean(), optional_arg<&Arg::dtype>(args[3]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().nansum(optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean(), optional_arg<&Arg::dtype>(args[3])));
+  };
+  return op;
+}
+
+OpCase prod_case() {
+  OpCase op{};
+  op.name = "prod";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 2, 3, 4}}, std::monostate{}},
+      {Literal{kInt64, {}, {24}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::prod(args[0].tensor(), optional_arg<&Arg::dtype>(args[1])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::prod_out(outs[0], args[0].tensor(), optional_arg<&Arg::dtype>(args[1]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().prod(optional_arg<&Arg::dtype>(args[1])));
+  };
+  return op;
+}
+
+OpCase prod_dim_int_case() {
+  OpCase op{};
+  op.name = "prod.dim_int";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 2, 3, 4}}, Scalar(1), Scalar(false),
+      std::monostate{}}, {Literal{kInt64, {2}, {2, 12}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::prod(args[0].tensor(), args[1].integer(), args[2].boolean(),
+        optional_arg<&Arg::dtype>(args[3])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::prod_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean(),
+        optional_arg<&Arg::dtype>(args[3]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().prod(args[1].integer(), args[2].boolean(),
+        optional_arg<&Arg::dtype>(args[3])));
+  };
+  return op;
+}
+
+OpCase var_correction_case() {
+  OpCase op{};
+  op.name = "var.correction";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 2.0, 6.0}}, std::monostate{},
+      std::monostate{}, Scalar(false)}, {Literal{kFloat32, {}, {7.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 3.0, 2.0, 8.0}}, Ints{1}, Scalar(0),
+      Scalar(false)}, {Literal{kFloat32, {2}, {1.0, 9.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::var(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::var_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().var(optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean()));
+  };
+  return op;
+}
+
+OpCase std_correction_case() {
+  OpCase op{};
+  op.name = "std.correction";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 3.0, 5.0}}, std::monostate{},
+      std::monostate{}, Scalar(false)}, {Literal{kFloat32, {}, {2.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 3.0, 2.0, 8.0}}, Ints{1}, Scalar(0),
+      Scalar(false)}, {Literal{kFloat32, {2}, {1.0, 3.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::std(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::std_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().std(optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean()));
+  };
+  return op;
+}
+
+OpCase var_mean_correction_case() {
+  OpCase op{};
+  op.name = "var_mean.correction";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 3.0, 2.0, 8.0}}, Ints{1},
+      std::monostate{}, Scalar(false)},
+      {Literal{kFloat32, {2}, {2.0, 18.0}}, Literal{kFloat32, {2}, {2.0, 5.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::var_mean(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::var_mean_out(outs[0], outs[1], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        optional_arg<&Arg::scalar>(args[2]), args[3].boolean());
+  };
+  return op;
+}
+
+OpCase amin_case() {
+  OpCase op{};
+  op.name = "amin";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 7, 3, 4}}, Ints{0}, Scalar(false)},
+      {Literal{kInt64, {2}, {1, 4}}}});
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, kNaN, 2.0}}, Ints{}, Scalar(false)},
+      {Literal{kFloat32, {}, {kNaN}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::amin(args[0].tensor(), args[1].integers(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::amin_out(outs[0], args[0].tensor(), args[1].integers(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().amin(args[1].integers(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase aminmax_case() {
+  OpCase op{};
+  op.name = "aminmax";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 7, 3, 4}}, Scalar(1), Scalar(false)},
+      {Literal{kInt64, {2}, {1, 3}}, Literal{kInt64, {2}, {7, 4}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::aminmax(args[0].tensor(), optional_arg<&Arg::integer>(args[1]),
+        args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::aminmax_out(outs[0], outs[1], args[0].tensor(), optional_arg<&Arg::integer>(args[1]),
+        args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().aminmax(optional_arg<&Arg::integer>(args[1]),
+        args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase max_case() {
+  OpCase op{};
+  op.name = "max";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 7, 9, 4}}}, {Literal{kInt64, {}, {9}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::max(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::max_out(outs[0], args[0].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().max());
+  };
+  return op;
+}
+
+OpCase max_dim_case() {
+  OpCase op{};
+  op.name = "max.dim";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 7, 7, 9, 2, 2}}, Scalar(1), Scalar(false)},
+      {Literal{kInt64, {2}, {7, 9}}, Literal{kInt64, {2}, {1, 0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::max(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::max_out(outs[0], outs[1], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().max(args[1].integer(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase min_case() {
+  OpCase op{};
+  op.name = "min";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 7, 9, 4}}}, {Literal{kInt64, {}, {1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::min(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::min_out(outs[0], args[0].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().min());
+  };
+  return op;
+}
+
+OpCase min_dim_case() {
+  OpCase op{};
+  op.name = "min.dim";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 7, 7, 9, 2, 2}}, Scalar(1), Scalar(false)},
+      {Literal{kInt64, {2}, {1, 2}}, Literal{kInt64, {2}, {0, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::min(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::min_out(outs[0], outs[1], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().min(args[1].integer(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase argmin_case() {
+  OpCase op{};
+  op.name = "argmin";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {7, 1, 1, 2, 4, 9}}, Scalar(1), Scalar(false)},
+      {Literal{kInt64, {2}, {1, 0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, -kInfinity, kNaN, 4.0}}, std::monostate{},
+      Scalar(false)}, {Literal{kInt64, {}, {2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::argmin(args[0].tensor(), optional_arg<&Arg::integer>(args[1]),
+        args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::argmin_out(outs[0], args[0].tensor(), optional_arg<&Arg::integer>(args[1]),
+        args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().argmin(optional_arg<&Arg::integer>(args[1]),
+        args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase any_case() {
+  OpCase op{};
+  op.name = "any";
+  op.examples.push_back({{Literal{kInt64, {3, 2}, {0, 2, 0, 0, 1, 3}}},
+      {Literal{kBool, {}, {true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::any(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::any_out(outs[0], args[0].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().any());
+  };
+  return op;
+}
+
+OpCase any_dim_case() {
+  OpCase op{};
+  op.name = "any.dim";
+  op.examples.push_back({{Literal{kInt64, {3, 2}, {0, 2, 0, 0, 1, 3}}, Scalar(1), Scalar(false)},
+      {Literal{kBool, {3}, {true, false, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::any(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::any_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().any(args[1].integer(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase any_dims_case() {
+  OpCase op{};
+  op.name = "any.dims";
+  op.examples.push_back({{Literal{kInt64, {3, 2}, {0, 2, 0, 0, 1, 3}}, Ints{1}, Scalar(false)},
+      {Literal{kBool, {3}, {true, false, true}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {0, 2}}, Ints{}, Scalar(false)},
+      {Literal{kBool, {2}, {false, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::any(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::any_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().any(optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase all_case() {
+  OpCase op{};
+  op.name = "all";
+  op.examples.push_back({{Literal{kInt64, {3, 2}, {0, 2, 0, 0, 1, 3}}},
+      {Literal{kBool, {}, {false}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::all(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::all_out(outs[0], args[0].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().all());
+  };
+  return op;
+}
+
+OpCase all_dim_case() {
+  OpCase op{};
+  op.name = "all.dim";
+  op.examples.push_back({{Literal{kInt64, {3, 2}, {0, 2, 0, 0, 1, 3}}, Scalar(1), Scalar(false)},
+      {Literal{kBool, {3}, {false, false, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::all(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::all_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().all(args[1].integer(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase all_dims_case() {
+  OpCase op{};
+  op.name = "all.dims";
+  op.examples.push_back({{Literal{kInt64, {3, 2}, {0, 2, 0, 0, 1, 3}}, Ints{1}, Scalar(false)},
+      {Literal{kBool, {3}, {false, false, true}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {0, 2}}, Ints{}, Scalar(false)},
+      {Literal{kBool, {2}, {false, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::all(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::all_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().all(optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase count_nonzero_dim_IntList_case() {
+  OpCase op{};
+  op.name = "count_nonzero.dim_IntList";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 2.0, kNaN, 3.0}}, Ints{0}},
+      {Literal{kInt64, {2}, {1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::count_nonzero(args[0].tensor(), args[1].integers()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::count_nonzero_out(outs[0], args[0].tensor(), args[1].integers());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().count_nonzero(args[1].integers()));
+  };
+  return op;
+}
+
+OpCase linalg_vector_norm_case() {
+  OpCase op{};
+  op.name = "linalg_vector_norm";
+  op.examples.push_back({{Literal{kFloat32, {2}, {3.0, -4.0}}, Scalar(2), std::monostate{},
+      Scalar(false), std::monostate{}}, {Literal{kFloat32, {}, {5.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {3.0, -4.0, 1.0, 0.0}}, Scalar(1), Ints{1},
+      Scalar(false), std::monostate{}}, {Literal{kFloat32, {2}, {7.0, 1.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2}, {3.0, -4.0}}, Scalar(kInfinity), std::monostate{},
+      Scalar(false), std::monostate{}}, {Literal{kFloat32, {}, {4.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {3}, {3.0, -4.0, 5.0}}, Scalar(3), std::monostate{},
+      Scalar(false), std::monostate{}}, {Literal{kFloat32, {}, {6.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::linalg_vector_norm(args[0].tensor(), args[1].scalar(),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::linalg_vector_norm_out(outs[0], args[0].tensor(), args[1].scalar(),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4]));
+  };
+  return op;
+}
+
 OpCase cumsum_case() {
   OpCase op{};
   op.name = "cumsum";
@@ -2576,6 +2974,57 @@ OpCase cumprod_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.cumprod_(args[1].integer(), optional_arg<&Arg::dtype>(args[2]));
+  };
+  return op;
+}
+
+OpCase cummax_case() {
+  OpCase op{};
+  op.name = "cummax";
+  op.examples.push_back({{Literal{kInt64, {4}, {1, 3, 2, 3}}, Scalar(0)},
+      {Literal{kInt64, {4}, {1, 3, 3, 3}}, Literal{kInt64, {4}, {0, 1, 1, 3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::cummax(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::cummax_out(outs[0], outs[1], args[0].tensor(), args[1].integer());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().cummax(args[1].integer()));
+  };
+  return op;
+}
+
+OpCase cummin_case() {
+  OpCase op{};
+  op.name = "cummin";
+  op.examples.push_back({{Literal{kInt64, {4}, {3, 1, 2, 1}}, Scalar(0)},
+      {Literal{kInt64, {4}, {3, 1, 1, 1}}, Literal{kInt64, {4}, {0, 1, 1, 3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::cummin(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::cummin_out(outs[0], outs[1], args[0].tensor(), args[1].integer());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().cummin(args[1].integer()));
+  };
+  return op;
+}
+
+OpCase logcumsumexp_case() {
+  OpCase op{};
+  op.name = "logcumsumexp";
+  op.examples.push_back({{Literal{kFloat32, {3}, {0.0, 0.0, 1000.0}}, Scalar(0)},
+      {Literal{kFloat32, {3}, {0.0, 0.6931472, 1000.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::logcumsumexp(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::logcumsumexp_out(outs[0], args[0].tensor(), args[1].integer());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().logcumsumexp(args[1].integer()));
   };
   return op;
 }
@@ -2694,6 +3143,113 @@ OpCase unique_all_case() {
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().unique_all(optional_arg<&Arg::integer>(args[1]),
         args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase argsort_case() {
+  OpCase op{};
+  op.name = "argsort";
+  op.examples.push_back({{Literal{kInt64, {4}, {3, 1, 2, 1}}, Scalar(-1), Scalar(false)},
+      {Literal{kInt64, {4}, {1, 3, 2, 0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 4.0, kNaN, 2.0}}, Scalar(0),
+      Scalar(true)}, {Literal{kInt64, {2, 2}, {1, 0, 0, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::argsort(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::argsort_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().argsort(args[1].integer(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase argsort_stable_case() {
+  OpCase op{};
+  op.name = "argsort.stable";
+  op.examples.push_back({{Literal{kInt64, {3}, {2, 1, 2}}, Scalar(true), Scalar(-1), Scalar(true)},
+      {Literal{kInt64, {3}, {0, 2, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::argsort(args[0].tensor(), args[1].boolean(), args[2].integer(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::argsort_out(outs[0], args[0].tensor(), args[1].boolean(), args[2].integer(),
+        args[3].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().argsort(args[1].boolean(), args[2].integer(),
+        args[3].boolean()));
+  };
+  return op;
+}
+
+OpCase topk_case() {
+  OpCase op{};
+  op.name = "topk";
+  op.examples.push_back({{Literal{kInt64, {5}, {4, 9, 1, 9, 7}}, Scalar(3), Scalar(-1),
+      Scalar(true), Scalar(true)},
+      {Literal{kInt64, {3}, {9, 9, 7}}, Literal{kInt64, {3}, {1, 3, 4}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 4.0, kNaN, 2.0}}, Scalar(1), Scalar(0),
+      Scalar(false), Scalar(true)},
+      {Literal{kFloat32, {1, 2}, {1.0, 2.0}}, Literal{kInt64, {1, 2}, {0, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::topk(args[0].tensor(), args[1].integer(), args[2].integer(),
+        args[3].boolean(), args[4].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::topk_out(outs[0], outs[1], args[0].tensor(), args[1].integer(), args[2].integer(),
+        args[3].boolean(), args[4].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().topk(args[1].integer(), args[2].integer(), args[3].boolean(),
+        args[4].boolean()));
+  };
+  return op;
+}
+
+OpCase searchsorted_Tensor_case() {
+  OpCase op{};
+  op.name = "searchsorted.Tensor";
+  op.examples.push_back({{Literal{kInt64, {4}, {1, 3, 3, 7}}, Literal{kInt64, {2, 2}, {3, 0, 9, 4}},
+      Scalar(false), Scalar(false), std::monostate{}, std::monostate{}},
+      {Literal{kInt64, {2, 2}, {1, 0, 4, 3}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 3.0, 2.0, 4.0}},
+      Literal{kFloat32, {2, 1}, {3.0, 3.0}}, Scalar(false), Scalar(true), std::monostate{},
+      std::monostate{}}, {Literal{kInt64, {2, 1}, {2, 1}}}});
+  op.examples.push_back({{Literal{kInt64, {3}, {7, 1, 3}}, Literal{kInt64, {2}, {3, 8}},
+      Scalar(true), Scalar(false), std::string("left"), Literal{kInt64, {3}, {1, 2, 0}}},
+      {Literal{kInt32, {2}, {1, 3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::searchsorted(args[0].tensor(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean(), optional_arg<&Arg::string>(args[4]),
+        optional_arg<&Arg::tensor>(args[5])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::searchsorted_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean(), optional_arg<&Arg::string>(args[4]),
+        optional_arg<&Arg::tensor>(args[5]));
+  };
+  return op;
+}
+
+OpCase isin_Tensor_Tensor_case() {
+  OpCase op{};
+  op.name = "isin.Tensor_Tensor";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 2, 3, 4}}, Literal{kInt64, {3}, {4, 1, 9}},
+      Scalar(false), Scalar(false)}, {Literal{kBool, {2, 2}, {true, false, false, true}}}});
+  op.examples.push_back({{Literal{kFloat32, {3}, {0.0, kNaN, 2.0}},
+      Literal{kFloat32, {2}, {kNaN, -0.0}}, Scalar(false), Scalar(true)},
+      {Literal{kBool, {3}, {false, true, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::isin(args[0].tensor(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::isin_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean());
   };
   return op;
 }
@@ -4409,14 +4965,43 @@ std::vector<OpCase> op_cases() {
   cases.push_back(amax_case());
   cases.push_back(argmax_case());
   cases.push_back(logsumexp_case());
+  cases.push_back(nansum_case());
+  cases.push_back(prod_case());
+  cases.push_back(prod_dim_int_case());
+  cases.push_back(var_correction_case());
+  cases.push_back(std_correction_case());
+  cases.push_back(var_mean_correction_case());
+  cases.push_back(amin_case());
+  cases.push_back(aminmax_case());
+  cases.push_back(max_case());
+  cases.push_back(max_dim_case());
+  cases.push_back(min_case());
+  cases.push_back(min_dim_case());
+  cases.push_back(argmin_case());
+  cases.push_back(any_case());
+  cases.push_back(any_dim_case());
+  cases.push_back(any_dims_case());
+  cases.push_back(all_case());
+  cases.push_back(all_dim_case());
+  cases.push_back(all_dims_case());
+  cases.push_back(count_nonzero_dim_IntList_case());
+  cases.push_back(linalg_vector_norm_case());
   cases.push_back(cumsum_case());
   cases.push_back(cumprod_case());
+  cases.push_back(cummax_case());
+  cases.push_back(cummin_case());
+  cases.push_back(logcumsumexp_case());
   cases.push_back(sort_case());
   cases.push_back(sort_stable_case());
   cases.push_back(_unique2_case());
   cases.push_back(unique_dim_case());
   cases.push_back(unique_consecutive_case());
   cases.push_back(unique_all_case());
+  cases.push_back(argsort_case());
+  cases.push_back(argsort_stable_case());
+  cases.push_back(topk_case());
+  cases.push_back(searchsorted_Tensor_case());
+  cases.push_back(isin_Tensor_Tensor_case());
   cases.push_back(view_case());
   cases.push_back(transpose_int_case());
   cases.push_back(narrow_case());

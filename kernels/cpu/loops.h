@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "core/dtypes.h"
+#include "kernels/math/parameter.h"
 
 namespace oploom::cpu {
 
@@ -27,7 +28,7 @@ struct PointwiseLoops {
   PointwiseLoop by_dtype[kScalarTypeCount];
 };
 
-inline constexpr int kMaxStateMembers = 4;
+inline constexpr int kMaxStateMembers = 6;
 
 /// Reducer states, one for each lane, with each member in its own array.
 struct States {
@@ -66,11 +67,14 @@ struct ReducerInfo {
 struct ReductionLoop : ReducerInfo {
   bool indexed;
   /// Steps state c through column c. Row r has the index `first + r`; there are no streams then.
-  void (*columns)(States states, DenseRows rows, int64_t first);
+  void (*columns)(States states, DenseRows rows, int64_t first, math::Parameter parameter);
   /// Steps state r through row r. Column c has the index `first + c`.
-  void (*rows)(States states, DenseRows rows, int64_t first);
+  void (*rows)(States states, DenseRows rows, int64_t first, math::Parameter parameter);
   void (*merge)(States into, States from, int64_t lanes);
-  void (*finish)(States states, int64_t lanes, int64_t count, void* const* results);
+  void (*finish)(States states, int64_t lanes, int64_t count, math::Parameter parameter,
+                 void* const* results);
+  /// Unless null, gives the loop to use instead for a value of the parameter.
+  const ReductionLoop* (*choose)(double parameter);
 };
 
 struct ScanLoop : ReducerInfo {

@@ -161,7 +161,7 @@ class Reduction {
       const TileShape shape = oriented(along_rows_, all.lanes, all.steps);
       const std::byte* data = plan_.input.data + offset * item_size(loop_.input);
       return sweep(states, {data, strides.rows, shape.rows, shape.columns, stream_gap, index_gap},
-                   index);
+                   index, plan_.parameter);
     }
     TileBuffer buffer;
     const Batch batch = batch_for_buffer(all.lanes, all.steps, along_rows_);
@@ -177,7 +177,7 @@ class Reduction {
         if (along_rows_ && plan_.lanes[0].size < kStreams && rows.length % kStreams == 0) {
           rows.length = rows.stream_gap = rows.index_gap = rows.length / kStreams;
         }
-        sweep(from_lane(states, lane, loop_), rows, index + step);
+        sweep(from_lane(states, lane, loop_), rows, index + step, plan_.parameter);
       }
     }
   }
@@ -185,7 +185,7 @@ class Reduction {
   void write(States states, const int64_t* offsets, TileShape shape) const {
     TileBuffer buffers[kMaxReducerResults];
     void* const results[] = {buffers[0].data, buffers[1].data};
-    loop_.finish(states, shape.count(), count_, results);
+    loop_.finish(states, shape.count(), count_, plan_.parameter, results);
     for (int k = 0; k < plan_.results; ++k) {
       transfer(grid_.tile(plan_.outputs[k], 1 + k, offsets),
                dense_tile(buffers[k], loop_.results[k], shape), shape, loop_.results[k]);
@@ -208,9 +208,13 @@ class Reduction {
 }  // namespace
 
 void run_reduction(Call& call) {
-  const ReductionLoop& loop =
-      *loops_of<ReductionLoops>(call.op).by_dtype[static_cast<int>(call.common)];
-  AccumulationPlan plan = plan_reduction(call, loop.indexed);
+  const ReductionLoop* const* loops = loops_of<ReductionLoops>(call.op).by_dtype;
+  // A loop for bools gives the same integers as one for int64, and may not need to widen them.
+  const bool of_bools = call.common == kInt64 && call.args[0].tensor().dtype() == kBool;
+  const ReductionLoop* for_bools = of_bools ? loops[static_cast<int>(kBool)] : nullptr;
+  const ReductionLoop& general = *(for_bools ? for_bools : loops[static_cast<int>(call.common)]);
+  AccumulationPlan plan = plan_reduction(call, general.indexed);
+  const ReductionLoop& loop = general.choose ? *general.choose(plan.parameter.value) : general;
   if (plan.input.via == loop.input) plan.input.via = plan.input.dtype;
   Reduction(plan, loop).run();
 }

@@ -7,6 +7,7 @@
 #include "generated/cpu_kernels.h"
 #include "kernels/cpu/radix_sort.h"
 #include "kernels/cpu/row_sorter.h"
+#include "kernels/plan/sorted_lanes.h"
 #include "oploom/settings.h"
 
 namespace oploom::cpu {
@@ -94,20 +95,6 @@ void sort_lanes(const Context& context, const Lanes& lanes, int64_t count) {
   });
 }
 
-Tensor with_dim_last(const Tensor& tensor, int64_t dim) {
-  if (tensor.dim() == 0) return reshaped(tensor, 1);
-  Dims sizes(tensor.sizes());
-  Dims strides(tensor.strides());
-  std::rotate(&sizes[dim], &sizes[dim] + 1, sizes.end());
-  std::rotate(&strides[dim], &strides[dim] + 1, strides.end());
-  return strided_view(tensor, sizes, strides);
-}
-
-/// Where the lanes of `out` are written: in place if they are contiguous.
-Tensor lanes_for(const Context& context, const Tensor& out) {
-  return out.is_contiguous() ? out : context.temporary(out.sizes(), out.dtype());
-}
-
 }  // namespace
 }  // namespace oploom::cpu
 
@@ -116,20 +103,12 @@ namespace oploom {
 void cpu::sort(const Context& context, const Tensor& self, int64_t dim, bool descending,
                Tensor& values, Tensor& indices) {
   if (self.numel() == 0) return;
-  dim = wrap_dim(dim, self.dim());
-  const Tensor input = context.contiguous(with_dim_last(self, dim));
-  const Tensor values_out = with_dim_last(values, dim);
-  const Tensor indices_out = with_dim_last(indices, dim);
-  const Tensor value_lanes = lanes_for(context, values_out);
-  const Tensor index_lanes = lanes_for(context, indices_out);
-
-  const Lanes lanes{input.data_ptr(), value_lanes.data_ptr(), elements<int64_t>(index_lanes),
-                    self.dtype(),     input.size(-1),         descending};
-  sort_lanes(context, lanes, self.numel() / lanes.length);
-  if (!values_out.is_contiguous()) {
-    copy_elements(values_out, value_lanes);
-    copy_elements(indices_out, index_lanes);
-  }
+  const auto sort_all = [&](const Tensor& input, Tensor& sorted, Tensor& places) {
+    const Lanes lanes{input.data_ptr(), sorted.data_ptr(), elements<int64_t>(places),
+                      self.dtype(),     input.size(-1),    descending};
+    sort_lanes(context, lanes, self.numel() / lanes.length);
+  };
+  on_contiguous_lanes(context, self, dim, values, indices, sort_all);
 }
 
 void cpu::sort(const Context& context, const Tensor& self, std::optional<bool> /*stable*/,

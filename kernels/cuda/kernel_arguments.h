@@ -5,6 +5,7 @@
 
 #include "core/dtypes.h"
 #include "kernels/cuda/device_nest.h"
+#include "kernels/math/parameter.h"
 
 namespace oploom::cuda {
 
@@ -84,6 +85,7 @@ struct ReductionArguments : AccumulationArguments {
   int64_t row_stride;
   int64_t gap;
   int64_t reduced_count;
+  math::Parameter parameter;
   /// If set, each block leaves its states here, by y and lane, instead of finishing them.
   void* partials_out;
   /// If set, `batches.trips` such states are merged for each lane, and no element is read.
@@ -94,6 +96,8 @@ struct ReductionKernel {
   void (*reduce)(ReductionArguments);
   int state_bytes;
   bool indexed;
+  /// Unless null, gives the kernel to use instead for a value of the parameter.
+  ReductionKernel (*choose)(double parameter);
 };
 
 /// The offset of ScanArguments::lanes that gives the step at which a segment starts.

@@ -43,12 +43,14 @@ LoopNest batch_loops(const LoopNest& steps, int64_t gap) {
 }  // namespace
 
 void run_reduction(Call& call, const ReductionKernels& kernels) {
-  const ReductionKernel& kernel = kernels.by_dtype[static_cast<int>(call.common)];
-  const AccumulationPlan plan = plan_reduction(call, kernel.indexed);
+  const ReductionKernel& general = kernels.by_dtype[static_cast<int>(call.common)];
+  const AccumulationPlan plan = plan_reduction(call, general.indexed);
+  const ReductionKernel kernel = general.choose ? general.choose(plan.parameter.value) : general;
   ReductionArguments args{};
   set_operands(args, plan);
   args.lanes = args.nests.add(plan.lanes);
   args.reduced_count = trip_count(plan.steps);
+  args.parameter = plan.parameter;
   const int64_t lanes = args.lanes.trips;
   const int64_t sharers = args.reduced_count > 0 ? choose_sharers(plan) : 1;
   args.shape = block_shape(lanes, sharers, steps_are_inner(plan));

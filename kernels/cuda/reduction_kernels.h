@@ -21,9 +21,18 @@ __device__ __forceinline__ State step_batches(const ReductionArguments& args, in
     Stored<In> values[kAccumulatedItems];
     load_batch<In>(args.input, {origin + at[kInputOffset], args.gap * args.row_stride, count},
                    values);
+    if constexpr (math::kTakesBlocks<State, V>) {
+      if (count == kAccumulatedItems) {
+        math::Like<In, V> block[kAccumulatedItems];
+        OPLOOM_UNROLLED
+        for (int i = 0; i < kAccumulatedItems; ++i) block[i] = values[i];
+        state.step_block(block);
+        continue;
+      }
+    }
     OPLOOM_UNROLLED
     for (int i = 0; i < kAccumulatedItems; ++i) {
-      if (i < count) math::step(state, V::of(values[i]), index + i * args.gap);
+      if (i < count) math::step(state, V::of(values[i]), index + i * args.gap, args.parameter);
     }
   }
   return state;
@@ -75,10 +84,34 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
   if (auto* partials = static_cast<Parked<State>*>(args.partials_out)) {
     return partials[blockIdx.y * lanes + lane].set(state);
   }
-  math::for_each_result(math::finish(state, args.reduced_count), [&]<class R>(R result, int k) {
+  const auto results = math::finish(state, args.reduced_count, args.parameter);
+  math::for_each_result(results, [&]<class R>(R result, int k) {
     typename R::Raw value[] = {result.raw};
     store_batch<typename R::Lane>(args.outputs[k], {offsets[1 + k], 0, 1}, value);
   });
+}
+
+template <template <class> class Reducer, class T>
+constexpr ReductionKernel reduction_kernel();
+
+template <template <class> class Reducer, class T>
+struct KernelChoice {
+  template <template <class> class Chosen>
+  ReductionKernel operator()() const {
+    return reduction_kernel<Chosen, T>();
+  }
+  static ReductionKernel choose(double parameter) {
+    return Reducer<VecFor<Reducer, T>>::choose(parameter, KernelChoice());
+  }
+};
+
+template <template <class> class Reducer, class T>
+constexpr ReductionKernel reduction_kernel() {
+  using V = VecFor<Reducer, T>;
+  ReductionKernel kernel{reduce<Reducer<V>, V, ReadAs<Reducer, T>>, sizeof(Reducer<V>),
+                         math::kIsIndexed<Reducer>, nullptr};
+  if constexpr (math::kChooses<Reducer>) kernel.choose = KernelChoice<Reducer, T>::choose;
+  return kernel;
 }
 
 template <template <class> class Reducer, DTypeSet DTypes>
@@ -86,9 +119,7 @@ constexpr ReductionKernels reduction_kernels() {
   ReductionKernels kernels{};
   for_each_dtype([&]<class T>() {
     if constexpr (contains(DTypes, dtype_of<T>())) {
-      using V = VecFor<Reducer, T>;
-      kernels.by_dtype[static_cast<int>(dtype_of<T>())] = {
-          reduce<Reducer<V>, V, ReadAs<Reducer, T>>, sizeof(Reducer<V>), math::kIsIndexed<Reducer>};
+      kernels.by_dtype[static_cast<int>(dtype_of<T>())] = reduction_kernel<Reducer, T>();
     }
   });
   return kernels;

@@ -4,17 +4,24 @@
 // one to four members, each as wide as that Vec, are its state, and start as the identity.
 //
 //   step(x)        takes one more element; step(x, index) also gets its place among those reduced,
-//                  and sees them in rising order. A scan gives no index.
+//                  and sees them in rising order. A scan gives no index. step(x, Parameter) gets
+//                  the reduction's number argument instead.
+//   step_block(xs) optional, for reductions: takes an array of elements, for a reducer that has
+//                  work to spread over several. Where V widens floats, these are still floats.
 //   merge(other)   takes the state of other elements. In a scan they are the later ones; in a
 //                  reduction the order must not matter.
 //   finish()       gives a V, an IndexOf<V> or a Pair of those. finish(count) also gets the number
-//                  of elements reduced.
+//                  of elements reduced, and finish(Parameter) the reduction's number argument.
 //   can_regroup()  optional, for scans: false where merging this state could differ from stepping
 //                  through its elements by more than rounding.
+//   choose(parameter, use)
+//                  optional and static, for reductions: returns use.operator()<R>() for the reducer
+//                  R that serves this value of the number argument.
 //
 // V's lanes are double or int64_t, unless `static constexpr bool kKeepsType = true` says that the
 // reducer never rounds or overflows; then they are the input's, with float for 16-bit floats.
 
+#include "kernels/math/parameter.h"
 #include "kernels/math/vec.h"
 
 namespace oploom::math {
@@ -41,6 +48,27 @@ inline constexpr bool kIsIndexed = requires(Reducer<Vec<double, 1>> state) {
   state.step(Vec<double, 1>(), Vec<int64_t, 1>());
 };
 
+/// A reducer with `kCountsBools` says that its state for bools is the number of true ones.
+template <template <class> class Reducer>
+inline constexpr bool kCountsBools = requires {
+  requires Reducer<Vec<double, 1>>::kCountsBools;
+};
+
+template <class State, class V>
+inline constexpr bool kTakesBlocks = requires(State state, V (&block)[2]) {
+  state.step_block(block);
+};
+
+struct AnyUse {
+  template <template <class> class Chosen>
+  void operator()() const {}
+};
+
+template <template <class> class Reducer>
+inline constexpr bool kChooses = requires {
+  Reducer<Vec<double, 1>>::choose(0.0, AnyUse());
+};
+
 /// The lane type in which `Reducer` accumulates elements of type T.
 template <template <class> class Reducer, class T>
 using Accumulator =
@@ -48,18 +76,26 @@ using Accumulator =
                        std::conditional_t<kIsFloat<T>, double, int64_t>>;
 
 template <class State, class V>
-OPLOOM_INLINE void step(State& state, V x, [[maybe_unused]] IndexOf<V> index) {
+OPLOOM_INLINE void step(State& state, V x, [[maybe_unused]] IndexOf<V> index,
+                        [[maybe_unused]] Parameter parameter) {
   if constexpr (requires { state.step(x, index); }) {
     state.step(x, index);
+  } else if constexpr (requires { state.step(x, parameter); }) {
+    state.step(x, parameter);
   } else {
     state.step(x);
   }
 }
 
 template <class State>
-OPLOOM_INLINE auto finish(const State& state, [[maybe_unused]] int64_t count) {
-  if constexpr (requires { state.finish(count); }) {
+OPLOOM_INLINE auto finish(const State& state, [[maybe_unused]] int64_t count,
+                          [[maybe_unused]] Parameter parameter) {
+  if constexpr (requires { state.finish(count, parameter); }) {
+    return state.finish(count, parameter);
+  } else if constexpr (requires { state.finish(count); }) {
     return state.finish(count);
+  } else if constexpr (requires { state.finish(parameter); }) {
+    return state.finish(parameter);
   } else {
     return state.finish();
   }
@@ -80,7 +116,11 @@ OPLOOM_INLINE constexpr void for_each_result(const Results& results, const Visit
 template <template <class> class Reducer, class V, class Visit>
 OPLOOM_INLINE void for_each_member(Reducer<V>& state, const Visit& visit) {
   constexpr size_t kMembers = sizeof(state) / sizeof(V);
-  if constexpr (kMembers == 1) {
+  if constexpr (requires { state.second; }) {
+    constexpr int kBefore = sizeof(state.first) / sizeof(V);
+    for_each_member(state.first, visit);
+    for_each_member(state.second, [&](auto& member, int k) { visit(member, kBefore + k); });
+  } else if constexpr (kMembers == 1) {
     auto& [a] = state;
     visit(a, 0);
   } else if constexpr (kMembers == 2) {
@@ -98,11 +138,14 @@ OPLOOM_INLINE void for_each_member(Reducer<V>& state, const Visit& visit) {
 /// Whether `Reducer` has the members above, and gives that many results.
 template <template <class> class Reducer, int Results, class V = Vec<double, 1>>
 concept IsReducer = requires(Reducer<V> state, V x) {
-  requires kIsIndexed<Reducer> || requires { state.step(x); };
+  requires kIsIndexed<Reducer> ||(
+      requires { state.step(x); } || requires { state.step(x, Parameter()); });
   state.merge(state);
   requires(
-      requires { state.finish(); } || requires { state.finish(int64_t{}); });
-  requires sizeof(finish(state, 0)) == Results * sizeof(V);
+      requires { state.finish(); } || requires { state.finish(int64_t{}); } ||
+      requires { state.finish(Parameter()); } ||
+      requires { state.finish(int64_t{}, Parameter()); });
+  requires sizeof(finish(state, 0, {})) == Results * sizeof(V);
 };
 
 }  // namespace OPLOOM_LEVEL

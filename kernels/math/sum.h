@@ -6,6 +6,8 @@ namespace oploom::math {
 
 template <class V>
 struct Sum {
+  static constexpr bool kCountsBools = true;
+
   V total = 0;
 
   OPLOOM_INLINE void step(V x) { total += x; }

@@ -54,6 +54,7 @@ OPLOOM_INLINE __m128d sqrt(__m128d x) { return _mm_sqrt_pd(x); }
 #endif
 
 #if defined(__AVX2__) && !defined(__CUDACC__)
+OPLOOM_INLINE __m128 fma(__m128 a, __m128 b, __m128 c) { return _mm_fmadd_ps(a, b, c); }
 OPLOOM_INLINE __m256 fma(__m256 a, __m256 b, __m256 c) { return _mm256_fmadd_ps(a, b, c); }
 OPLOOM_INLINE __m256d fma(__m256d a, __m256d b, __m256d c) { return _mm256_fmadd_pd(a, b, c); }
 OPLOOM_INLINE __m256 min(__m256 a, __m256 b) { return _mm256_min_ps(a, b); }

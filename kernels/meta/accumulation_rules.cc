@@ -1,7 +1,19 @@
+#include <cmath>
+
+#include "generated/shape_rules.h"
 #include "kernels/meta/kinds.h"
 
 namespace oploom::meta {
 namespace {
+
+void check_has_elements(const Tensor& self, DimSet reduced) {
+  for (int64_t d = 0; d < self.dim(); ++d) {
+    if (has_dim(reduced, d) && self.sizes()[d] == 0) {
+      fail<IndexError>("expected elements along dim {} of self, but its shape is {}", d,
+                       self.sizes());
+    }
+  }
+}
 
 /// The dtype that a reduction or a scan casts its input to.
 ScalarType input_dtype(const Call& call) {
@@ -37,14 +49,19 @@ void reduction_rule(Call& call) {
   const Tensor& self = call.args[0].tensor();
   const DimSet reduced = dims_to_reduce(call);
   call.common = input_dtype(call);
-  for (int64_t d = 0; d < self.dim() && op.needs_elements; ++d) {
-    if (has_dim(reduced, d) && self.sizes()[d] == 0) {
-      fail<IndexError>("expected elements along dim {} of self, but its shape is {}", d,
-                       self.sizes());
-    }
-  }
+  if (op.needs_elements) check_has_elements(self, reduced);
   const bool keepdim = op.keepdim_arg >= 0 && call.args[op.keepdim_arg].boolean();
   set_results(call, reduced_sizes(self.sizes(), reduced, keepdim), nullptr);
+}
+
+void norm_is_defined(const Call& call) {
+  const Tensor& self = call.args[0].tensor();
+  check_dtype(self.dtype(), kFloats, "self");
+  if (promote_types(self.dtype(), call.common) != call.common) {
+    fail<TypeError>("expected a dtype that holds every {}, but got {}", self.dtype(), call.common);
+  }
+  const double order = call.args[call.op.parameter_arg].real();
+  if (order < 0 || std::isinf(order)) check_has_elements(self, dims_to_reduce(call));
 }
 
 void scan_rule(Call& call) {

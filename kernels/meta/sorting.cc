@@ -1,4 +1,4 @@
-// Shape rules of sort and unique.
+// Shape rules of sort, topk and unique.
 
 #include "core/shape.h"
 #include "generated/shape_rules.h"
@@ -29,6 +29,24 @@ TensorSpecs<2> meta::sort(const Tensor& self, int64_t dim, bool /*descending*/) 
 TensorSpecs<2> meta::sort(const Tensor& self, std::optional<bool> /*stable*/, int64_t dim,
                           bool descending) {
   return sort(self, dim, descending);
+}
+
+TensorSpec meta::argsort(const Tensor& self, int64_t dim, bool descending) {
+  return sort(self, dim, descending)[1];
+}
+
+TensorSpec meta::argsort(const Tensor& self, bool /*stable*/, int64_t dim, bool descending) {
+  return argsort(self, dim, descending);
+}
+
+TensorSpecs<2> meta::topk(const Tensor& self, int64_t k, int64_t dim, bool /*largest*/,
+                          bool /*sorted*/) {
+  dim = wrap_dim(dim, self.dim());
+  const int64_t length = self.dim() > 0 ? self.size(dim) : 1;
+  if (k < 0 || k > length) fail<ValueError>("expected k in [0, {}], but got {}", length, k);
+  Dims sizes(self.sizes());
+  if (self.dim() > 0) sizes[dim] = k;
+  return {TensorSpec(sizes, self.dtype()), TensorSpec(sizes, kInt64)};
 }
 
 TensorSpecs<3> meta::unique_flat(const Tensor& self, bool /*sorted*/, bool /*return_inverse*/,

@@ -43,7 +43,11 @@ AccumulationPlan plan_over(const Call& call, DimSet stepped, bool keep_order) {
 }  // namespace
 
 AccumulationPlan plan_reduction(const Call& call, bool keep_order) {
-  return plan_over(call, meta::dims_to_reduce(call), keep_order);
+  AccumulationPlan plan = plan_over(call, meta::dims_to_reduce(call), keep_order);
+  if (const int at = call.op.parameter_arg; at >= 0 && !call.args[at].is_none()) {
+    plan.parameter = {call.args[at].real(), true};
+  }
+  return plan;
 }
 
 AccumulationPlan plan_scan(const Call& call) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/math/parameter.h"
 #include "kernels/plan/loop_nest.h"
 #include "kernels/plan/operand.h"
 
@@ -18,6 +19,7 @@ struct AccumulationPlan {
   Operand input;
   int results;
   Operand outputs[kMaxReducerResults];
+  math::Parameter parameter;
 };
 
 /// With `keep_order`, the position in `steps` is an element's row-major index among those reduced.

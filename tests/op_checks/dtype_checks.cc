@@ -8,6 +8,7 @@ namespace {
 
 ScalarType promised_dtype(const Op& op, size_t result, ScalarType input) {
   if (op.results[result].dtype) return *op.results[result].dtype;
+  if (op.promote == Promote::ToBool) return input == kUInt8 ? kUInt8 : kBool;
   if (is_floating(input) || op.promote == Promote::Common) return input;
   return op.promote == Promote::IntToFloat ? kFloat32 : kInt64;
 }
@@ -108,6 +109,9 @@ void dtype_argument_casts_the_input(const Subject& subject) {
         SCOPED_TRACE(testing::Message() << "from " << from << " to " << to);
         sample.values[subject.op.dtype_arg] = to;
         sample.values[0] = input;
+        // An op's own check may refuse a cast that loses something, but no other.
+        const bool widens = is_floating(from) && promote_types(from, to) == to;
+        if (subject.op.check != nullptr && !widens && !attempt(subject, sample)) continue;
         const Tensors results = run(subject, sample);
         EXPECT_EQ(results[0].dtype(), subject.op.results[0].dtype.value_or(to));
         sample.values[0] = cast_to(input, to);
@@ -175,7 +179,8 @@ void out_of_another_dtype(const Subject& subject) {
 
 bool folds_floats_into_out(const Op& op) {
   const bool folds = op.kind == Kind::Reduction || op.kind == Kind::Scan;
-  return folds && op.has_out && contains(op.dtypes, kFloat32) && !op.results[0].dtype;
+  return folds && op.has_out && op.promote != Promote::ToBool && contains(op.dtypes, kFloat32) &&
+         !op.results[0].dtype;
 }
 
 void floats_are_not_written_to_integers(const Subject& subject) {

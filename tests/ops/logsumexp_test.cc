@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "oploom/oploom.h"
+#include "tests/support/reference_folds.h"
 #include "tests/support/support.h"
 
 namespace oploom::test {
@@ -77,6 +78,42 @@ TEST(LogSumExp, EveryPairOfEdgeValues) {
 TEST(LogSumExp, A16BitSumMayPassTheRangeOfItsDType) {
   check_logsumexp(filled(0, scaled(70000), kFloat16), {0});
   check_logsumexp(filled(-3, {scaled(70000), 2}, kBFloat16), {0});
+}
+
+TEST(LogSumExp, RisingValuesLoseNoDigitsToRescaling) {
+  Reals values(scaled(100'000));
+  for (size_t i = 0; i < values.size(); ++i) values[i] = 1e-4L * i;
+  check_logsumexp(make_vector(values, kFloat32), {0});
+}
+
+TEST(LogSumExp, AResultNearZeroKeepsItsDigits) {
+  const Tensor x = make_vector({-40, 0}, kFloat64);
+  EXPECT_TRUE(close_to(logsumexp(x, {0}), filled(std::log1p(std::exp(-40.0L)), {}, kFloat64), 2));
+}
+
+void check_logcumsumexp(const Tensor& input, int64_t dim) {
+  Expected expected = reference_scan(input, dim, input.dtype(), [](Reals& lane) {
+    for (size_t i = 1; i < lane.size(); ++i) lane[i] = log_sum_exp({lane[i - 1], lane[i]});
+  });
+  const Real ulps = 4 + std::sqrt(static_cast<Real>(input.size(dim)));
+  for (const Real value : expected.values) {
+    const Real scale = std::max<Real>(std::abs(value), 1);
+    expected.slack.push_back(std::isfinite(value) ? ulps * ulp_at(scale, kFloat64) : 0);
+  }
+  at_every_simd_level([&] {
+    EXPECT_TRUE(matches(logcumsumexp(input, dim), expected)) << describe(input) << ", dim " << dim;
+  });
+}
+
+TEST(LogCumSumExp, RowsColumnsAndSegments) {
+  Random random;
+  for (const ScalarType dtype : {kBFloat16, kFloat32, kFloat64}) {
+    for (const Shape& sizes : {Shape{19, 37}, Shape{2, scaled(20'000)}}) {
+      const Tensor input = random_tensor(random, sizes, dtype, -50, 50);
+      for (const int64_t dim : {0, 1}) check_logcumsumexp(input, dim);
+    }
+    check_logcumsumexp(random_edge_tensor(random, {500, 3}, dtype), 1);
+  }
 }
 
 TEST(LogSumExp, EmptyAndZeroDimInput) {

@@ -108,6 +108,34 @@ Expected reference_argmax(const Tensor& input, IntList dims, bool keepdim) {
   return expected;
 }
 
+Expected reference_reduction(const Tensor& input, IntList dims, ScalarType dtype,
+                             const std::function<Real(const Reals&)>& fold, Real tolerance) {
+  const auto [lanes, steps, sizes] = split(input, dims, false);
+  const Reals values = values_of(input);
+  Expected expected{sizes, dtype, {}};
+  Reals slice(steps.size());
+  for (const int64_t lane : lanes) {
+    for (size_t s = 0; s < steps.size(); ++s) slice[s] = values[lane + steps[s]];
+    const Real value = expected.values.emplace_back(fold(slice));
+    if (tolerance == 0) continue;
+    expected.slack.push_back(std::isfinite(value) ? tolerance * std::abs(value) : 0);
+  }
+  return expected;
+}
+
+Expected reference_scan(const Tensor& input, int64_t dim, ScalarType dtype,
+                        const std::function<void(Reals&)>& scan) {
+  const auto [lanes, steps, unused] = split(input, dim, false);
+  Expected expected{shape_of(input), dtype, values_of(input)};
+  Reals slice(steps.size());
+  for (const int64_t lane : lanes) {
+    for (size_t s = 0; s < steps.size(); ++s) slice[s] = expected.values[lane + steps[s]];
+    scan(slice);
+    for (size_t s = 0; s < steps.size(); ++s) expected.values[lane + steps[s]] = slice[s];
+  }
+  return expected;
+}
+
 Expected reference_cumsum(const Tensor& input, int64_t dim) {
   const auto [lanes, steps, unused] = split(input, dim, false);
   Expected expected{shape_of(input), accumulated_dtype(input), values_of(input),

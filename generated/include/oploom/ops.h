@@ -713,10 +713,143 @@ OPLOOM_API Tensor& argmax_out(Tensor& out, const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
 
 // logsumexp
-/// `log(sum(exp(self)))` over `dim`, without overflow.
+/// `log(sum(exp(self)))` over `dim`, in one pass and without overflow.
 OPLOOM_API Tensor logsumexp(const Tensor& self, IntList dim, bool keepdim = false);
 OPLOOM_API Tensor& logsumexp_out(Tensor& out, const Tensor& self, IntList dim,
     bool keepdim = false);
+
+// nansum
+/// The sum over `dim`, with NaN as 0. None or `[]` means all dims.
+OPLOOM_API Tensor nansum(const Tensor& self, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& nansum_out(Tensor& out, const Tensor& self, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+
+// prod
+/// The product of all elements, accumulated in float64 or int64.
+OPLOOM_API Tensor prod(const Tensor& self, std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& prod_out(Tensor& out, const Tensor& self,
+    std::optional<ScalarType> dtype = std::nullopt);
+
+// prod.dim_int
+/// The product along `dim`, accumulated in float64 or int64.
+OPLOOM_API Tensor prod(const Tensor& self, int64_t dim, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& prod_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+
+// var.correction
+/// The sum of squared deviations from the mean over `dim`, divided by `max(count - correction,
+/// 0)`. A `correction` of None is 1. None or `[]` means all dims.
+OPLOOM_API Tensor var(const Tensor& self, OptionalIntList dim = std::nullopt,
+    std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
+OPLOOM_API Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntList dim = std::nullopt,
+    std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
+
+// std.correction
+/// The square root of `var`.
+OPLOOM_API Tensor std(const Tensor& self, OptionalIntList dim = std::nullopt,
+    std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
+OPLOOM_API Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntList dim = std::nullopt,
+    std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
+
+// var_mean.correction
+/// `var` and `mean` in one pass, each with the bits that its own op gives.
+OPLOOM_API std::tuple<Tensor, Tensor> var_mean(const Tensor& self,
+    OptionalIntList dim = std::nullopt, std::optional<Scalar> correction = std::nullopt,
+    bool keepdim = false);
+OPLOOM_API std::tuple<Tensor&, Tensor&> var_mean_out(Tensor& out0, Tensor& out1, const Tensor& self,
+    OptionalIntList dim = std::nullopt, std::optional<Scalar> correction = std::nullopt,
+    bool keepdim = false);
+
+// amin
+/// The minimum over `dim`; NaN if there is one. `[]` means all dims.
+OPLOOM_API Tensor amin(const Tensor& self, IntList dim = {}, bool keepdim = false);
+OPLOOM_API Tensor& amin_out(Tensor& out, const Tensor& self, IntList dim = {},
+    bool keepdim = false);
+
+// aminmax
+/// `amin` and `amax` in one pass, along `dim` or of all elements.
+OPLOOM_API std::tuple<Tensor, Tensor> aminmax(const Tensor& self,
+    std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
+OPLOOM_API std::tuple<Tensor&, Tensor&> aminmax_out(Tensor& min, Tensor& max, const Tensor& self,
+    std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
+
+// max
+/// The maximum of all elements; NaN if there is one.
+OPLOOM_API Tensor max(const Tensor& self);
+OPLOOM_API Tensor& max_out(Tensor& out, const Tensor& self);
+
+// max.dim
+/// The first maximum along `dim`, or the first NaN, and its index.
+OPLOOM_API std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim = false);
+OPLOOM_API std::tuple<Tensor&, Tensor&> max_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t dim, bool keepdim = false);
+
+// min
+/// The minimum of all elements; NaN if there is one.
+OPLOOM_API Tensor min(const Tensor& self);
+OPLOOM_API Tensor& min_out(Tensor& out, const Tensor& self);
+
+// min.dim
+/// The first minimum along `dim`, or the first NaN, and its index.
+OPLOOM_API std::tuple<Tensor, Tensor> min(const Tensor& self, int64_t dim, bool keepdim = false);
+OPLOOM_API std::tuple<Tensor&, Tensor&> min_out(Tensor& values, Tensor& indices, const Tensor& self,
+    int64_t dim, bool keepdim = false);
+
+// argmin
+/// The index of the first minimum, or of the first NaN, along `dim` or in the flattened tensor.
+OPLOOM_API Tensor argmin(const Tensor& self, std::optional<int64_t> dim = std::nullopt,
+    bool keepdim = false);
+OPLOOM_API Tensor& argmin_out(Tensor& out, const Tensor& self,
+    std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
+
+// any
+/// Whether some element is not zero. The result is bool, or uint8 for uint8.
+OPLOOM_API Tensor any(const Tensor& self);
+OPLOOM_API Tensor& any_out(Tensor& out, const Tensor& self);
+
+// any.dim
+/// As `any`, along `dim`.
+OPLOOM_API Tensor any(const Tensor& self, int64_t dim, bool keepdim = false);
+OPLOOM_API Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
+
+// any.dims
+/// As `any`, over `dim`. None means all dims, and `[]` none.
+OPLOOM_API Tensor any(const Tensor& self, OptionalIntList dim, bool keepdim = false);
+OPLOOM_API Tensor& any_out(Tensor& out, const Tensor& self, OptionalIntList dim,
+    bool keepdim = false);
+
+// all
+/// Whether every element is not zero. The result is bool, or uint8 for uint8.
+OPLOOM_API Tensor all(const Tensor& self);
+OPLOOM_API Tensor& all_out(Tensor& out, const Tensor& self);
+
+// all.dim
+/// As `all`, along `dim`.
+OPLOOM_API Tensor all(const Tensor& self, int64_t dim, bool keepdim = false);
+OPLOOM_API Tensor& all_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
+
+// all.dims
+/// As `all`, over `dim`. None means all dims, and `[]` none.
+OPLOOM_API Tensor all(const Tensor& self, OptionalIntList dim, bool keepdim = false);
+OPLOOM_API Tensor& all_out(Tensor& out, const Tensor& self, OptionalIntList dim,
+    bool keepdim = false);
+
+// count_nonzero.dim_IntList
+/// How many elements over `dim` are not zero. `[]` means all dims.
+OPLOOM_API Tensor count_nonzero(const Tensor& self, IntList dim);
+OPLOOM_API Tensor& count_nonzero_out(Tensor& out, const Tensor& self, IntList dim);
+
+// linalg_vector_norm
+/// `sum(abs(self) ** ord) ** (1 / ord)` over `dim`, accumulated in float64. An `ord` of 0 counts
+/// the elements that are not zero, and an infinite one gives the largest or smallest magnitude.
+OPLOOM_API Tensor linalg_vector_norm(const Tensor& self, Scalar ord = 2,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& linalg_vector_norm_out(Tensor& out, const Tensor& self, Scalar ord = 2,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
 
 // cumsum
 /// The running sum along `dim`, accumulated in float64 or int64.
@@ -735,6 +868,25 @@ OPLOOM_API Tensor& cumprod_out(Tensor& out, const Tensor& self, int64_t dim,
     std::optional<ScalarType> dtype = std::nullopt);
 OPLOOM_API Tensor& cumprod_(Tensor& self, int64_t dim,
     std::optional<ScalarType> dtype = std::nullopt);
+
+// cummax
+/// The running maximum along `dim`, and the last index that has it. A NaN stays until the next
+/// one.
+OPLOOM_API std::tuple<Tensor, Tensor> cummax(const Tensor& self, int64_t dim);
+OPLOOM_API std::tuple<Tensor&, Tensor&> cummax_out(Tensor& values, Tensor& indices,
+    const Tensor& self, int64_t dim);
+
+// cummin
+/// The running minimum along `dim`, and the last index that has it. A NaN stays until the next
+/// one.
+OPLOOM_API std::tuple<Tensor, Tensor> cummin(const Tensor& self, int64_t dim);
+OPLOOM_API std::tuple<Tensor&, Tensor&> cummin_out(Tensor& values, Tensor& indices,
+    const Tensor& self, int64_t dim);
+
+// logcumsumexp
+/// `log(cumsum(exp(self)))` along `dim`, without overflow.
+OPLOOM_API Tensor logcumsumexp(const Tensor& self, int64_t dim);
+OPLOOM_API Tensor& logcumsumexp_out(Tensor& out, const Tensor& self, int64_t dim);
 
 // sort
 /// Sorts along `dim`, always stably. NaN is largest, and `-0 == +0`.
@@ -784,6 +936,46 @@ OPLOOM_API std::tuple<Tensor, Tensor, Tensor, Tensor> unique_all(const Tensor& s
 OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&, Tensor&> unique_all_out(Tensor& values,
     Tensor& indices, Tensor& inverse_indices, Tensor& counts, const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool consecutive = false);
+
+// argsort
+/// The indices that `sort` gives.
+OPLOOM_API Tensor argsort(const Tensor& self, int64_t dim = -1, bool descending = false);
+OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, int64_t dim = -1,
+    bool descending = false);
+
+// argsort.stable
+/// As `argsort`, which is stable whatever `stable` says.
+OPLOOM_API Tensor argsort(const Tensor& self, bool stable, int64_t dim = -1,
+    bool descending = false);
+OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, bool stable, int64_t dim = -1,
+    bool descending = false);
+
+// topk
+/// The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order
+/// whatever `sorted` says.
+OPLOOM_API std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k, int64_t dim = -1,
+    bool largest = true, bool sorted = true);
+OPLOOM_API std::tuple<Tensor&, Tensor&> topk_out(Tensor& values, Tensor& indices,
+    const Tensor& self, int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true);
+
+// searchsorted.Tensor
+/// Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals
+/// or with `right` after them. The order is that of `sort`. `sorter` holds the indices that sort
+/// an unsorted sequence.
+OPLOOM_API Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self,
+    bool out_int32 = false, bool right = false, std::optional<std::string_view> side = std::nullopt,
+    const std::optional<Tensor>& sorter = std::nullopt);
+OPLOOM_API Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Tensor& self,
+    bool out_int32 = false, bool right = false, std::optional<std::string_view> side = std::nullopt,
+    const std::optional<Tensor>& sorter = std::nullopt);
+
+// isin.Tensor_Tensor
+/// Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and
+/// `assume_unique` changes nothing.
+OPLOOM_API Tensor isin(const Tensor& elements, const Tensor& test_elements,
+    bool assume_unique = false, bool invert = false);
+OPLOOM_API Tensor& isin_out(Tensor& out, const Tensor& elements, const Tensor& test_elements,
+    bool assume_unique = false, bool invert = false);
 
 // view
 /// The same elements with another shape, where the strides allow it. One size may be -1.

@@ -508,8 +508,90 @@ Tensor amax(IntList dim = {}, bool keepdim = false) const;
 Tensor argmax(std::optional<int64_t> dim = std::nullopt, bool keepdim = false) const;
 
 // logsumexp
-/// `log(sum(exp(self)))` over `dim`, without overflow.
+/// `log(sum(exp(self)))` over `dim`, in one pass and without overflow.
 Tensor logsumexp(IntList dim, bool keepdim = false) const;
+
+// nansum
+/// The sum over `dim`, with NaN as 0. None or `[]` means all dims.
+Tensor nansum(OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt) const;
+
+// prod
+/// The product of all elements, accumulated in float64 or int64.
+Tensor prod(std::optional<ScalarType> dtype = std::nullopt) const;
+
+// prod.dim_int
+/// The product along `dim`, accumulated in float64 or int64.
+Tensor prod(int64_t dim, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt) const;
+
+// var.correction
+/// The sum of squared deviations from the mean over `dim`, divided by `max(count - correction,
+/// 0)`. A `correction` of None is 1. None or `[]` means all dims.
+Tensor var(OptionalIntList dim = std::nullopt, std::optional<Scalar> correction = std::nullopt,
+    bool keepdim = false) const;
+
+// std.correction
+/// The square root of `var`.
+Tensor std(OptionalIntList dim = std::nullopt, std::optional<Scalar> correction = std::nullopt,
+    bool keepdim = false) const;
+
+// amin
+/// The minimum over `dim`; NaN if there is one. `[]` means all dims.
+Tensor amin(IntList dim = {}, bool keepdim = false) const;
+
+// aminmax
+/// `amin` and `amax` in one pass, along `dim` or of all elements.
+std::tuple<Tensor, Tensor> aminmax(std::optional<int64_t> dim = std::nullopt,
+    bool keepdim = false) const;
+
+// max
+/// The maximum of all elements; NaN if there is one.
+Tensor max() const;
+
+// max.dim
+/// The first maximum along `dim`, or the first NaN, and its index.
+std::tuple<Tensor, Tensor> max(int64_t dim, bool keepdim = false) const;
+
+// min
+/// The minimum of all elements; NaN if there is one.
+Tensor min() const;
+
+// min.dim
+/// The first minimum along `dim`, or the first NaN, and its index.
+std::tuple<Tensor, Tensor> min(int64_t dim, bool keepdim = false) const;
+
+// argmin
+/// The index of the first minimum, or of the first NaN, along `dim` or in the flattened tensor.
+Tensor argmin(std::optional<int64_t> dim = std::nullopt, bool keepdim = false) const;
+
+// any
+/// Whether some element is not zero. The result is bool, or uint8 for uint8.
+Tensor any() const;
+
+// any.dim
+/// As `any`, along `dim`.
+Tensor any(int64_t dim, bool keepdim = false) const;
+
+// any.dims
+/// As `any`, over `dim`. None means all dims, and `[]` none.
+Tensor any(OptionalIntList dim, bool keepdim = false) const;
+
+// all
+/// Whether every element is not zero. The result is bool, or uint8 for uint8.
+Tensor all() const;
+
+// all.dim
+/// As `all`, along `dim`.
+Tensor all(int64_t dim, bool keepdim = false) const;
+
+// all.dims
+/// As `all`, over `dim`. None means all dims, and `[]` none.
+Tensor all(OptionalIntList dim, bool keepdim = false) const;
+
+// count_nonzero.dim_IntList
+/// How many elements over `dim` are not zero. `[]` means all dims.
+Tensor count_nonzero(IntList dim) const;
 
 // cumsum
 /// The running sum along `dim`, accumulated in float64 or int64.
@@ -520,6 +602,20 @@ Tensor& cumsum_(int64_t dim, std::optional<ScalarType> dtype = std::nullopt);
 /// The running product along `dim`, accumulated in float64 or int64.
 Tensor cumprod(int64_t dim, std::optional<ScalarType> dtype = std::nullopt) const;
 Tensor& cumprod_(int64_t dim, std::optional<ScalarType> dtype = std::nullopt);
+
+// cummax
+/// The running maximum along `dim`, and the last index that has it. A NaN stays until the next
+/// one.
+std::tuple<Tensor, Tensor> cummax(int64_t dim) const;
+
+// cummin
+/// The running minimum along `dim`, and the last index that has it. A NaN stays until the next
+/// one.
+std::tuple<Tensor, Tensor> cummin(int64_t dim) const;
+
+// logcumsumexp
+/// `log(cumsum(exp(self)))` along `dim`, without overflow.
+Tensor logcumsumexp(int64_t dim) const;
 
 // sort
 /// Sorts along `dim`, always stably. NaN is largest, and `-0 == +0`.
@@ -535,6 +631,20 @@ std::tuple<Tensor, Tensor> sort(std::optional<bool> stable, int64_t dim = -1,
 /// op.
 std::tuple<Tensor, Tensor, Tensor, Tensor> unique_all(std::optional<int64_t> dim = std::nullopt,
     bool consecutive = false) const;
+
+// argsort
+/// The indices that `sort` gives.
+Tensor argsort(int64_t dim = -1, bool descending = false) const;
+
+// argsort.stable
+/// As `argsort`, which is stable whatever `stable` says.
+Tensor argsort(bool stable, int64_t dim = -1, bool descending = false) const;
+
+// topk
+/// The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order
+/// whatever `sorted` says.
+std::tuple<Tensor, Tensor> topk(int64_t k, int64_t dim = -1, bool largest = true,
+    bool sorted = true) const;
 
 // view
 /// The same elements with another shape, where the strides allow it. One size may be -1.

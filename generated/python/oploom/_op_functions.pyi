@@ -21,9 +21,15 @@ __all__ = [
     'addcmul',
     'addmm',
     'alias',
+    'all',
     'amax',
+    'amin',
+    'aminmax',
+    'any',
     'arange',
     'argmax',
+    'argmin',
+    'argsort',
     'as_strided',
     'asin',
     'asinh',
@@ -48,6 +54,9 @@ __all__ = [
     'copy',
     'cos',
     'cosh',
+    'count_nonzero',
+    'cummax',
+    'cummin',
     'cumprod',
     'cumsum',
     'diagonal',
@@ -87,12 +96,14 @@ __all__ = [
     'index_put',
     'index_select',
     'isfinite',
+    'isin',
     'isinf',
     'isnan',
     'layer_norm',
     'le',
     'leaky_relu',
     'lerp',
+    'linalg_vector_norm',
     'linear',
     'linspace',
     'log',
@@ -101,6 +112,7 @@ __all__ = [
     'log2',
     'log_softmax',
     'logaddexp',
+    'logcumsumexp',
     'logical_and',
     'logical_not',
     'logical_or',
@@ -110,12 +122,15 @@ __all__ = [
     'masked_fill',
     'masked_select',
     'matmul',
+    'max',
     'maximum',
     'mean',
+    'min',
     'minimum',
     'mm',
     'mul',
     'nan_to_num',
+    'nansum',
     'narrow',
     'native_layer_norm',
     'ne',
@@ -125,6 +140,7 @@ __all__ = [
     'ones_like',
     'permute',
     'pow',
+    'prod',
     'rand',
     'randint',
     'randn',
@@ -145,6 +161,7 @@ __all__ = [
     'scatter',
     'scatter_add',
     'scatter_reduce',
+    'searchsorted',
     'select',
     'select_scatter',
     'sigmoid',
@@ -164,11 +181,13 @@ __all__ = [
     'square',
     'squeeze',
     'stack',
+    'std',
     'sub',
     'sum',
     't',
     'tan',
     'tanh',
+    'topk',
     'transpose',
     'tril',
     'triu',
@@ -179,6 +198,8 @@ __all__ = [
     'unique_consecutive',
     'unique_dim',
     'unsqueeze',
+    'var',
+    'var_mean',
     'view',
     'where',
     'zeros',
@@ -231,8 +252,34 @@ def addmm(input: _t.TensorLike, mat1: _t.TensorLike, mat2: _t.TensorLike, *, bet
 def alias(input: _t.TensorLike) -> _t.Tensor:
     'Another tensor on the same elements.'
 
+@_typing.overload
+def all(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Whether every element is not zero. The result is bool, or uint8 for uint8.'
+@_typing.overload
+def all(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'As `all`, along `dim`.'
+@_typing.overload
+def all(input: _t.TensorLike, dim: _t.Ints | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'As `all`, over `dim`. None means all dims, and `[]` none.'
+
 def amax(input: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The maximum over `dim`; NaN if there is one. `[]` means all dims.'
+
+def amin(input: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The minimum over `dim`; NaN if there is one. `[]` means all dims.'
+
+def aminmax(input: _t.TensorLike, *, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.aminmax:
+    '`amin` and `amax` in one pass, along `dim` or of all elements.'
+
+@_typing.overload
+def any(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Whether some element is not zero. The result is bool, or uint8 for uint8.'
+@_typing.overload
+def any(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'As `any`, along `dim`.'
+@_typing.overload
+def any(input: _t.TensorLike, dim: _t.Ints | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'As `any`, over `dim`. None means all dims, and `[]` none.'
 
 @_typing.overload
 def arange(end: _t.Number, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -246,6 +293,16 @@ def arange(start: _t.Number, end: _t.Number, step: _t.Number = ..., *, dtype: _t
 
 def argmax(input: _t.TensorLike, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The index of the first maximum along `dim`, or in the flattened tensor. NaN is largest.'
+
+def argmin(input: _t.TensorLike, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The index of the first minimum, or of the first NaN, along `dim` or in the flattened tensor.'
+
+@_typing.overload
+def argsort(input: _t.TensorLike, dim: _t.Int = ..., descending: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The indices that `sort` gives.'
+@_typing.overload
+def argsort(input: _t.TensorLike, *, stable: _t.Bool, dim: _t.Int = ..., descending: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'As `argsort`, which is stable whatever `stable` says.'
 
 def as_strided(input: _t.TensorLike, size: _t.Ints, stride: _t.Ints, storage_offset: _t.Int | None = ...) -> _t.Tensor:
     'Any view that stays within the storage of `self`. `storage_offset` counts elements from the start of the storage, which for imported memory is the lowest address imported; by default the view starts where `self` does.'
@@ -334,6 +391,19 @@ def cos(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 
 def cosh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The hyperbolic cosine of each element.'
+
+@_typing.overload
+def count_nonzero(input: _t.TensorLike, dim: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'How many elements over `dim` are not zero. `[]` means all dims.'
+@_typing.overload
+def count_nonzero(input: _t.TensorLike, *dim: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'How many elements over `dim` are not zero. `[]` means all dims.'
+
+def cummax(input: _t.TensorLike, dim: _t.Int, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.cummax:
+    'The running maximum along `dim`, and the last index that has it. A NaN stays until the next one.'
+
+def cummin(input: _t.TensorLike, dim: _t.Int, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.cummin:
+    'The running minimum along `dim`, and the last index that has it. A NaN stays until the next one.'
 
 def cumprod(input: _t.TensorLike, dim: _t.Int, *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The running product along `dim`, accumulated in float64 or int64.'
@@ -490,6 +560,9 @@ def index_select(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, *, out
 def isfinite(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether each element is neither infinite nor NaN.'
 
+def isin(elements: _t.TensorLike, test_elements: _t.TensorLike, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and `assume_unique` changes nothing.'
+
 def isinf(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether each element is infinite.'
 
@@ -511,6 +584,9 @@ def leaky_relu(input: _t.Operand, negative_slope: _t.Number = ..., *, out: _t.Te
 
 def lerp(input: _t.Operand, end: _t.Operand, weight: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self + weight * (end - self)`.'
+
+def linalg_vector_norm(input: _t.TensorLike, ord: _t.Number = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`sum(abs(self) ** ord) ** (1 / ord)` over `dim`, accumulated in float64. An `ord` of 0 counts the elements that are not zero, and an infinite one gives the largest or smallest magnitude.'
 
 def linear(input: _t.TensorLike, weight: _t.TensorLike, bias: _t.TensorLike | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`input @ weight.T + bias`.'
@@ -536,6 +612,9 @@ def log_softmax(input: _t.TensorLike, dim: _t.Int, dtype: _t.DType | None = ...,
 def logaddexp(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`log(exp(self) + exp(other))`, without overflow. For a result between -1 and 1, the error is in ULP of 1.'
 
+def logcumsumexp(input: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`log(cumsum(exp(self)))` along `dim`, without overflow.'
+
 def logical_and(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether both elements are non-zero.'
 
@@ -549,7 +628,7 @@ def logical_xor(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | No
     'Whether exactly one of the elements is non-zero.'
 
 def logsumexp(input: _t.TensorLike, dim: _t.Ints | _t.Int, keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    '`log(sum(exp(self)))` over `dim`, without overflow.'
+    '`log(sum(exp(self)))` over `dim`, in one pass and without overflow.'
 
 @_typing.overload
 def lt(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -567,6 +646,13 @@ def masked_select(input: _t.TensorLike, mask: _t.TensorLike, *, out: _t.TensorLi
 def matmul(input: _t.TensorLike, other: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self @ other`: the product over the last two dims, with the others broadcast. A vector stands for a row on the left and a column on the right.'
 
+@_typing.overload
+def max(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The maximum of all elements; NaN if there is one.'
+@_typing.overload
+def max(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.max:
+    'The first maximum along `dim`, or the first NaN, and its index.'
+
 def maximum(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
@@ -576,6 +662,13 @@ def mean(input: _t.TensorLike, *, dtype: _t.DType | None = ..., out: _t.TensorLi
 @_typing.overload
 def mean(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The mean over `dim`. None or `[]` means all dims.'
+
+@_typing.overload
+def min(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The minimum of all elements; NaN if there is one.'
+@_typing.overload
+def min(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.min:
+    'The first minimum along `dim`, or the first NaN, and its index.'
 
 def minimum(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
@@ -592,6 +685,9 @@ def mul(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = Non
 
 def nan_to_num(input: _t.Operand, nan: _t.Number | None = ..., posinf: _t.Number | None = ..., neginf: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "Replaces NaN and the infinities; by default with 0 and the dtype's finite limits."
+
+def nansum(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sum over `dim`, with NaN as 0. None or `[]` means all dims.'
 
 def narrow(input: _t.TensorLike, dim: _t.Int, start: _t.Int, length: _t.Int) -> _t.Tensor:
     '`length` positions along `dim`, from `start`.'
@@ -638,6 +734,13 @@ def pow(input: _t.Operand, exponent: _t.Number, *, out: _t.TensorLike | None = N
 @_typing.overload
 def pow(input: _t.Operand, exponent: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self ** exponent`. For integers, a negative exponent gives 0 unless `self` is 1 or -1.'
+
+@_typing.overload
+def prod(input: _t.TensorLike, *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The product of all elements, accumulated in float64 or int64.'
+@_typing.overload
+def prod(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The product along `dim`, accumulated in float64 or int64.'
 
 @_typing.overload
 def rand(size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -734,6 +837,9 @@ def scatter_add(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t
 def scatter_reduce(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, reduce: _t.Str, *, include_self: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `scatter_add`, with `reduce` one of sum, prod, mean, amax and amin. Without `include_self`, a place that gets values loses its own. A mean of integers is rounded down.'
 
+def searchsorted(sorted_sequence: _t.TensorLike, input: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., side: _t.Str | None = ..., sorter: _t.TensorLike | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals or with `right` after them. The order is that of `sort`. `sorter` holds the indices that sort an unsorted sequence.'
+
 def select(input: _t.TensorLike, dim: _t.Int, index: _t.Int) -> _t.Tensor:
     'The slice at `index` along `dim`, without that dim.'
 
@@ -806,6 +912,13 @@ def stack(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | Non
     'Joins tensors of one shape along a new dim, promoting their dtypes.'
 
 @_typing.overload
+def std(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The square root of `var`.'
+@_typing.overload
+def std(input: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The square root of `var`.'
+
+@_typing.overload
 def sub(input: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self - alpha * other`.'
 @_typing.overload
@@ -827,6 +940,9 @@ def tan(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 
 def tanh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The hyperbolic tangent of each element.'
+
+def topk(input: _t.TensorLike, k: _t.Int, dim: _t.Int = ..., largest: _t.Bool = ..., sorted: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.topk:
+    'The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order whatever `sorted` says.'
 
 def transpose(input: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
     'Swaps two dims.'
@@ -857,6 +973,20 @@ def unique_dim(input: _t.TensorLike, dim: _t.Int, sorted: _t.Bool = ..., return_
 
 def unsqueeze(input: _t.TensorLike, dim: _t.Int) -> _t.Tensor:
     'Inserts a dim of size 1.'
+
+@_typing.overload
+def var(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
+@_typing.overload
+def var(input: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
+
+@_typing.overload
+def var_mean(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+    '`var` and `mean` in one pass, each with the bits that its own op gives.'
+@_typing.overload
+def var_mean(input: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+    '`var` and `mean` in one pass, each with the bits that its own op gives.'
 
 @_typing.overload
 def view(input: _t.TensorLike, size: _t.Ints) -> _t.Tensor:

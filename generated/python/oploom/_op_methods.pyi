@@ -62,11 +62,47 @@ class OpMethods:
     def alias(self) -> _t.Tensor:
         'Another tensor on the same elements.'
 
+    @_typing.overload
+    def all(self) -> _t.Tensor:
+        'Whether every element is not zero. The result is bool, or uint8 for uint8.'
+    @_typing.overload
+    def all(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _t.Tensor:
+        'As `all`, along `dim`.'
+    @_typing.overload
+    def all(self, dim: _t.Ints | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'As `all`, over `dim`. None means all dims, and `[]` none.'
+
     def amax(self, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The maximum over `dim`; NaN if there is one. `[]` means all dims.'
 
+    def amin(self, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'The minimum over `dim`; NaN if there is one. `[]` means all dims.'
+
+    def aminmax(self, *, dim: _t.Int | None = ..., keepdim: _t.Bool = ...) -> _r.aminmax:
+        '`amin` and `amax` in one pass, along `dim` or of all elements.'
+
+    @_typing.overload
+    def any(self) -> _t.Tensor:
+        'Whether some element is not zero. The result is bool, or uint8 for uint8.'
+    @_typing.overload
+    def any(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _t.Tensor:
+        'As `any`, along `dim`.'
+    @_typing.overload
+    def any(self, dim: _t.Ints | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'As `any`, over `dim`. None means all dims, and `[]` none.'
+
     def argmax(self, dim: _t.Int | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The index of the first maximum along `dim`, or in the flattened tensor. NaN is largest.'
+
+    def argmin(self, dim: _t.Int | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'The index of the first minimum, or of the first NaN, along `dim` or in the flattened tensor.'
+
+    @_typing.overload
+    def argsort(self, dim: _t.Int = ..., descending: _t.Bool = ...) -> _t.Tensor:
+        'The indices that `sort` gives.'
+    @_typing.overload
+    def argsort(self, *, stable: _t.Bool, dim: _t.Int = ..., descending: _t.Bool = ...) -> _t.Tensor:
+        'As `argsort`, which is stable whatever `stable` says.'
 
     def as_strided(self, size: _t.Ints, stride: _t.Ints, storage_offset: _t.Int | None = ...) -> _t.Tensor:
         'Any view that stays within the storage of `self`. `storage_offset` counts elements from the start of the storage, which for imported memory is the lowest address imported; by default the view starts where `self` does.'
@@ -213,6 +249,19 @@ class OpMethods:
 
     def cosh_(self) -> _t.Tensor:
         'The hyperbolic cosine of each element.'
+
+    @_typing.overload
+    def count_nonzero(self, dim: _t.Ints) -> _t.Tensor:
+        'How many elements over `dim` are not zero. `[]` means all dims.'
+    @_typing.overload
+    def count_nonzero(self, *dim: _t.Int) -> _t.Tensor:
+        'How many elements over `dim` are not zero. `[]` means all dims.'
+
+    def cummax(self, dim: _t.Int) -> _r.cummax:
+        'The running maximum along `dim`, and the last index that has it. A NaN stays until the next one.'
+
+    def cummin(self, dim: _t.Int) -> _r.cummin:
+        'The running minimum along `dim`, and the last index that has it. A NaN stays until the next one.'
 
     def cumprod(self, dim: _t.Int, *, dtype: _t.DType | None = ...) -> _t.Tensor:
         'The running product along `dim`, accumulated in float64 or int64.'
@@ -471,6 +520,9 @@ class OpMethods:
     def logaddexp(self, other: _t.Operand) -> _t.Tensor:
         '`log(exp(self) + exp(other))`, without overflow. For a result between -1 and 1, the error is in ULP of 1.'
 
+    def logcumsumexp(self, dim: _t.Int) -> _t.Tensor:
+        '`log(cumsum(exp(self)))` along `dim`, without overflow.'
+
     def logical_and(self, other: _t.Operand) -> _t.Tensor:
         'Whether both elements are non-zero.'
 
@@ -496,7 +548,7 @@ class OpMethods:
         'Whether exactly one of the elements is non-zero.'
 
     def logsumexp(self, dim: _t.Ints | _t.Int, keepdim: _t.Bool = ...) -> _t.Tensor:
-        '`log(sum(exp(self)))` over `dim`, without overflow.'
+        '`log(sum(exp(self)))` over `dim`, in one pass and without overflow.'
 
     @_typing.overload
     def lt(self, other: _t.Number) -> _t.Tensor:
@@ -524,6 +576,13 @@ class OpMethods:
     def matmul(self, other: _t.TensorLike) -> _t.Tensor:
         '`self @ other`: the product over the last two dims, with the others broadcast. A vector stands for a row on the left and a column on the right.'
 
+    @_typing.overload
+    def max(self) -> _t.Tensor:
+        'The maximum of all elements; NaN if there is one.'
+    @_typing.overload
+    def max(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _r.max:
+        'The first maximum along `dim`, or the first NaN, and its index.'
+
     def maximum(self, other: _t.Operand) -> _t.Tensor:
         'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
@@ -533,6 +592,13 @@ class OpMethods:
     @_typing.overload
     def mean(self, dim: _t.Ints | _t.Int | None, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
         'The mean over `dim`. None or `[]` means all dims.'
+
+    @_typing.overload
+    def min(self) -> _t.Tensor:
+        'The minimum of all elements; NaN if there is one.'
+    @_typing.overload
+    def min(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _r.min:
+        'The first minimum along `dim`, or the first NaN, and its index.'
 
     def minimum(self, other: _t.Operand) -> _t.Tensor:
         'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
@@ -559,6 +625,9 @@ class OpMethods:
 
     def nan_to_num_(self, nan: _t.Number | None = ..., posinf: _t.Number | None = ..., neginf: _t.Number | None = ...) -> _t.Tensor:
         "Replaces NaN and the infinities; by default with 0 and the dtype's finite limits."
+
+    def nansum(self, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
+        'The sum over `dim`, with NaN as 0. None or `[]` means all dims.'
 
     def narrow(self, dim: _t.Int, start: _t.Int, length: _t.Int) -> _t.Tensor:
         '`length` positions along `dim`, from `start`.'
@@ -606,6 +675,13 @@ class OpMethods:
     @_typing.overload
     def pow_(self, exponent: _t.Operand) -> _t.Tensor:
         '`self ** exponent`. For integers, a negative exponent gives 0 unless `self` is 1 or -1.'
+
+    @_typing.overload
+    def prod(self, *, dtype: _t.DType | None = ...) -> _t.Tensor:
+        'The product of all elements, accumulated in float64 or int64.'
+    @_typing.overload
+    def prod(self, dim: _t.Int, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
+        'The product along `dim`, accumulated in float64 or int64.'
 
     def reciprocal(self) -> _t.Tensor:
         '`1 / self`.'
@@ -776,6 +852,13 @@ class OpMethods:
         'Removes those of the dims whose size is 1.'
 
     @_typing.overload
+    def std(self, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'The square root of `var`.'
+    @_typing.overload
+    def std(self, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'The square root of `var`.'
+
+    @_typing.overload
     def sub(self, other: _t.Number, alpha: _t.Number = ...) -> _t.Tensor:
         '`self - alpha * other`.'
     @_typing.overload
@@ -811,6 +894,9 @@ class OpMethods:
     def tanh_(self) -> _t.Tensor:
         'The hyperbolic tangent of each element.'
 
+    def topk(self, k: _t.Int, dim: _t.Int = ..., largest: _t.Bool = ..., sorted: _t.Bool = ...) -> _r.topk:
+        'The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order whatever `sorted` says.'
+
     def transpose(self, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
         'Swaps two dims.'
 
@@ -840,6 +926,13 @@ class OpMethods:
 
     def unsqueeze(self, dim: _t.Int) -> _t.Tensor:
         'Inserts a dim of size 1.'
+
+    @_typing.overload
+    def var(self, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
+    @_typing.overload
+    def var(self, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
 
     @_typing.overload
     def view(self, size: _t.Ints) -> _t.Tensor:

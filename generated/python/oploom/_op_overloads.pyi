@@ -30,9 +30,15 @@ __all__ = [
     'addmm',
     'addmm_',
     'alias',
+    'all',
     'amax',
+    'amin',
+    'aminmax',
+    'any',
     'arange',
     'argmax',
+    'argmin',
+    'argsort',
     'as_strided',
     'asin',
     'asin_',
@@ -73,6 +79,9 @@ __all__ = [
     'cos_',
     'cosh',
     'cosh_',
+    'count_nonzero',
+    'cummax',
+    'cummin',
     'cumprod',
     'cumprod_',
     'cumsum',
@@ -134,6 +143,7 @@ __all__ = [
     'index_put_',
     'index_select',
     'isfinite',
+    'isin',
     'isinf',
     'isnan',
     'layer_norm',
@@ -143,6 +153,7 @@ __all__ = [
     'leaky_relu_',
     'lerp',
     'lerp_',
+    'linalg_vector_norm',
     'linear',
     'linspace',
     'log',
@@ -155,6 +166,7 @@ __all__ = [
     'log2_',
     'log_softmax',
     'logaddexp',
+    'logcumsumexp',
     'logical_and',
     'logical_and_',
     'logical_not',
@@ -170,14 +182,17 @@ __all__ = [
     'masked_fill_',
     'masked_select',
     'matmul',
+    'max',
     'maximum',
     'mean',
+    'min',
     'minimum',
     'mm',
     'mul',
     'mul_',
     'nan_to_num',
     'nan_to_num_',
+    'nansum',
     'narrow',
     'native_layer_norm',
     'ne',
@@ -190,6 +205,7 @@ __all__ = [
     'permute',
     'pow',
     'pow_',
+    'prod',
     'rand',
     'randint',
     'randn',
@@ -218,6 +234,7 @@ __all__ = [
     'scatter_add_',
     'scatter_reduce',
     'scatter_reduce_',
+    'searchsorted',
     'select',
     'select_scatter',
     'sigmoid',
@@ -244,6 +261,7 @@ __all__ = [
     'square_',
     'squeeze',
     'stack',
+    'std',
     'sub',
     'sub_',
     'sum',
@@ -252,6 +270,7 @@ __all__ = [
     'tan_',
     'tanh',
     'tanh_',
+    'topk',
     'transpose',
     'tril',
     'tril_',
@@ -265,6 +284,8 @@ __all__ = [
     'unique_consecutive',
     'unique_dim',
     'unsqueeze',
+    'var',
+    'var_mean',
     'view',
     'where',
     'zeros',
@@ -438,12 +459,52 @@ class _Packet_alias(_t.OverloadPacket):
 
 alias: _Packet_alias
 
+class _Packet_all(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Whether every element is not zero. The result is bool, or uint8 for uint8.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'As `all`, along `dim`.'
+    @staticmethod
+    def dims(self: _t.TensorLike, dim: _t.Ints | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'As `all`, over `dim`. None means all dims, and `[]` none.'
+
+all: _Packet_all
+
 class _Packet_amax(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The maximum over `dim`; NaN if there is one. `[]` means all dims.'
 
 amax: _Packet_amax
+
+class _Packet_amin(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The minimum over `dim`; NaN if there is one. `[]` means all dims.'
+
+amin: _Packet_amin
+
+class _Packet_aminmax(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.aminmax:
+        '`amin` and `amax` in one pass, along `dim` or of all elements.'
+
+aminmax: _Packet_aminmax
+
+class _Packet_any(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Whether some element is not zero. The result is bool, or uint8 for uint8.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'As `any`, along `dim`.'
+    @staticmethod
+    def dims(self: _t.TensorLike, dim: _t.Ints | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'As `any`, over `dim`. None means all dims, and `[]` none.'
+
+any: _Packet_any
 
 class _Packet_arange(_t.OverloadPacket):
     @staticmethod
@@ -464,6 +525,23 @@ class _Packet_argmax(_t.OverloadPacket):
         'The index of the first maximum along `dim`, or in the flattened tensor. NaN is largest.'
 
 argmax: _Packet_argmax
+
+class _Packet_argmin(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The index of the first minimum, or of the first NaN, along `dim` or in the flattened tensor.'
+
+argmin: _Packet_argmin
+
+class _Packet_argsort(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int = ..., descending: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The indices that `sort` gives.'
+    @staticmethod
+    def stable(self: _t.TensorLike, *, stable: _t.Bool, dim: _t.Int = ..., descending: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'As `argsort`, which is stable whatever `stable` says.'
+
+argsort: _Packet_argsort
 
 class _Packet_as_strided(_t.OverloadPacket):
     @staticmethod
@@ -768,6 +846,32 @@ class _Packet_cosh_(_t.OverloadPacket):
         'The hyperbolic cosine of each element.'
 
 cosh_: _Packet_cosh_
+
+class _Packet_count_nonzero(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def dim_IntList(self: _t.TensorLike, dim: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'How many elements over `dim` are not zero. `[]` means all dims.'
+    @_typing.overload
+    @staticmethod
+    def dim_IntList(self: _t.TensorLike, *dim: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'How many elements over `dim` are not zero. `[]` means all dims.'
+
+count_nonzero: _Packet_count_nonzero
+
+class _Packet_cummax(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.cummax:
+        'The running maximum along `dim`, and the last index that has it. A NaN stays until the next one.'
+
+cummax: _Packet_cummax
+
+class _Packet_cummin(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.cummin:
+        'The running minimum along `dim`, and the last index that has it. A NaN stays until the next one.'
+
+cummin: _Packet_cummin
 
 class _Packet_cumprod(_t.OverloadPacket):
     @staticmethod
@@ -1253,6 +1357,13 @@ class _Packet_isfinite(_t.OverloadPacket):
 
 isfinite: _Packet_isfinite
 
+class _Packet_isin(_t.OverloadPacket):
+    @staticmethod
+    def Tensor_Tensor(elements: _t.TensorLike, test_elements: _t.TensorLike, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and `assume_unique` changes nothing.'
+
+isin: _Packet_isin
+
 class _Packet_isinf(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1321,6 +1432,13 @@ class _Packet_lerp_(_t.OverloadPacket):
         '`self + weight * (end - self)`.'
 
 lerp_: _Packet_lerp_
+
+class _Packet_linalg_vector_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, ord: _t.Number = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`sum(abs(self) ** ord) ** (1 / ord)` over `dim`, accumulated in float64. An `ord` of 0 counts the elements that are not zero, and an infinite one gives the largest or smallest magnitude.'
+
+linalg_vector_norm: _Packet_linalg_vector_norm
 
 class _Packet_linear(_t.OverloadPacket):
     @staticmethod
@@ -1406,6 +1524,13 @@ class _Packet_logaddexp(_t.OverloadPacket):
 
 logaddexp: _Packet_logaddexp
 
+class _Packet_logcumsumexp(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`log(cumsum(exp(self)))` along `dim`, without overflow.'
+
+logcumsumexp: _Packet_logcumsumexp
+
 class _Packet_logical_and(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1465,7 +1590,7 @@ logical_xor_: _Packet_logical_xor_
 class _Packet_logsumexp(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, dim: _t.Ints | _t.Int, keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        '`log(sum(exp(self)))` over `dim`, without overflow.'
+        '`log(sum(exp(self)))` over `dim`, in one pass and without overflow.'
 
 logsumexp: _Packet_logsumexp
 
@@ -1517,6 +1642,16 @@ class _Packet_matmul(_t.OverloadPacket):
 
 matmul: _Packet_matmul
 
+class _Packet_max(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The maximum of all elements; NaN if there is one.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.max:
+        'The first maximum along `dim`, or the first NaN, and its index.'
+
+max: _Packet_max
+
 class _Packet_maximum(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1533,6 +1668,16 @@ class _Packet_mean(_t.OverloadPacket):
         'The mean over `dim`. None or `[]` means all dims.'
 
 mean: _Packet_mean
+
+class _Packet_min(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The minimum of all elements; NaN if there is one.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.min:
+        'The first minimum along `dim`, or the first NaN, and its index.'
+
+min: _Packet_min
 
 class _Packet_minimum(_t.OverloadPacket):
     @staticmethod
@@ -1581,6 +1726,13 @@ class _Packet_nan_to_num_(_t.OverloadPacket):
         "Replaces NaN and the infinities; by default with 0 and the dtype's finite limits."
 
 nan_to_num_: _Packet_nan_to_num_
+
+class _Packet_nansum(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sum over `dim`, with NaN as 0. None or `[]` means all dims.'
+
+nansum: _Packet_nansum
 
 class _Packet_narrow(_t.OverloadPacket):
     @staticmethod
@@ -1690,6 +1842,16 @@ class _Packet_pow_(_t.OverloadPacket):
         '`self ** exponent`. For integers, a negative exponent gives 0 unless `self` is 1 or -1.'
 
 pow_: _Packet_pow_
+
+class _Packet_prod(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The product of all elements, accumulated in float64 or int64.'
+    @staticmethod
+    def dim_int(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The product along `dim`, accumulated in float64 or int64.'
+
+prod: _Packet_prod
 
 class _Packet_rand(_t.OverloadPacket):
     @_typing.overload
@@ -1928,6 +2090,13 @@ class _Packet_scatter_reduce_(_t.OverloadPacket):
 
 scatter_reduce_: _Packet_scatter_reduce_
 
+class _Packet_searchsorted(_t.OverloadPacket):
+    @staticmethod
+    def Tensor(sorted_sequence: _t.TensorLike, self: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., side: _t.Str | None = ..., sorter: _t.TensorLike | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals or with `right` after them. The order is that of `sort`. `sorter` holds the indices that sort an unsorted sequence.'
+
+searchsorted: _Packet_searchsorted
+
 class _Packet_select(_t.OverloadPacket):
     @staticmethod
     def int(self: _t.TensorLike, dim: _t.Int, index: _t.Int) -> _t.Tensor:
@@ -2124,6 +2293,18 @@ class _Packet_stack(_t.OverloadPacket):
 
 stack: _Packet_stack
 
+class _Packet_std(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def correction(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The square root of `var`.'
+    @_typing.overload
+    @staticmethod
+    def correction(self: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The square root of `var`.'
+
+std: _Packet_std
+
 class _Packet_sub(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -2188,6 +2369,13 @@ class _Packet_tanh_(_t.OverloadPacket):
         'The hyperbolic tangent of each element.'
 
 tanh_: _Packet_tanh_
+
+class _Packet_topk(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, k: _t.Int, dim: _t.Int = ..., largest: _t.Bool = ..., sorted: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.topk:
+        'The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order whatever `sorted` says.'
+
+topk: _Packet_topk
 
 class _Packet_transpose(_t.OverloadPacket):
     @staticmethod
@@ -2279,6 +2467,30 @@ class _Packet_unsqueeze(_t.OverloadPacket):
         'Inserts a dim of size 1.'
 
 unsqueeze: _Packet_unsqueeze
+
+class _Packet_var(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def correction(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
+    @_typing.overload
+    @staticmethod
+    def correction(self: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
+
+var: _Packet_var
+
+class _Packet_var_mean(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def correction(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+        '`var` and `mean` in one pass, each with the bits that its own op gives.'
+    @_typing.overload
+    @staticmethod
+    def correction(self: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+        '`var` and `mean` in one pass, each with the bits that its own op gives.'
+
+var_mean: _Packet_var_mean
 
 class _Packet_view(_t.OverloadPacket):
     @_typing.overload

@@ -5,11 +5,41 @@ import typing as _typing
 from oploom import _typing as _t
 
 __all__ = [
+    'aminmax',
+    'cummax',
+    'cummin',
+    'max',
+    'min',
     'sort',
+    'topk',
     'unique_all',
 ]
 
+class aminmax(_typing.NamedTuple):
+    min: _t.Tensor
+    max: _t.Tensor
+
+class cummax(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
+class cummin(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
+class max(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
+class min(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
 class sort(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
+class topk(_typing.NamedTuple):
     values: _t.Tensor
     indices: _t.Tensor
 

@@ -1,12 +1,16 @@
 #pragma once
 
+#include "kernels/cpu/simd/count_loops.h"
 #include "kernels/cpu/simd/reducer_states.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 template <template <class> class Reducer, class In>
-[[gnu::flatten]] void reduce_columns(States states, DenseRows rows, int64_t first_index) {
-  step_down_columns<Reducer, In>(states, rows, first_index, [](const auto&... /*unused*/) {});
+[[gnu::flatten]] void reduce_columns(States states, DenseRows rows, int64_t first_index,
+                                     math::Parameter parameter) {
+  using One = Single<math::Accumulator<Reducer, In>>;
+  step_down_columns<Reducer, In, math::kTakesBlocks<Reducer<One>, One>>(
+      states, rows, first_index, parameter, [](const auto&... /*unused*/) {});
 }
 
 template <int Distance>
@@ -34,7 +38,8 @@ OPLOOM_INLINE auto fold_lanes(Reducer<V> state) {
 /// Reads kStreams rows at once, which also hides the latency of a step: one row of each stream, or,
 /// when there is one block, a row from each quarter of it.
 template <template <class> class Reducer, class In>
-[[gnu::flatten]] void reduce_rows(States states, DenseRows rows, int64_t first_index) {
+[[gnu::flatten]] void reduce_rows(States states, DenseRows rows, int64_t first_index,
+                                  math::Parameter parameter) {
   using V = Full<math::Accumulator<Reducer, In>>;
   using One = Single<typename V::Lane>;
   const bool streamed = rows.stream_gap != 0;
@@ -46,31 +51,46 @@ template <template <class> class Reducer, class In>
     const int64_t live = streamed ? kStreams : (rows.count - pass + passes - 1) / passes;
     const In* first = static_cast<const In*>(rows.data) + pass * rows.stride;
     Reducer<V> state[kStreams];
-    Reducer<One> tail[kStreams];
     const In* from[kStreams];
     unrolled<kStreams>([&](auto k) { from[k] = k < live ? first + k * gap : first; });
-    const auto step_all = [&]<class U>(Reducer<U>* each, int64_t i, math::IndexOf<U> index) {
-      unrolled<kStreams>([&](auto k) {
-        math::step(each[k], load_widened<U>(from[k] + i), index + k * rows.index_gap);
-      });
-    };
+    int64_t i = 0;
+    if constexpr (math::kTakesBlocks<Reducer<V>, V>) {
+      constexpr int kBlock = 8;
+#pragma GCC unroll 1
+      for (; i + kBlock * V::kLanes <= whole; i += kBlock * V::kLanes) {
+        unrolled<kStreams>([&](auto k) { step_block<kBlock>(state[k], from[k] + i, V::kLanes); });
+      }
+    }
     auto index = math::from_lanes<math::IndexOf<V>>([&](int lane) { return first_index + lane; });
 #pragma GCC unroll 1
-    for (int64_t i = 0; i < whole; i += V::kLanes, index += V::kLanes) step_all(state, i, index);
-#pragma GCC unroll 1
-    for (int64_t i = whole; i < rows.length; ++i) step_all(tail, i, first_index + i);
-
-    if (streamed) {
-      unrolled<kStreams - 1>(
-          [&](auto k) { state[0].merge(state[k + 1]), tail[0].merge(tail[k + 1]); });
+    for (; i < whole; i += V::kLanes, index += V::kLanes) {
+      unrolled<kStreams>([&](auto k) {
+        math::step(state[k], load_widened<V>(from[k] + i), index + k * rows.index_gap, parameter);
+      });
     }
-    unrolled<kStreams>([&](auto k) {
-      if (k >= (streamed ? 1 : live)) return;
-      auto total = load_state<Reducer<One>>(states, pass + k * passes);
-      tail[k].merge(fold_lanes(state[k]));
-      total.merge(tail[k]);
-      store_state(states, pass + k * passes, total);
-    });
+
+    // The rest is rolled up, which halves the time that a reducer takes to compile. It works on a
+    // copy, so that the states above can stay in registers.
+    Reducer<V> ended[kStreams];
+    unrolled<kStreams>([&](auto k) { ended[k] = state[k]; });
+#pragma GCC unroll 1
+    for (int k = 0; streamed && k < kStreams - 1; ++k) ended[kStreams - 1].merge(ended[k]);
+#pragma GCC unroll 1
+    for (int64_t k = streamed && whole == rows.length ? live - 1 : 0; k < live; ++k) {
+      // Merged streams go with the last one's remainder, so that indices still rise.
+      Reducer<One> row;
+      if (!streamed || k == live - 1) row = fold_lanes(ended[k]);
+#pragma GCC unroll 1
+      for (i = whole; i < rows.length; ++i) {
+        const In* element = first + k * gap + i;
+        math::step(row, load_widened<One>(element), first_index + k * rows.index_gap + i,
+                   parameter);
+      }
+      const int64_t lane = streamed ? pass : pass + k * passes;
+      auto total = load_state<Reducer<One>>(states, lane);
+      total.merge(row);
+      store_state(states, lane, total);
+    }
   }
 }
 
@@ -85,13 +105,22 @@ template <template <class> class Reducer, class Lane>
 
 template <template <class> class Reducer, class Lane>
 [[gnu::flatten]] void finish_states(States states, int64_t lanes, int64_t count,
-                                    void* const* results) {
+                                    math::Parameter parameter, void* const* results) {
   across_lanes<Lane>(0, lanes, [&]<class V>(int64_t lane) {
-    math::for_each_result(math::finish(load_state<Reducer<V>>(states, lane), count),
+    math::for_each_result(math::finish(load_state<Reducer<V>>(states, lane), count, parameter),
                           [&]<class R>(R result, int k) {
                             result.store(static_cast<typename R::Lane*>(results[k]) + lane);
                           });
   });
+}
+
+template <template <class> class Reducer, class In>
+const ReductionLoop* choose_loop(double parameter);
+
+template <template <class> class Reducer, class In>
+consteval auto loop_chooser() -> decltype(ReductionLoop::choose) {
+  if constexpr (math::kChooses<Reducer>) return choose_loop<Reducer, In>;
+  return nullptr;
 }
 
 template <template <class> class Reducer, class In>
@@ -102,14 +131,33 @@ inline constexpr ReductionLoop kReductionLoop{
     reduce_rows<Reducer, In>,
     merge_states<Reducer, math::Accumulator<Reducer, In>>,
     finish_states<Reducer, math::Accumulator<Reducer, In>>,
+    loop_chooser<Reducer, In>(),
 };
+
+template <template <class> class Reducer, class In>
+const ReductionLoop* choose_loop(double parameter) {
+  return Reducer<Single<double>>::choose(
+      parameter, []<template <class> class Chosen>() { return &kReductionLoop<Chosen, In>; });
+}
+
+template <template <class> class Reducer>
+inline constexpr ReductionLoop kCountingLoop = [] {
+  ReductionLoop loop = kReductionLoop<Reducer, int64_t>;
+  loop.input = kBool;
+  loop.columns = count_columns;
+  loop.rows = count_rows;
+  return loop;
+}();
 
 /// Only float32 is widened as it is read; the driver casts the other narrow types in its buffer.
 template <template <class> class Reducer, DTypeSet DTypes>
 consteval ReductionLoops reduction_loops() {
   ReductionLoops loops{};
   for_each_dtype([&]<class T>() {
-    if constexpr (contains(DTypes, dtype_of<T>())) {
+    if constexpr (contains(DTypes, dtype_of<T>()) && std::is_same_v<T, bool> &&
+                  math::kCountsBools<Reducer>) {
+      loops.by_dtype[static_cast<int>(kBool)] = &kCountingLoop<Reducer>;
+    } else if constexpr (contains(DTypes, dtype_of<T>())) {
       using In =
           std::conditional_t<kIsFloat<T> && sizeof(T) <= 4, float, math::Accumulator<Reducer, T>>;
       loops.by_dtype[static_cast<int>(dtype_of<T>())] = &kReductionLoop<Reducer, In>;

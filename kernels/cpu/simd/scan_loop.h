@@ -44,8 +44,8 @@ template <template <class> class Reducer, class In>
                                    const int64_t* strides) {
   const ScanOutputs<Reducer, In> outputs(results, strides);
   rows.stream_gap = 0;
-  step_down_columns<Reducer, In>(
-      states, rows, 0, [&](const auto& state, int64_t row, int64_t column) {
+  step_down_columns<Reducer, In, false>(
+      states, rows, 0, {}, [&](const auto& state, int64_t row, int64_t column) {
         outputs.each(
             state, [&](auto value, int /*k*/, auto in_row) { value.store(in_row(row) + column); });
       });

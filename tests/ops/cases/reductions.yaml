@@ -99,3 +99,60 @@
   args: {self: [1.0, 2.0]}
   out: 7.0
   error: TypeError
+- name: close values far from zero do not cancel
+  op: var.correction
+  args: {self: [8388608.0, 8388609.0]}
+  result: 0.5
+- name: no degrees of freedom give NaN or infinity
+  op: var.correction
+  args: {self: [[1.0, 1.0], [1.0, 2.0]], dim: [1], correction: 3}
+  result: [.nan, .inf]
+- name: a variance past the range of float64 is infinite
+  op: var.correction
+  args: {self: {dtype: float64, values: [1.0e+200, -1.0e+200, 0.0]}}
+  result: {dtype: float64, values: .inf}
+- name: the variance and the mean of nothing are NaN
+  op: var_mean.correction
+  args: {self: {dtype: float32, shape: [0]}, correction: -1}
+  result: [.nan, .nan]
+- name: a dim named twice is refused
+  op: std.correction
+  args: {self: [[1.0, 2.0]], dim: [1, -1]}
+  error: ValueError
+  message: twice
+- name: the minimum of the zeros is negative
+  op: aminmax
+  args: {self: [0.0, -0.0, 0.0]}
+  result: [-0.0, 0.0]
+- name: nothing has no maximum
+  op: max
+  args: {self: {dtype: float32, shape: [3, 0]}}
+  error: IndexError
+  message: dim 1
+- name: the first false is the argmin of bools
+  op: argmin
+  args: {self: [true, false, false]}
+  result: 1
+- name: all of nothing is true
+  op: all.dim
+  args: {self: {dtype: float32, shape: [2, 0]}, dim: 1}
+  result: [true, true]
+- name: a fraction and NaN are true, and minus zero is not
+  op: any.dim
+  args: {self: [[0.25], [.nan], [-0.0]], dim: 1}
+  result: [true, true, false]
+- name: the squares of a float32 norm may leave its range
+  op: linalg_vector_norm
+  args: {self: [[3.0e+30, 4.0e+30], [3.0e-30, 4.0e-30]], dim: [1]}
+  result: [5.0e+30, 5.0e-30]
+  ulps: 1
+- name: nothing has no negative norm
+  op: linalg_vector_norm
+  args: {self: {dtype: float32, shape: [0]}, ord: -1}
+  error: IndexError
+  message: dim 0
+- name: a norm refuses a narrower dtype
+  op: linalg_vector_norm
+  args: {self: [1.0], dtype: float16}
+  error: TypeError
+  message: float16

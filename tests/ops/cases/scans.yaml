@@ -70,3 +70,16 @@
   args: {self: 1.0, dim: 1}
   error: IndexError
   message: "[-1, 0]"
+- name: each NaN takes over from the one before
+  op: cummax
+  args: {self: [1.0, 1.0, .nan, .nan, 3.0], dim: 0}
+  result: [[1.0, 1.0, .nan, .nan, .nan], [0, 1, 2, 3, 3]]
+- name: a bad dim of an empty cummin is refused
+  op: cummin
+  args: {self: {dtype: float32, shape: [2, 0]}, dim: 5}
+  error: IndexError
+  message: got 5
+- name: logcumsumexp passes through the infinities
+  op: logcumsumexp
+  args: {self: [-.inf, -.inf, 1.0, .inf, .inf, .nan, 1.0], dim: 0}
+  result: [-.inf, -.inf, 1.0, .inf, .inf, .nan, .nan]

@@ -122,6 +122,16 @@ ROUNDING_ONCE = Difference(
     ),
 )
 
+NANSUM_AS_BOOL = Difference(
+    topic="`nansum` with `dtype=bool`",
+    pytorch="Drops each NaN before the cast.",
+    oploom="Casts first, as every reduction does, so NaN is true.",
+    ops=("nansum",),
+    applies=lambda call: call["dtype"] == torch.bool and bool(call["self"].isnan().any()),
+    expected=lambda call: expected(call.with_args(self=call["self"].bool())),
+    example=example("nansum", self=tensor([math.nan]), dtype=torch.bool),
+)
+
 MIXED_FLATTEN = Difference(
     topic="`flatten_dense_tensors` of mixed dtypes",
     pytorch="Promotes them, which can change values.",

@@ -12,13 +12,18 @@ from ..schema import OPS
 from ..torch_side import run_torch
 from ..unique_reference import unique_all
 
+
+def _stably(call: Call) -> Outcome:
+    return expected(call.with_op(OPS[f"{call.op.signature.base}.stable"]).with_args(stable=True))
+
+
 STABLE_SORT = Difference(
-    topic="Ties in `sort`",
+    topic="Ties in `sort` and `argsort`",
     pytorch="In any order, without `stable=True`.",
     oploom="Always in their first order.",
-    ops=("sort", "sort.stable"),
+    ops=("sort", "sort.stable", "argsort", "argsort.stable"),
     applies=lambda call: not call["stable"],
-    expected=lambda call: expected(call.with_op(OPS["sort.stable"]).with_args(stable=True)),
+    expected=_stably,
     example=example("sort", self=tensor([1, 0] * 50)),
     pytorch_is_unpredictable=True,
 )

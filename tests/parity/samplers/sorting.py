@@ -32,7 +32,7 @@ def _vectors(draw: Draw) -> Iterator[torch.Tensor]:
     yield draw.tensor(())
 
 
-@sampler("sort", "sort.stable")
+@sampler("sort", "sort.stable", "argsort", "argsort.stable")
 def sorts(op: Op, draw: Draw) -> Iterator[Args]:
     stable = {"stable": True} if op.signature.find("stable") else {}
     for vector in _vectors(draw):

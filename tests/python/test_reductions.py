@@ -1,0 +1,78 @@
+"""The ways to call reductions and searches that only Python has, held against PyTorch."""
+
+import pytest
+import torch
+
+import oploom as ol
+
+CALLS = [
+    "x.max()",
+    "x.max(1)",
+    "x.min(dim=0, keepdim=True)",
+    "x.max(axis=0, keepdims=True).indices",
+    "t.min(x, 1).values",
+    "t.max(x, x.flip(0))",
+    "x.min(other=x.flip(1))",
+    "t.max(x, x.flip(0), out=t.zeros(2, 3))",
+    "t.max(x, 0, out=(t.zeros(3), t.zeros(3, dtype=t.int64)))",
+    "t.aminmax(x, dim=1).max",
+    "x.topk(2).indices",
+    "x.cummin(1).values",
+    "x.var()",
+    "x.var(False)",
+    "x.var(1)",
+    "x.std(1, False, True)",
+    "x.std((0, 1), correction=2)",
+    "t.var(x, 0, unbiased=False)",
+    "t.var(input=x, dim=1, unbiased=True, keepdim=True)",
+    "t.var_mean(x, 1, False)",
+    "t.var_mean(x, unbiased=False)",
+    "t.linalg.vector_norm(x)",
+    "t.linalg.vector_norm(x, 1, dim=0, keepdim=True)",
+    "t.linalg.vector_norm(x, ord=float('inf'), dim=(0, 1))",
+    "x.count_nonzero()",
+    "x.count_nonzero(0)",
+    "t.count_nonzero(x, dim=-1)",
+    "t.count_nonzero(x, (0, 1))",
+    "x.any(0)",
+    "x.all(dim=(0, 1), keepdim=True)",
+    "x.prod(1)",
+    "x.argsort(descending=True, stable=True)",
+    "t.isin(x, t.tensor([0, 5]))",
+    "t.isin(x, 5, invert=True)",
+    "t.isin(3.0, x)",
+    "t.isin(t.tensor([0.1], dtype=t.float64), 0.1)",
+    "t.searchsorted(t.tensor([0, 3, 5]), x, side='right')",
+    "t.searchsorted(t.tensor([0, 3, 5]), 3.5)",
+]
+REFUSED = [
+    "x.var(0, 1)",
+    "x.var(0, dim=1)",
+    "x.var(0, True, True, True)",
+    "x.std(unbiased=True, correction=1)",
+    "x.count_nonzero(0.5)",
+    "t.max(x, x, 0)",
+    "t.isin(1, 2)",
+    "t.isin(x, 'a')",
+]
+
+
+def evaluate(library, call):
+    x = library.tensor([[1.0, 0.0, 5.0], [3.0, -2.0, 4.0]])
+    return eval(call, {"t": library, "x": x})
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_call_gives_what_it_does_in_pytorch(call):
+    got, want = evaluate(ol, call), evaluate(torch, call)
+    if isinstance(want, tuple):
+        torch.testing.assert_close(list(map(torch.from_dlpack, got)), list(want))
+    else:
+        torch.testing.assert_close(torch.from_dlpack(got), want)
+
+
+@pytest.mark.parametrize("library", [torch, ol])
+@pytest.mark.parametrize("call", REFUSED)
+def test_a_wrong_call_is_a_type_error(library, call):
+    with pytest.raises(TypeError):
+        evaluate(library, call)
