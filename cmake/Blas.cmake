@@ -15,8 +15,14 @@ else()
   cmake_path(GET OPLOOM_BLAS_LIBRARY FILENAME blas_name)
 endif()
 cmake_path(REPLACE_FILENAME OPLOOM_BLAS_LIBRARY ${blas_name} OUTPUT_VARIABLE blas_path)
-if(OPLOOM_IS_WHEEL)  # It carries a copy, which the library's RPATH finds.
-  set(blas_path ${blas_name})
+if(OPLOOM_IS_WHEEL)
+  # The wheel carries the library and those that it needs. An RPATH does not reach those through
+  # dlopen, so what is opened is an empty library that links it.
+  file(CONFIGURE OUTPUT empty.cc CONTENT "")
+  add_library(oploom_blas MODULE ${PROJECT_BINARY_DIR}/empty.cc)
+  target_link_options(oploom_blas PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(oploom_blas PRIVATE ${OPLOOM_BLAS_LIBRARY})
+  set(blas_path liboploom_blas.so)
 endif()
 
 set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/cpu/blas_calls.cc PROPERTIES
