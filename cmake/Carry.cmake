@@ -50,10 +50,9 @@ function(oploom_carry_licences destination files)
   endforeach()
 endfunction()
 
-# Installs what `library` links, the libraries that it opens, and what all of those need, but for
-# the C and C++ runtimes, which every system has.
-function(oploom_carry_libraries destination licence_destination library opened)
-  file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${library} ${opened} RESOLVED_DEPENDENCIES_VAR needed
+# Installs all that the libraries need, but for the C and C++ runtimes, which every system has.
+function(oploom_carry_libraries destination licence_destination libraries)
+  file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
        CONFLICTING_DEPENDENCIES_PREFIX twice
        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|gcc_s|m|mvec|pthread|rt|stdc\\+\\+)\\.so")
   # One file may be reached by two paths, such as /lib and /usr/lib.
@@ -61,7 +60,6 @@ function(oploom_carry_libraries destination licence_destination library opened)
     list(GET twice_${name} 0 first)
     list(APPEND needed ${first})
   endforeach()
-  list(APPEND needed ${opened})
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   foreach(path IN LISTS needed)
     file(REAL_PATH ${path} path)

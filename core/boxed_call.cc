@@ -45,11 +45,14 @@ OpForm find_declared(std::string_view name) {
   if (in_place) base.remove_suffix(1);
   std::string overloads;
   for (const Op* op : overloads_of(ops, base)) {
-    const std::string spelt = in_place ? in_place_name(*op) : op->name;
-    if (spelt == wanted && op->has_inplace) return {op, Form::InPlace};
-    if (spelt == wanted) fail<NotImplementedError>("{} has no in-place form", op->name);
     if (in_place && !op->has_inplace) continue;
+    const std::string spelt = in_place ? in_place_name(*op) : op->name;
+    if (spelt == wanted) return {op, Form::InPlace};
     overloads.append(overloads.empty() ? "; the overloads are " : ", ").append(spelt);
+  }
+  for (const Op* op : overloads_of(ops, base)) {
+    if (in_place_name(*op) != wanted) continue;
+    fail<NotImplementedError>("{} has no in-place form{}", op->name, overloads);
   }
   fail<NotImplementedError>("there is no op '{}'{}", name, overloads);
 }

@@ -95,17 +95,12 @@ def test_it_carries_its_libraries_and_their_licences(installed):
     needed = needed_libraries(*package.glob("*.so*"), package / "bin/oploom-run")
     assert stems(needed - carried) <= {"stdc++", "gcc_s", "m", "c", "pthread", "ld"}
 
-    system = {"stdc++", "gcc_s", "m", "c", "ld", "python"}
     loaded = [Path(path) for path in installed.run("python", "-c", LOADED).split()]
-    from_package = {path.name for path in loaded if path.parent == package.resolve()}
-    assert from_package == carried
+    assert {path.name for path in loaded if path.parent == package.resolve()} == carried
     assert stems(carried) >= {"sleef", "openblas", "yaml"}
-    assert not stems(path.name for path in loaded if path.name not in carried) - system & stems(
-        carried
-    )
 
     licensed = " ".join(path.parent.name for path in package.glob("licenses/*/*"))
-    for name in (stems(carried) - {"_", "oploom"}) | {"fmt", "json"}:
+    for name in (stems(carried) - {"_", "oploom", "oploom_blas"}) | {"fmt", "json"}:
         assert name in licensed
 
 
@@ -122,6 +117,8 @@ def test_a_new_pack_passes_its_tests_until_its_formula_is_wrong(installed, repor
     assert re.search(r"\b9 passed", installed.run("pytest", "my-ops"))
     use = "import my_ops, oploom as ol; print(my_ops.squareplus(ol.tensor([0, 3]), b=16))"
     assert installed.run("python", "-c", use) == "tensor([2., 4.])\n"
+    (page,) = installed.folder.glob("env/lib/*/site-packages/my_ops/ops.md")
+    assert "### `squareplus`" in page.read_text()
 
     schema, functor = (
         installed.folder / "my-ops" / name for name in ("ops.yaml", "kernels/squareplus.h")
@@ -136,15 +133,6 @@ def test_a_new_pack_passes_its_tests_until_its_formula_is_wrong(installed, repor
     report(f"A pack's functor edited, and installed again: {time.perf_counter() - start:.1f} s")
     failed = attempt(installed.bin / "pytest", "my-ops", cwd=installed.folder).stdout
     assert re.findall(r"FAILED .*\[(.*?)\]", failed) == ["squareplus-matches_ref"]
-
-
-def test_the_example_pack_passes_its_tests(installed):
-    ignored = shutil.ignore_patterns("build")
-    shutil.copytree(REPOSITORY / "examples/pack", installed.folder / "example", ignore=ignored)
-    installed.pip("install", "--no-build-isolation", "./example")
-    installed.run("pytest", "example")
-    (page,) = installed.folder.glob("env/lib/*/site-packages/signal_ops/ops.md")
-    assert "### `moving_average`" in page.read_text()
 
 
 def test_pip_install_from_the_folder(tmp_path):

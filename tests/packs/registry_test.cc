@@ -51,6 +51,14 @@ TEST(Pack, IsCalledByNameOnceRegistered) {
   EXPECT_REFUSED(call("::exp", {x}), NotImplementedError, "there is no op");
 }
 
+TEST(Pack, BuiltInOpsHaveAtensInPlaceNames) {
+  const Tensor x = tensor({2, 3});
+  EXPECT_EQ(values_of(call("pow_.Scalar", {x, 2})[0]), (Reals{4, 9}));
+  EXPECT_EQ(values_of(call("floor_divide_.Tensor", {x, 2})[0]), (Reals{2, 4}));
+  EXPECT_EQ(values_of(call("pow_.Tensor", {x, x})[0]), (Reals{4, 256}));
+  EXPECT_REFUSED(call("pow_.Tensor_Scalar", {x, 2}), NotImplementedError, "pow_.Scalar");
+}
+
 TEST(Pack, IsRefusedWhole) {
   register_pack(sampler::op_pack());
   const std::vector<std::string> before = op_signatures();

@@ -14,7 +14,7 @@ from oploom.testing import checks_of
 from tests.python.fresh_interpreter import PACKAGE_PARENT, run_fresh
 
 EMULATOR = PACKAGE_PARENT.parent / "tests/cuda_emulator/liboploom_cuda_emulated.so"
-CHECKS = {str(check): check for check in checks_of(sampler)}
+CHECKS = {str(check): check for pack in (sampler, "signal_ops") for check in checks_of(pack)}
 GRAPH = """
 format: 1
 inputs: [{name: x, dtype: float32, shape: [rows, 2]}]

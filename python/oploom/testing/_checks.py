@@ -1,6 +1,6 @@
 """The properties that a pack's ops must have. Each function's name is that of its test."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ _INTEGERS = (ol.uint8, ol.int8, ol.int16, ol.int32, ol.int64)
 _DTYPES = (ol.bool, *_INTEGERS, ol.float16, ol.bfloat16, ol.float32, ol.float64)
 
 
-def checks_for(entry: Entry) -> list[Callable[[Entry], None]]:
+def checks_for(entry: Entry) -> Sequence[Callable[[Entry], None]]:
     on_cuda = "CUDA" in entry.backends and ol._C.pack_has_cuda(entry.namespace)
     compared = {
         matches_ref: bool(entry.ref),
