@@ -32,16 +32,16 @@ void check_topk(const Tensor& input, const Shape& ks, bool largest) {
   for (const int64_t k : ks) {
     if (k > length) continue;
     SCOPED_TRACE(testing::Message() << describe(input) << ", k " << k << ", largest " << largest);
-    Expected best{{rows, k}, input.dtype(), {}};
+    Reals best;
     Expected indices{{rows, k}, kInt64, {}};
     for (int64_t i = 0; i < rows * k; ++i) {
       indices.values.push_back(orders[i / k][i % k]);
-      best.values.push_back(values[i / k * length + orders[i / k][i % k]]);
+      best.push_back(values[i / k * length + orders[i / k][i % k]]);
     }
     at_every_simd_level([&] {
       const auto [got, places] = topk(input, k, 1, largest);
       EXPECT_TRUE(matches(places, indices));
-      EXPECT_TRUE(matches(got, best));
+      EXPECT_TRUE(same_values(got, make_tensor(best, {rows, k}, input.dtype())));
     });
     EXPECT_TRUE(matches(std::get<1>(topk(input.t(), k, 0, largest)).t(), indices));
   }

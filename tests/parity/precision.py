@@ -75,7 +75,15 @@ def _pointwise_error(wide: Call, exact: Tensor, working: torch.dtype) -> Tensor:
     return error
 
 
+def _repeats_one_value(wide: Call) -> bool:
+    """Whether every reduced dim is expanded. A mean then equals an element, but is still a sum."""
+    dims = [wide["dim"]] if isinstance(wide["dim"], int) else wide["dim"]
+    return bool(dims and wide["self"].dim()) and all(wide["self"].stride(d) == 0 for d in dims)
+
+
 def _only_moves_data(wide: Call, exact: Tensor) -> bool:
+    if wide.op.kind == "reduction" and _repeats_one_value(wide):
+        return False
     values = [tensor.double().flatten() for tensor in wide.tensors]
     return bool(values) and bool((torch.isin(exact, torch.cat(values)) | exact.isnan()).all())
 
