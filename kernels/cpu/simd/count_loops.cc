@@ -32,8 +32,9 @@ int64_t count_run(const uint8_t* bytes, int64_t length) {
 
 }  // namespace
 
-void count_columns(States states, DenseRows rows, int64_t /*first*/,
-                   math::Parameter /*parameter*/) {
+// Exported, because a pack that uses Sum refers to these.
+OPLOOM_API void count_columns(States states, DenseRows rows, int64_t /*first*/,
+                              math::Parameter /*parameter*/) {
   constexpr int64_t kBatch = kMostInAByte / kStreams;
   auto* totals = reinterpret_cast<int64_t*>(states.data);
   const int streams = rows.stream_gap != 0 ? kStreams : 1;
@@ -51,7 +52,8 @@ void count_columns(States states, DenseRows rows, int64_t /*first*/,
   }
 }
 
-void count_rows(States states, DenseRows rows, int64_t /*first*/, math::Parameter /*parameter*/) {
+OPLOOM_API void count_rows(States states, DenseRows rows, int64_t /*first*/,
+                           math::Parameter /*parameter*/) {
   auto* totals = reinterpret_cast<int64_t*>(states.data);
   const int streams = rows.stream_gap != 0 ? kStreams : 1;
   for (int64_t r = 0; r < rows.count; ++r) {
