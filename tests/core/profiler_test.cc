@@ -86,9 +86,8 @@ TEST(Profiler, SelfLeavesOutWhatIsNested) {
 
 TEST(Profiler, SeesTheOpsInsideAComposite) {
   const Tensor x = ones({4, 5});
-  const Profile profile = profile_of([&] { logsumexp(x, 1); });
-  ASSERT_GT(profile.events.size(), 2U);
-  EXPECT_EQ(profile.events[0].name, "logsumexp");
+  const Profile profile = profile_of([&] { argsort(x, 1); });
+  ASSERT_EQ(names_of(profile.events), (Names{"argsort", "sort_out"}));
   int64_t self_ns = 0;
   for (const ProfileEvent& event : profile.events) self_ns += event.self_ns;
   EXPECT_EQ(self_ns, profile.events[0].total_ns);
