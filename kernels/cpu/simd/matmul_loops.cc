@@ -51,26 +51,34 @@ struct Operands {
   T beta;
 };
 
+// The sums stay in registers only if these loops are unrolled. unrolled() would do too, but its
+// many lambdas are slow to compile.
 template <class T, int Rows, int Vectors, class Lanes>
 OPLOOM_INLINE void write_tile(const Operands<T>& in, int64_t row, int64_t column,
-                              Full<T> (&sums)[Rows][Vectors], Lanes lanes) {
-  const auto for_each = [&](int64_t stride, auto body) {
-    unrolled<Rows * Vectors>([&](auto i) {
-      body(sums[i / Vectors][i % Vectors],
-           (row + i / Vectors) * stride + column + i % Vectors * Full<T>::kLanes);
-    });
-  };
-  if (in.alpha != 1) for_each(0, [&](Full<T>& sum, int64_t /*at*/) { sum *= in.alpha; });
-  if (in.addend != nullptr) {
-    for_each(in.shape.addend_stride, [&](Full<T>& sum, int64_t at) {
-      sum = mul_add(lanes.load(in.addend + at), in.beta, sum);
-    });
+                              Full<T> (&sums)[Rows * Vectors], Lanes lanes) {
+  constexpr int kLanes = Full<T>::kLanes;
+  if (in.alpha != 1) {
+#pragma GCC unroll 24
+    for (int i = 0; i < Rows * Vectors; ++i) sums[i] *= in.alpha;
   }
-  for_each(in.shape.out_stride,
-           [&, out = in.out](Full<T>& sum, int64_t at) { lanes.store(sum, out + at); });
+  if (in.addend != nullptr) {
+    const int64_t stride = in.shape.addend_stride;
+    const T* addend = in.addend + row * stride + column;
+#pragma GCC unroll 24
+    for (int i = 0; i < Rows * Vectors; ++i) {
+      sums[i] = mul_add(lanes.load(addend + i / Vectors * stride + i % Vectors * kLanes), in.beta,
+                        sums[i]);
+    }
+  }
+  const int64_t stride = in.shape.out_stride;
+  T* out = in.out + row * stride + column;
+#pragma GCC unroll 24
+  for (int i = 0; i < Rows * Vectors; ++i) {
+    lanes.store(sums[i], out + i / Vectors * stride + i % Vectors * kLanes);
+  }
 }
 
-/// Only a tile of one vector may pass the last column. On its way, it prefetches a line from
+/// Only a tile of one vector may pass the last column. On its way, a tile prefetches a line from
 /// `ahead` on for every kUnroll steps.
 template <class T, int Rows, int Vectors>
 [[gnu::flatten, gnu::noinline]] void multiply_tile(const Operands<T>& in, int64_t row,
@@ -83,21 +91,24 @@ template <class T, int Rows, int Vectors>
   const T* b = in.b + in.offset_of(column);
   const int64_t left = in.shape.columns - column;
   const bool partial = Vectors == 1 && left < V::kLanes;
-  V sums[Rows][Vectors];
-  unrolled<Rows * Vectors>([&](auto i) { sums[i / Vectors][i % Vectors] = 0; });
+  V sums[Rows * Vectors];
+#pragma GCC unroll 24
+  for (int i = 0; i < Rows * Vectors; ++i) sums[i] = 0;
   const auto step = [&](int64_t at) {
     V line[Vectors];
-    unrolled<Vectors>([&](auto v) {
+#pragma GCC unroll 8
+    for (int v = 0; v < Vectors; ++v) {
       line[v] = partial ? load_first<V>(b, left) : V::load(b + in.offset_of(v * V::kLanes));
-    });
-    unrolled<Rows>([&](auto r) {
-      const V x = a[r * a_stride + at];
-      unrolled<Vectors>([&](auto v) { sums[r][v] = mul_add(x, line[v], sums[r][v]); });
-    });
+    }
+#pragma GCC unroll 24
+    for (int i = 0; i < Rows * Vectors; ++i) {
+      sums[i] = mul_add(V(a[i / Vectors * a_stride + at]), line[i % Vectors], sums[i]);
+    }
     b += b_stride;
   };
   int64_t at = 0;
-  if constexpr (V::kIsFloat && Vectors > 1) {
+  // The tiles that do most of the work.
+  if constexpr (V::kIsFloat && Vectors >= kTileVectors<T> && Rows * Vectors >= 8) {
     const T* out = in.out + row * in.shape.out_stride + column;
     for (int r = 0; r < Rows; ++r) {
       for (int byte = 0; byte < Vectors * kVectorBytes; byte += kPanelBytes) {
@@ -113,9 +124,9 @@ template <class T, int Rows, int Vectors>
   for (; at < depth; ++at) step(at);
 
   if constexpr (Vectors == 1) {
-    if (partial) return write_tile(in, row, column, sums, FirstLanes<V>{left});
+    if (partial) return write_tile<T, Rows, 1>(in, row, column, sums, FirstLanes<V>{left});
   }
-  write_tile(in, row, column, sums, WholeLanes<V>());
+  write_tile<T, Rows, Vectors>(in, row, column, sums, WholeLanes<V>());
 }
 
 /// Every row of some columns. Meanwhile the tiles fetch the next such strip, a part each.
