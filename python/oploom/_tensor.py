@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from oploom import _C, ops, serialization
+from oploom import _C, _reductions, ops, serialization
 from oploom._C import Tensor
 from oploom._nonzero import nonzero
 from oploom._unique import unique, unique_consecutive
@@ -141,6 +141,7 @@ def add_methods(table: _C.OpTable) -> None:
     attributes: dict[str, object] = {
         **{name: _cast_method(dtype) for name, dtype in _CASTS.items()},
         **table.methods(),
+        **_reductions.METHODS,
         "to": to,
         "cpu": cpu,
         "cuda": cuda,
