@@ -1,6 +1,6 @@
 """Tensor operators generated from one YAML file, with the names that PyTorch gives them."""
 
-from oploom import _C, _operators, _tensor, cuda, ops, profiler, return_types
+from oploom import _C, _operators, _tensor, cuda, linalg, ops, profiler, return_types
 from oploom._C import (
     Tensor,
     __version__,
@@ -30,6 +30,8 @@ from oploom._C import (
 )
 from oploom._nonzero import nonzero
 from oploom._packs import load_pack
+from oploom._reductions import count_nonzero, max, min, std, var, var_mean
+from oploom._searching import isin, searchsorted
 from oploom._unique import unique, unique_consecutive
 from oploom.profiler import profile, record_function
 
@@ -46,6 +48,7 @@ __all__ = [
     "best_simd_level",
     "bfloat16",
     "bool",
+    "count_nonzero",
     "cuda",
     "device",
     "double",
@@ -63,25 +66,33 @@ __all__ = [
     "int16",
     "int32",
     "int64",
+    "isin",
+    "linalg",
     "load_pack",
     "long",
     "manual_seed",
+    "max",
     "memory_stats",
+    "min",
     "nonzero",
     "ops",
     "profile",
     "profiler",
     "record_function",
     "return_types",
+    "searchsorted",
     "set_cache_limit",
     "set_num_threads",
     "set_simd_level",
     "short",
     "simd_level",
+    "std",
     "tensor",
     "uint8",
     "unique",
     "unique_consecutive",
+    "var",
+    "var_mean",
 ]
 
 _tensor.add_methods(_C.builtin_ops)
@@ -92,7 +103,7 @@ if TYPE_CHECKING:
     from oploom import runtime as runtime
     from oploom import testing as testing
 
-    # The wrapper `nonzero` takes more arguments than its op, and keeps the name.
+    # Wrappers such as `nonzero` take more arguments than their ops, and keep the names.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
     from oploom.torch_ops import register_with_torch as register_with_torch
 else:
