@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <new>
 #include <system_error>
 #include <utility>
 
@@ -37,8 +38,14 @@ class Descriptor {
 inline constexpr size_t kPieceBytes = size_t{256} << 10;
 
 [[noreturn]] inline void fail_to(const char* verb, const fs::path& path, int error = errno) {
+  if (error == ENOMEM) throw std::bad_alloc();
   fail<FileError>("cannot {} '{}': {}", verb, path.string(),
                   std::generic_category().message(error));
+}
+
+/// How each public function ends on std::bad_alloc.
+[[noreturn]] inline void fail_for_memory(const char* verb, const fs::path& path) {
+  fail<OutOfMemoryError>("cannot {} '{}': out of host memory", verb, path.string());
 }
 
 /// The system would take a null byte for the end of the path.

@@ -121,7 +121,7 @@ Graph load_from_text(const fs::path& path, const std::string& text) {
 }  // namespace
 }  // namespace files
 
-Graph load_graph(const std::filesystem::path& path) {
+Graph load_graph(const std::filesystem::path& path) try {
   for (std::error_code ignored;;) {
     const auto written = std::filesystem::last_write_time(path, ignored);
     const std::string text = files::read_graph_file(path);
@@ -134,6 +134,8 @@ Graph load_graph(const std::filesystem::path& path) {
       if (unchanged) throw;
     }
   }
+} catch (const std::bad_alloc&) {
+  files::fail_for_memory("read", path);
 }
 
 Module load(const std::filesystem::path& path, Options options) {

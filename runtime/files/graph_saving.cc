@@ -3,11 +3,13 @@
 // Both files are written in full under hidden names, the weights take their name, and then the
 // graph does. That last rename is the one step that replaces the model. The old weights go after.
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <tuple>
 
 #include "oploom/runtime/files.h"
@@ -82,11 +84,11 @@ std::string first_bytes(const fs::path& path, size_t most) {
 }
 
 /// The weights of the graph at `path`, if save() wrote them.
-std::optional<std::string> saved_weights(const fs::path& path) {
+std::optional<fs::path> saved_weights(const fs::path& path) {
   try {
     const GraphDocument old = read_graph_text(first_bytes(path, kMaxGraphBytes)).document;
     if (!old.checksum.empty() && old.weights.ends_with(weights_suffix(old.checksum))) {
-      return old.weights;
+      return path.parent_path() / old.weights;
     }
     return std::nullopt;
   } catch (const Error&) {
@@ -96,7 +98,7 @@ std::optional<std::string> saved_weights(const fs::path& path) {
 
 /// Whether a file beside the weights, such as a copy of the old graph, names them or links to them.
 /// In doubt, one does.
-bool has_users(const fs::path& weights) {
+bool has_users(const fs::path& weights) try {
   const std::string name = weights.filename().string();
   const auto uses = [&](const fs::directory_entry& entry) {
     if (entry.path() == weights || !entry.is_regular_file()) return false;
@@ -109,11 +111,18 @@ bool has_users(const fs::path& weights) {
     return first_bytes(entry.path(), is_yaml ? kMaxGraphBytes : size_t{64} << 10).find(name) !=
            std::string::npos;
   };
-  try {
-    return std::any_of(fs::directory_iterator(weights.parent_path()), {}, uses);
-  } catch (const std::exception&) {
-    return true;
+  // libstdc++'s directory_iterator ends the process when memory runs out.
+  const fs::path folder = weights.parent_path();
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  while (listing != nullptr) {
+    errno = 0;
+    const dirent* entry = readdir(listing.get());
+    if (entry == nullptr) return errno != 0;
+    if (uses(fs::directory_entry(folder / entry->d_name))) return true;
   }
+  return true;
+} catch (const std::exception&) {
+  return true;
 }
 
 void remove_if_unused(const fs::path& weights) {
@@ -143,20 +152,26 @@ void save_graph(const Graph& graph, const fs::path& path) {
   draft.finish();
 
   const FolderLock lock(folder);
-  const std::optional<std::string> old_weights = saved_weights(target);
-  if (weights) weights->publish_as(folder / document.weights);
+  // Made first, since running out of memory must not fail a save that has replaced the model.
+  const fs::path new_weights = folder / document.weights;
+  const std::optional<fs::path> old_weights = saved_weights(target);
+  if (weights) weights->publish_as(new_weights);
   try {
     draft.publish();
-  } catch (const FileError&) {
-    if (weights) remove_if_unused(folder / document.weights);
+  } catch (...) {
+    if (weights) remove_if_unused(new_weights);
     throw;
   }
-  if (old_weights && *old_weights != document.weights) remove_if_unused(folder / *old_weights);
+  if (old_weights && *old_weights != new_weights) remove_if_unused(*old_weights);
 }
 
 }  // namespace
 }  // namespace files
 
-void save(const Graph& graph, const std::filesystem::path& path) { files::save_graph(graph, path); }
+void save(const Graph& graph, const std::filesystem::path& path) try {
+  files::save_graph(graph, path);
+} catch (const std::bad_alloc&) {
+  files::fail_for_memory("write", path);
+}
 
 }  // namespace oploom::runtime

@@ -188,18 +188,22 @@ std::string header_for(const Tensor& tensor) {
 }  // namespace
 }  // namespace files
 
-Tensor load_npy(const std::filesystem::path& path) {
+Tensor load_npy(const std::filesystem::path& path) try {
   files::InputFile file(path);
   return files::about_file(path, [&] { return files::read_npy(file); });
+} catch (const std::bad_alloc&) {
+  files::fail_for_memory("read", path);
 }
 
-void save_npy(const Tensor& tensor, const std::filesystem::path& path) {
+void save_npy(const Tensor& tensor, const std::filesystem::path& path) try {
   if (!tensor.defined()) fail<ValueError>("cannot save an undefined tensor");
   const std::string header = files::header_for(tensor);
   files::DraftFile file(files::prepare_target(path));
   file.write(header);
   files::write_tensor(file, tensor);
   file.publish();
+} catch (const std::bad_alloc&) {
+  files::fail_for_memory("write", path);
 }
 
 }  // namespace oploom::runtime

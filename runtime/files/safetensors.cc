@@ -109,15 +109,19 @@ void write_safetensors(DraftFile& file, const NamedTensors& tensors) {
 
 }  // namespace files
 
-NamedTensors load_safetensors(const std::filesystem::path& path) {
+NamedTensors load_safetensors(const std::filesystem::path& path) try {
   files::InputFile file(path);
   return files::about_file(path, [&] { return files::read_safetensors(file); });
+} catch (const std::bad_alloc&) {
+  files::fail_for_memory("read", path);
 }
 
-void save_safetensors(const NamedTensors& tensors, const std::filesystem::path& path) {
+void save_safetensors(const NamedTensors& tensors, const std::filesystem::path& path) try {
   files::DraftFile file(files::prepare_target(path));
   files::write_safetensors(file, tensors);
   file.publish();
+} catch (const std::bad_alloc&) {
+  files::fail_for_memory("write", path);
 }
 
 }  // namespace oploom::runtime
