@@ -36,6 +36,10 @@ void unbind(Plan& plan) {
   }
 }
 
+bool is_supplied(const Tensor& output, const Tensor& result) {
+  return output.defined() && output.sizes() == result.sizes();
+}
+
 ProfileEvent describe_group(const Plan& plan, const Step& first) {
   ProfileEvent event;
   if (first.call) {
@@ -112,14 +116,31 @@ Tensor Executor::memory_for(const Plan& plan, const Buffer& buffer, TensorList o
   if (buffer.output >= 0) {
     const Tensor& supplied = outputs[buffer.output];
     const Tensor& result = plan.outputs[buffer.output].tensor;
-    if (!supplied.defined() || supplied.sizes() != result.sizes()) {
+    if (!is_supplied(supplied, result)) {
       return allocate_tensor(buffer.bytes, kUInt8, buffer.device);
     }
     // An earlier step's result waits, since a later one might yet refuse its data.
     const bool by_last_step = plan.steps[buffer.born].group_end == std::ssize(plan.steps);
-    if (by_last_step && can_write_to(supplied, result)) return supplied;
+    if (by_last_step && can_write_to(supplied, result) && !copies_any_output(plan, outputs)) {
+      return supplied;
+    }
   }
   return Context(buffer.device).temporary(buffer.bytes, kUInt8);
+}
+
+bool Executor::must_copy(const Plan& plan, TensorList outputs, size_t index) const {
+  const auto& [result, buffer] = plan.outputs[index];
+  if (buffer == nullptr) return true;
+  if (!is_supplied(outputs[index], result)) return buffer->output != static_cast<int>(index);
+  return buffer->place == Buffer::Place::Imported && program_.is_input(buffer->value);
+}
+
+/// Such a copy takes memory after the last step, when it is too late to fail with nothing written.
+bool Executor::copies_any_output(const Plan& plan, TensorList outputs) const {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (must_copy(plan, outputs, i)) return true;
+  }
+  return false;
 }
 
 bool Executor::can_write_to(const Tensor& supplied, const Tensor& result) const {
@@ -176,12 +197,9 @@ void Executor::run_group(Step& first) {
 /// Whatever can fail, or reads an input, is done before any of the caller's tensors is written.
 void Executor::deliver_outputs(const Plan& plan, std::vector<Tensor>& outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const auto& [result, buffer] = plan.outputs[i];
-    const bool supplied = outputs[i].defined() && outputs[i].sizes() == result.sizes();
-    const bool is_input = buffer != nullptr && buffer->place == Buffer::Place::Imported &&
-                          program_.is_input(buffer->value);
-    if (supplied ? buffer != nullptr && !is_input
-                 : buffer != nullptr && buffer->output == static_cast<int>(i)) {
+    const Tensor& result = plan.outputs[i].tensor;
+    const bool supplied = is_supplied(outputs[i], result);
+    if (!must_copy(plan, outputs, i)) {
       finished_[i] = result;
       continue;
     }

@@ -34,6 +34,8 @@ class Executor {
   void run_segment(size_t index, std::vector<Tensor>& outputs);
   void bind(Plan& plan, TensorList outputs);
   Tensor memory_for(const Plan& plan, const Buffer& buffer, TensorList outputs) const;
+  bool must_copy(const Plan& plan, TensorList outputs, size_t index) const;
+  bool copies_any_output(const Plan& plan, TensorList outputs) const;
   bool can_write_to(const Tensor& supplied, const Tensor& result) const;
   void run_steps(Plan& plan);
   void run_group_watched(Plan& plan, Step& first);

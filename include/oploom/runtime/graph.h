@@ -29,6 +29,13 @@ struct Argument {
   /// Braces always make a list: `{}` aside, which is None.
   Argument(std::initializer_list<Argument> items) : content(List(items)) {}
 
+  // In libstdc++ 12, this variant's copy constructor crashes when memory runs out.
+  Argument(const Argument& other) { content = other.content; }
+  Argument(Argument&& other) = default;
+  Argument& operator=(const Argument& other) = default;
+  Argument& operator=(Argument&& other) = default;
+  ~Argument() = default;
+
   bool is_none() const { return content.index() == 0; }
   /// Each is null unless the argument is of that sort.
   const Scalar* number() const { return std::get_if<Scalar>(&content); }
