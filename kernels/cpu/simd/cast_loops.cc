@@ -1,7 +1,7 @@
-// Dense casts between every pair of dtypes. The compiler vectorises convert(); only float16 has
-// instructions that it does not find.
+// Dense casts between every pair of dtypes. The compiler vectorises convert(); only for the
+// 16-bit floats are there instructions that it does not find.
 
-#include "kernels/cpu/simd/level.h"
+#include "kernels/cpu/simd/narrow_floats.h"
 #include "kernels/cpu/transfer.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
@@ -16,19 +16,15 @@ template <class To, class From>
   auto* to = static_cast<Write*>(destination);
   const auto* from = static_cast<const Read*>(source);
   int64_t done = 0;
-#ifdef __F16C__
-  if constexpr (std::is_same_v<To, float> && std::is_same_v<From, Half>) {
-    for (; done + 8 <= count; done += 8) {
-      const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done));
-      _mm256_storeu_ps(to + done, _mm256_cvtph_ps(halves));
-    }
-  } else if constexpr (std::is_same_v<To, Half> && std::is_same_v<From, float>) {
-    for (; done + 8 <= count; done += 8) {
-      const __m128i halves = _mm256_cvtps_ph(_mm256_loadu_ps(from + done), _MM_FROUND_NO_EXC);
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(to + done), halves);
+  constexpr int kLanes = Full<float>::kLanes;
+  if constexpr (kHasNarrowFloats && std::is_same_v<To, float> && kIs16BitFloat<From>) {
+    for (; done + kLanes <= count; done += kLanes) load_narrow<From>(from + done).store(to + done);
+  } else if constexpr (kHasNarrowFloats && kIs16BitFloat<To> && std::is_same_v<From, float>) {
+    for (; done + 2 * kLanes <= count; done += 2 * kLanes) {
+      store_narrow(static_cast<To*>(destination) + done, Full<float>::load(from + done),
+                   Full<float>::load(from + done + kLanes));
     }
   }
-#endif
   for (int64_t i = done; i < count; ++i) {
     Stored<From> element;
     if constexpr (kIs16BitFloat<From>) {
@@ -44,11 +40,26 @@ template <class To, class From>
   }
 }
 
+/// As round_to_odd(), but to 14 bits, with no comparisons. That is two more than a 16-bit float
+/// has, and few enough that float32 holds whatever does not then round to zero or infinity.
+OPLOOM_INLINE float sticky_float(double x) {
+  constexpr uint64_t kDropped = (uint64_t{1} << 39) - 1;
+  const auto bits = __builtin_bit_cast(uint64_t, x);
+  return static_cast<float>(
+      __builtin_bit_cast(double, (bits | ((bits & kDropped) + kDropped)) & ~kDropped));
+}
+
 template <class From>
 [[gnu::flatten, gnu::noinline]] void prepare_narrowing(float* to, const void* source,
                                                        int64_t count) {
   const auto* from = static_cast<const From*>(source);
-  for (int64_t i = 0; i < count; ++i) to[i] = float_for_narrowing(from[i]);
+  for (int64_t i = 0; i < count; ++i) {
+    if constexpr (std::is_same_v<From, int64_t>) {
+      to[i] = float_for_narrowing(from[i]);
+    } else {
+      to[i] = sticky_float(from[i]);
+    }
+  }
 }
 
 /// A 16-bit float comes from and goes to float32, so the other pairs take two steps.

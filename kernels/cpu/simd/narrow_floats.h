@@ -11,7 +11,7 @@ namespace oploom::cpu::OPLOOM_LEVEL {
 inline constexpr bool kHasNarrowFloats = true;
 
 template <class T>
-OPLOOM_INLINE Full<float> load_widened(const void* from) {
+OPLOOM_INLINE Full<float> load_narrow(const void* from) {
   using V = Full<float>;
   // The forms with a full mask are the same instructions; GCC 12 warns, wrongly, about the others.
 #ifdef __AVX512F__
@@ -37,7 +37,7 @@ OPLOOM_INLINE Full<uint32_t> bfloat16_bits(Full<float> x) {
 
 /// Stores two registers, since AVX2 packs two at once.
 template <class T>
-OPLOOM_INLINE void store_narrowed(T* to, Full<float> first, Full<float> second) {
+OPLOOM_INLINE void store_narrow(T* to, Full<float> first, Full<float> second) {
 #ifdef __AVX512F__
   const auto narrow = [](Full<float> x) {
     if constexpr (std::is_same_v<T, Half>)
@@ -62,9 +62,9 @@ OPLOOM_INLINE void store_narrowed(T* to, Full<float> first, Full<float> second) 
 inline constexpr bool kHasNarrowFloats = false;
 
 template <class T>
-Full<float> load_widened(const void* from);
+Full<float> load_narrow(const void* from);
 template <class T>
-void store_narrowed(T* to, Full<float> first, Full<float> second);
+void store_narrow(T* to, Full<float> first, Full<float> second);
 #endif
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

@@ -37,7 +37,7 @@ class OperandReader {
     const std::byte* from = next_[k];
     next_[k] += step_[k];
     if constexpr (kIs16BitFloat<T>) {
-      const Flags bits = math::reinterpret<Flags>(load_widened<T>(from)) | fixed_[k];
+      const Flags bits = math::reinterpret<Flags>(load_narrow<T>(from)) | fixed_[k];
       if constexpr (Form.is_mask(k)) {
         return bits != 0;
       } else {
@@ -78,7 +78,7 @@ template <class Functor, Signature Form, class T>
       // A loop of two turns, which the compiler unrolls only for a short functor.
       V results[2];
       for (V& result : results) result = compute();
-      store_narrowed(static_cast<T*>(out) + i, results[0], results[1]);
+      store_narrow(static_cast<T*>(out) + i, results[0], results[1]);
     }
   } else {
     for (int64_t i = 0; i < count; i += V::kLanes) compute().store(static_cast<T*>(out) + i);
