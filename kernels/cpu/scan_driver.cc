@@ -17,6 +17,7 @@ namespace {
 // The place in a LoopDim's strides of the states that outlive a tile.
 constexpr int kStateOperand = 1 + kMaxReducerResults;
 constexpr int64_t kFewestColumns = 8;
+constexpr int64_t kLongLane = 128;
 constexpr int64_t kFewestSegments = 8;
 // Not a power of two, so that the segments of a tile fall in different cache sets.
 constexpr int64_t kSegmentLength = 1040;
@@ -38,15 +39,18 @@ class Scan {
     const bool few_lanes = lanes < (has_columns(plan_.lanes) ? 128 : kFewestColumns);
     if (few_lanes && step_.size >= kFewestSegments * kSegmentLength) return run_in_segments();
     LoopNest nest = plan_.lanes;
-    prefer_long_loop(nest, 0, kFewestColumns);
+    if (!has_columns(nest)) prefer_long_loop(nest, 0, kFewestColumns);
     sweep(nest, 0, step_.size, nullptr, true);
   }
 
  private:
-  /// Whether neighbouring lanes are neighbours in memory, and enough to fill a register.
+  /// Whether neighbouring lanes are neighbours in memory, and enough to fill a register. Fewer will
+  /// do if they are long, since the other way would transpose them.
   bool has_columns(const LoopNest& nest) const {
-    const bool finer = step_.size == 1 || std::abs(nest[0].stride[0]) < std::abs(step_.stride[0]);
-    return finer && nest[0].size >= kFewestColumns;
+    // A broadcast input has no order of its own, so the result's decides.
+    const int k = nest[0].stride[0] == 0 || step_.stride[0] == 0 ? 1 : 0;
+    const bool finer = step_.size == 1 || std::abs(nest[0].stride[k]) < std::abs(step_.stride[k]);
+    return finer && nest[0].size >= (step_.size >= kLongLane ? 2 : kFewestColumns);
   }
 
   void run_in_segments() const {
