@@ -7,7 +7,7 @@ from keyword import iskeyword
 from . import kernels
 from .forms import Form, lower_forms, out_params
 from .model import Op
-from .problems import Report, unknown
+from .problems import Report, quoted, unknown
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -138,10 +138,13 @@ def _functions(ops: Sequence[Op]) -> Iterator[tuple[Op, str, str]]:
 
 def _cases(ops: Sequence[Op], declared: Mapping[str, int]) -> Iterator[tuple[Op, str, str]]:
     by_name = {op.name: op for op in ops}
+    guesses = 0  # Each looks at every op.
     for op in ops:
         for name in (name for cases in op.cases.values() for name in cases.values()):
             if name not in declared:
-                yield op, "cases", unknown("op", name, declared)
+                guesses += 1
+                plain = f"unknown op {quoted(name)}"
+                yield op, "cases", unknown("op", name, declared) if guesses <= 20 else plain
             elif (target := by_name.get(name)) and not _can_hand_over(op, target):
                 expected = "a pointwise op with no cases, whose arguments are this op's first ones"
                 yield op, "cases", f"expected {expected}, but got '{target.signature}'"

@@ -10,7 +10,7 @@ def ops_in_graph(path: Path) -> list[tuple[str, int]]:
     """Each node's op and line, but for the ops of packs and of the runtime itself."""
     report, found = Report(), []
     with report.catching(1):
-        graph = load(path, report)
+        graph = load(path, report, max_mebibytes=64)  # As the runtime allows.
         if not isinstance(graph, Keys) or not (_find(graph, "format") and _find(graph, "outputs")):
             raise InvalidError("expected a graph file, which has the keys 'format' and 'outputs'")
         nodes = _find(graph, "nodes")

@@ -13,11 +13,12 @@ import yaml
 
 from .problems import InvalidError, Report, quoted, unknown
 
+MAX_MEBIBYTES = 4
 MAX_DEPTH = 32
 MAX_ALIASED_SIZE = 200_000
 
 _WORDS = {"": None, "~": None, "null": None, "none": None, "true": True, "false": False}
-_FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_FLOAT = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,14 @@ class Keys:
 Node = Text | Items | Keys
 
 
-def load(path: Path, report: Report) -> Node:
+def load(path: Path, report: Report, max_mebibytes: int = MAX_MEBIBYTES) -> Node:
     """The file's one document. Raises InvalidError where the rest of the file cannot be read."""
+    with path.open("rb") as file:
+        data = file.read((max_mebibytes << 20) + 1)
+    if len(data) > max_mebibytes << 20:
+        raise InvalidError(f"the file is over {max_mebibytes} MiB; split it")
     try:
-        source = path.read_text(encoding="utf-8-sig")
+        source = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InvalidError("this is not UTF-8; save the file as UTF-8", line) from None

@@ -1,5 +1,6 @@
 """Fills in the templates, and breaks the long lines of the C++ that results."""
 
+import bisect
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -77,7 +78,8 @@ def _broken(line: str) -> Iterator[str]:
         depth += (token[0] in "([{<") - (token[0] in ")]}>")
     start, indent = 0, ""
     while len(indent) + len(line) - start > LINE_LENGTH:
-        ahead = [comma for comma in commas if comma[1] > start]
+        first = bisect.bisect_right(commas, start, key=lambda comma: comma[1])
+        ahead = commas[first : first + LINE_LENGTH]
         fitting = [comma for comma in ahead if len(indent) + comma[1] - start - 1 <= LINE_LENGTH]
         if not ahead:
             break

@@ -10,16 +10,19 @@ from typing import NoReturn
 from .model import Parameter, Result, Signature, Type
 from .problems import InvalidError, quoted, unknown
 
+MAX_LENGTH = 4000
 BASE_TYPES = ("Tensor", "Scalar", "int", "SymInt", "float", "bool", "str", "ScalarType", "Device")
 LIST_TYPES = ("Tensor[]", "int[]")
 _CPP_SPELLINGS = {"double": "float", "int64_t": "int", "long": "int", "IntArrayRef": "int[]"}
 
 _NAME = r"[A-Za-z_]\w*"
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 
 
 def parse_signature(text: str) -> Signature:
+    if len(text) > MAX_LENGTH:
+        raise InvalidError(f"the signature has over {MAX_LENGTH} characters; shorten it")
     return _Parser(text).signature()
 
 
