@@ -1,0 +1,35 @@
+# For the presets asan and tsan. Include this before any target is made.
+
+set(OPLOOM_SANITIZERS "" CACHE STRING "Build with -fsanitize= this: address,undefined or thread")
+if(NOT OPLOOM_SANITIZERS)
+  return()
+endif()
+
+set(sanitize -fsanitize=${OPLOOM_SANITIZERS} -fno-sanitize-recover=all)
+set(instrument ${sanitize} -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+set(is_instrumented $<NOT:$<BOOL:$<TARGET_PROPERTY:OPLOOM_NEVER_RUNS>>>)
+add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,${is_instrumented}>:${instrument}>")
+add_link_options(${sanitize})
+
+function(oploom_adjust_for_sanitizers)
+  set(targets oploom oploom_kernels oploom_runtime oploom_baseline)
+  # A SIMD level that this CPU lacks is compiled as in any other build, so that ccache has it.
+  file(STRINGS /proc/cpuinfo features REGEX "^flags" LIMIT_COUNT 1)
+  foreach(level avx2 avx512)
+    if(features MATCHES " ${level}")
+      list(APPEND targets oploom_${level})
+    elseif(TARGET oploom_${level})
+      set_property(TARGET oploom_${level} PROPERTY OPLOOM_NEVER_RUNS ON)
+    endif()
+  endforeach()
+  foreach(target IN LISTS targets)
+    if(TARGET ${target})
+      target_compile_options(${target} PRIVATE -O1)
+    endif()
+  endforeach()
+
+  if(OPLOOM_SANITIZERS MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_sources(oploom PRIVATE ${PROJECT_SOURCE_DIR}/tests/robustness/tsan/plain_openmp.cc)
+  endif()
+endfunction()
+cmake_language(DEFER CALL oploom_adjust_for_sanitizers)
