@@ -12,6 +12,8 @@ from ..torch_side import run_torch, torch_refuses
 def _only_taken_when_empty(call: Call) -> bool:
     if call["self"].numel() > 0 or torch_refuses(call):
         return False
+    if call.op.name == "repeat":
+        return min(call["repeats"], default=0) < 0
     return torch_refuses(call.with_args(self=torch.zeros([1] * call["self"].dim())))
 
 
@@ -59,11 +61,13 @@ def _with_exact_ends(call: Call) -> Outcome:
 
 
 LINSPACE_ENDS = Difference(
-    topic="`linspace` with an infinite end, or an integer one past 2^53",
+    topic="`linspace` with an end that is not finite, or an integer one past 2^53",
     pytorch="Misses the ends.",
     oploom="Hits both exactly.",
     ops=("linspace",),
-    applies=lambda call: call["steps"] > 1 and max(abs(call["start"]), abs(call["end"])) > 2**53,
+    applies=lambda call: (
+        call["steps"] > 1 and not (abs(call["start"]) <= 2**53 and abs(call["end"]) <= 2**53)
+    ),
     expected=_with_exact_ends,
     example=example("linspace", start=0, end=math.inf, steps=2),
 )
