@@ -1,19 +1,18 @@
 """What PyTorch's dispatcher calls for one form of a registered op."""
 
-import contextvars
 from typing import Any
 
 import torch
+from torch._compile import _disable_dynamo
+from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd import forward_ad
 from torch.utils._pytree import tree_leaves
+from torch.utils.dlpack import from_dlpack
 
 from oploom._schemas import Schema
-from oploom._torch_shapes import fake_results
+from oploom._torch_shapes import fake_results, has_guessed_sizes, symbolic_sizes
 from oploom._torch_signatures import Form, form_name, out_names
 from oploom._torch_values import dtype_of
-
-# While this is set, a form that writes is traced as the functional form and a copy.
-FUNCTIONAL_ONLY = contextvars.ContextVar("FUNCTIONAL_ONLY", default=False)
 
 
 class Kernels:
@@ -28,10 +27,11 @@ class Kernels:
             if each.type.startswith(("ScalarType", "Device"))
         ]
         self._out_names = out_names(schema) if form is Form.OUT else []
+        self._may_need_checks = form is Form.FUNCTIONAL and has_guessed_sizes(schema)
         self._is_dynamic = schema.kind == "dynamic"
 
     # After a graph break, torch.compile would otherwise trace into the kernels.
-    @torch._disable_dynamo
+    @_disable_dynamo
     def run(self, /, *args: Any, **kwargs: Any) -> Any:
         given, written = self._bind(args, kwargs)
         arguments = {name: _shared(value) for name, value in given.items()}
@@ -39,17 +39,18 @@ class Kernels:
             arguments["out"] = _one_or_tuple([_shared(each) for each in written])
         results = self._function(**arguments)
         if written:
-            return _one_or_tuple(written)
-        tensors = map(torch.from_dlpack, results if isinstance(results, tuple) else [results])
+            return self._after_writing(written)
+        tensors = map(from_dlpack, results if isinstance(results, tuple) else [results])
         # The fake results of a dynamic op are row-major, and compiled code relies on that.
         return _one_or_tuple([each.contiguous() if self._is_dynamic else each for each in tensors])
 
     def fake(self, /, *args: Any, **kwargs: Any) -> Any:
         given, written = self._bind(args, kwargs)
-        values = list((self._defaults | given).values())
-        return _one_or_tuple(written or fake_results(self._schema, values))
+        if written:
+            return self._after_writing(written)
+        return _one_or_tuple(fake_results(self._schema, list((self._defaults | given).values())))
 
-    @torch._disable_dynamo
+    @_disable_dynamo
     def autograd(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Without this, PyTorch would take the gradient to be zero."""
         op = self._overload(self._form)
@@ -60,7 +61,7 @@ class Kernels:
         if tracked and torch._C._are_functorch_transforms_active():
             raise _no_gradient(op)
         if self._form is not Form.FUNCTIONAL:
-            if FUNCTIONAL_ONLY.get():
+            if any(isinstance(each, FunctionalTensor) for each in tensors):
                 return self._write_by_copying(args, kwargs)
             if tracked:
                 raise _no_gradient(op)
@@ -70,7 +71,13 @@ class Kernels:
             with torch._C._AutoDispatchBelowAutograd():
                 return op.redispatch(keys & torch._C._after_autograd_keyset, *args, **kwargs)
 
-        return _RefuseBackward.apply(op, call, *tensors) if tracked else call()
+        refusing: Any = _RefuseBackward
+        results = refusing.apply(op, call, *tensors) if tracked else call()
+        if self._may_need_checks:
+            listed = results if isinstance(results, tuple) else (results,)
+            if isinstance(listed[0], FunctionalTensor) and symbolic_sizes([args, kwargs]):
+                return _one_or_tuple(list(map(_with_fixed_sizes_checked, listed)))
+        return results
 
     def _bind(self, args: Any, kwargs: dict[str, Any]) -> tuple[dict[str, Any], list[torch.Tensor]]:
         """The op's own arguments by name, and the tensors that this form writes."""
@@ -87,11 +94,22 @@ class Kernels:
         return getattr(getattr(getattr(torch.ops, self._namespace), base), overload or "default")
 
     def _write_by_copying(self, args: Any, kwargs: dict[str, Any]) -> Any:
+        """Left to PyTorch 2.13, a custom op's write to a view gives wrong values in Inductor."""
         given, written = self._bind(args, kwargs)
         if "dtype" in self._names and given.get("dtype") is None:
             given["dtype"] = written[0].dtype
         results = tree_leaves(self._overload(Form.FUNCTIONAL)(**given))
-        return _one_or_tuple([to.copy_(each) for to, each in zip(written, results, strict=True)])
+        for target, result in zip(written, results, strict=True):
+            if target.shape != result.shape or not torch.can_cast(result.dtype, target.dtype):
+                raise ValueError(
+                    f"{self._overload(self._form)}: cannot write {result.dtype} of shape "
+                    f"{list(result.shape)} to {target.dtype} of shape {list(target.shape)}"
+                )
+            target.copy_(result)
+        return self._after_writing(written)
+
+    def _after_writing(self, written: list[torch.Tensor]) -> torch.Tensor | None:
+        return written[0] if self._form is Form.IN_PLACE else None
 
 
 class _RefuseBackward(torch.autograd.Function):
@@ -107,6 +125,17 @@ class _RefuseBackward(torch.autograd.Function):
         raise _no_gradient(context.op)
 
 
+def _with_fixed_sizes_checked(result: torch.Tensor) -> torch.Tensor:
+    """AOTAutograd folds away the assertion that a size is a constant, but keeps a split by it.
+
+    See Note [Symbolic sizes].
+    """
+    for dim, size in enumerate(result.shape):
+        if isinstance(size, int):
+            (result,) = result.split_with_sizes([size], dim)
+    return result
+
+
 def _no_gradient(op: Any) -> RuntimeError:
     return RuntimeError(
         f"{op} has no gradient, since oploom ops are for inference: "
@@ -115,7 +144,7 @@ def _no_gradient(op: Any) -> RuntimeError:
 
 
 def _has_tangent(tensor: torch.Tensor) -> bool:
-    return forward_ad.unpack_dual(tensor).tangent is not None
+    return forward_ad.unpack_dual(tensor).tangent is not None  # type: ignore[no-untyped-call]
 
 
 def _tensors_in(values: list[Any]) -> list[torch.Tensor]:

@@ -24,25 +24,42 @@ Formula = Callable[[Sequence[Any]], Any]  # Of a Point, or of the symbols themse
 _REFUSALS = (IndexError, TypeError, ValueError, RuntimeError)
 
 
+def has_guessed_sizes(schema: Schema) -> bool:
+    return schema.kind not in ("pointwise", "reduction", "scan")
+
+
+def symbolic_sizes(values: list[Any]) -> list[torch.SymInt]:
+    return [
+        size
+        for leaf in tree_leaves(values)
+        for size in (leaf.shape if isinstance(leaf, torch.Tensor) else [leaf])
+        if isinstance(size, torch.SymInt)
+    ]
+
+
 def fake_results(schema: Schema, values: list[Any]) -> list[torch.Tensor]:
     """`values` has one for each parameter."""
     rule = _Rule(schema, values)
     shapes: Sequence[Sequence[Any]]
+    assertions: list[tuple[Any, Any]] = []
     if rule.layouts[0][1] is None:
         context = torch.library.get_ctx()
         shapes = [[context.new_dynamic_size() for _ in range(rank)] for rank in rule.find_ranks()]
     elif not rule.symbols:
         shapes = rule.shapes
-    elif schema.kind in ("pointwise", "reduction", "scan"):
+    elif not has_guessed_sizes(schema):
         shapes = [_shape_by_kind(schema, values)] * len(rule.layouts)
     else:
-        shapes = _checked_shapes(rule)
+        shapes = _guessed_shapes(rule, assertions)
 
     device = _device(values)
     results = []
     for shape, (dtype, _, strides) in zip(shapes, rule.layouts, strict=True):
-        order = stride_order(strides) if strides else range(len(shape))
+        order = stride_order(strides) if strides else list(range(len(shape)))
         results.append(torch.empty_permuted(shape, order, dtype=TORCH_DTYPES[dtype], device=device))
+    # Only now, or the tracer would not find the symbols in the results.
+    for size, expected in assertions:
+        torch._check(size == expected)  # type: ignore[no-untyped-call]
     return results
 
 
@@ -71,13 +88,7 @@ class _Rule:
 
     def __init__(self, schema: Schema, values: list[Any]) -> None:
         self._schema, self._values = schema, values
-        sizes = [
-            size
-            for leaf in tree_leaves(values)
-            for size in (leaf.shape if isinstance(leaf, torch.Tensor) else [leaf])
-            if isinstance(size, torch.SymInt)
-        ]
-        distinct = {size.node.expr: size for size in sizes}
+        distinct = {size.node.expr: size for size in symbolic_sizes(values)}
         self.symbols = list(distinct.values())
         self._places = {expression: i for i, expression in enumerate(distinct)}
 
@@ -129,15 +140,15 @@ class _Rule:
         return number.node.pytype(number)  # It may decide a size, so guard on its value.
 
 
-def _checked_shapes(rule: _Rule) -> Sequence[Sequence[Any]]:
-    """See Note [Symbolic sizes]."""
+def _guessed_shapes(rule: _Rule, assertions: list[tuple[Any, Any]]) -> Sequence[Sequence[Any]]:
+    """Appends each size that has a formula, with that formula. See Note [Symbolic sizes]."""
     moves = list(_moves(rule))
     trials = {point: shapes for point in _trials(rule, moves) if (shapes := rule.shapes_at(point))}
     ranks = list(map(len, rule.shapes))
     if any(list(map(len, shapes)) != ranks for shapes in trials.values()):
         # No symbol can stand for a rank, so the trace holds only for the example's sizes.
         for symbol, size in zip(rule.symbols, rule.start, strict=True):
-            torch._check(symbol == size)
+            torch._check(symbol == size)  # type: ignore[no-untyped-call]
         return rule.shapes
 
     def size_of(result: int, dim: int) -> Any:
@@ -150,11 +161,7 @@ def _checked_shapes(rule: _Rule) -> Sequence[Sequence[Any]]:
                 break
         return size
 
-    assertions: list[tuple[Any, Any]] = []
-    shapes = [[size_of(result, dim) for dim in range(rank)] for result, rank in enumerate(ranks)]
-    for size, expected in assertions:
-        torch._check(size == expected)
-    return shapes
+    return [[size_of(result, dim) for dim in range(rank)] for result, rank in enumerate(ranks)]
 
 
 def _changed(point: Point, places: Sequence[int], change: Callable[[int], int]) -> Point:

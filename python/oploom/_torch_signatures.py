@@ -39,8 +39,10 @@ def signature(schema: Schema, form: Form) -> str:
     if form is Form.IN_PLACE:
         positional[0], results = "Tensor(a!) self", ["Tensor(a!)"]
     elif form is Form.OUT:
-        results = [f"Tensor({letter}!)" for letter, _ in zip("abcd", results, strict=False)]
-        keywords += map("{} {}".format, results, out_names(schema))
+        # To return `out`, it would need torch.Tag.out. Inductor 2.13 then calls it in place of the
+        # functional form, and fails on symbolic sizes.
+        keywords += map("Tensor({}!) {}".format, "abcd", out_names(schema))
+        results = []
     parameters = ", ".join(positional + ["*"] * bool(keywords) + keywords)
     returned = results[0] if len(results) == 1 else f"({', '.join(results)})"
     return f"{form_name(schema, form)}({parameters}) -> {returned}"

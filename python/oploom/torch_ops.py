@@ -103,7 +103,7 @@ def _register(namespace: str, schema: Schema) -> None:
     library: Any = _libraries[namespace]
     for form in forms_of(schema):
         tags = [torch.Tag.pt2_compliant_tag]
-        tags += {Form.IN_PLACE: [torch.Tag.inplace], Form.OUT: [torch.Tag.out]}.get(form, [])
+        tags += [torch.Tag.inplace] * (form is Form.IN_PLACE)
         tags += [torch.Tag.nondeterministic_seeded] * schema.random
         name, kernels = form_name(schema, form), Kernels(namespace, schema, form)
         library.define(signature(schema, form), tags=tags)

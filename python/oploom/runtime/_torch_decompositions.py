@@ -8,21 +8,18 @@ import torch
 from torch._decomp import decomposition_table
 from torch.export import ExportedProgram
 
-from oploom._torch_kernels import FUNCTIONAL_ONLY
 from oploom.runtime._torch_matching import schema_for
 from oploom.runtime._torch_nodes import has_own_translation
 from oploom.runtime._torch_rewrites import rewrites
 
 
 def decomposed(program: ExportedProgram) -> ExportedProgram:
-    token = FUNCTIONAL_ONLY.set(True)
-    try:
-        with torch.inference_mode(False), warnings.catch_warnings():
-            # PyTorch warns of its own use of a deprecated class.
-            warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
-            return program.run_decompositions(_table())
-    finally:
-        FUNCTIONAL_ONLY.reset(token)
+    # Registered ops rewrite their writes in their autograd kernels, which inference mode skips.
+    with torch.inference_mode(False), warnings.catch_warnings():
+        # PyTorch warns of its own use of a deprecated class.
+        warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
+        result: ExportedProgram = program.run_decompositions(_table())
+    return result
 
 
 def _table() -> dict[Any, Callable[..., Any]]:

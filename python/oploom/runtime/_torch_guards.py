@@ -38,7 +38,7 @@ def check_dimensions(
     writer: Writer, sizes: Sizes, inputs: list[UserInput], ranges: dict[Any, Any]
 ) -> None:
     """Checks the range of each dynamic size, and the sizes that are formulas of others."""
-    dimensions = []
+    dimensions: list[tuple[str, Any, Any, bool]] = []
     for each in inputs:
         if isinstance(each.traced, torch.SymInt):
             dimensions.append(

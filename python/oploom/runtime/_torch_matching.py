@@ -23,12 +23,12 @@ def schema_for(op: Any) -> Schema | None:
     """Whether or not it can take every value of the arguments."""
     if not isinstance(op, torch._ops.OpOverload) or op._schema.is_mutable:
         return None
+    name = op._name
     if op.namespace != "aten":
-        return registered_schema(op.name())
+        return registered_schema(name)
     if op in _RESHAPES:
         return _schemas.find("reshape")
-    name = op.name().removeprefix("aten::")
-    return _schemas.find(name) or next(_pointwise_twins(op), None)
+    return _schemas.find(name.removeprefix("aten::")) or next(_pointwise_twins(op), None)
 
 
 def _pointwise_twins(op: Any) -> Iterator[Schema]:

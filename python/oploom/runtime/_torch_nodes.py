@@ -65,8 +65,8 @@ class Translator:
     def _value_of(self, node: Node) -> Any:
         op: Any = node.target
         if op is operator.getitem:
-            items = self.argument(node.args[0])
-            return items[node.args[1]] if isinstance(items, list) else items
+            items, index = self.argument(node.args)
+            return items[index] if isinstance(items, list) else items
         if op in _OWN_TRANSLATIONS:
             return _OWN_TRANSLATIONS[op](self, node)
         if schema := schema_for(op):
@@ -102,8 +102,7 @@ class Translator:
         return names
 
     def _operand(self, parameter: Parameter, value: Any, node: Node) -> Any:
-        is_number = isinstance(_traced(value), (int, float, *SYMBOLIC))
-        if is_number and parameter.type in ("Tensor", "Tensor?") and not parameter.takes_number:
+        if _needs_tensor(parameter, _traced(value)):
             return self.as_tensor(f"{node.name}.{parameter.name}", value)
         return self.argument(value)
 
@@ -216,6 +215,11 @@ def _traced(value: Any) -> Any:
     return torch.fx.map_arg(value, lambda node: node.meta.get("val"))
 
 
+def _needs_tensor(parameter: Parameter, traced: Any) -> bool:
+    is_number = isinstance(traced, (int, float, *SYMBOLIC))
+    return is_number and parameter.type in ("Tensor", "Tensor?") and not parameter.takes_number
+
+
 def _is_dense(tensor: torch.Tensor) -> bool:
     expected = 1
     for dim in reversed(stride_order(tensor.stride())):
@@ -241,10 +245,8 @@ def _try_shape_rule(schema: Schema, bound: dict[str, Any], node: Node) -> None:
     ):
         return
     arguments = [described(value, example_of) for value in values]
-    for i, parameter in enumerate(schema.parameters):
-        if parameter.type == "Tensor" and isinstance(arguments[i], int | float):
-            if not parameter.takes_number:
-                return
+    if any(map(_needs_tensor, schema.parameters, values)):
+        return
     try:
         dtype = schema.infer(arguments)[0][0]
     except (IndexError, TypeError, ValueError, NotImplementedError) as error:

@@ -1,0 +1,109 @@
+"""Registered ops under torch.compile and torch.export, with sizes that change."""
+
+import pytest
+import torch
+import torch._functorch.config
+from torch.export import Dim
+
+import oploom as ol
+from oploom import _torch_shapes
+from tests.runtime.python.programs import Function, assert_matches, export
+
+NAMES = [
+    *("add", "cumsum", "sum", "sort", "cat", "nonzero", "arange", "repeat"),
+    *("flatten_dense_tensors", "index_select", "constant_pad_nd"),
+]
+ops = ol.register_with_torch(NAMES, namespace="tracing")
+aten = torch.ops.aten
+
+
+def with_sizes(result):
+    """Code after the op uses the sizes that the tracer believes in."""
+    return result * 2, torch.zeros(result.shape)
+
+
+# Each takes the namespace, so that PyTorch's own ops give the expected values.
+FUNCTIONS = {
+    "pointwise": lambda t, x: t.add(x[:, :1], x[0]),
+    "reduction": lambda t, x: t.sum.dim_IntList(x, [1], True),
+    "scan": lambda t, x: t.cumsum(x.t(), 0),
+    "the same sizes": lambda t, x: t.sort(x, 0)[0],
+    "a sum of sizes": lambda t, x: t.cat([x, x[1:], x]),
+    "a product of sizes": lambda t, x: t.flatten_dense_tensors([x]),
+    "a multiple of a size": lambda t, x: t.repeat(x, [2, 3]),
+    "a quotient of a size": lambda t, x: t.arange(0, x.shape[0], 2),
+    "no formula": lambda t, x: t.flatten_dense_tensors([x, x[0]]),
+    "from the data": lambda t, x: t.nonzero(x > 0),
+    "after one from the data": lambda t, x: t.index_select(x, 0, t.nonzero(x[:, 0] > 0).view(-1)),
+}
+SHAPES = [(5, 7), (9, 4), (6, 6)]
+
+
+@pytest.fixture(autouse=True)
+def forget_compiled_code():
+    torch.compiler.reset()
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_one_compiled_graph_serves_every_size(name):
+    compiled = torch.compile(
+        lambda x: with_sizes(FUNCTIONS[name](ops, x)),
+        dynamic=True,
+        fullgraph=True,
+        backend="aot_eager",
+    )
+    for i, shape in enumerate(SHAPES):
+        x = torch.randn(shape)
+        with torch.compiler.set_stance("fail_on_recompile" if i else "default"):
+            torch.testing.assert_close(compiled(x), with_sizes(FUNCTIONS[name](aten, x)))
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_the_exported_graph_runs_here_and_in_pytorch(name):
+    program = export(
+        lambda x: with_sizes(FUNCTIONS[name](ops, x)),
+        torch.randn(SHAPES[0]),
+        dynamic=[{0: Dim.DYNAMIC, 1: Dim.DYNAMIC}],
+    )
+    module, theirs = ol.runtime.from_torch(program), program.module()
+    for shape in SHAPES:
+        x = torch.randn(shape)
+        expected = with_sizes(FUNCTIONS[name](aten, x))
+        torch.testing.assert_close(theirs(x), expected)
+        assert_matches(module(x), expected)
+
+
+def writes(t, x):
+    y = x.t() + 1
+    t.cumsum_(y[1:], 1)
+    t.add(y[:, 0], y[:, 1], out=y[:, 2])
+    return t.cat([y, t.cumsum(y, 0)]).sin()
+
+
+# That cache would outlive a change to the kernels.
+@torch._functorch.config.patch(enable_autograd_cache=False)
+def test_the_default_compiler_sees_the_writes_and_the_strides():
+    compiled = torch.compile(lambda x: writes(ops, x), dynamic=True, fullgraph=True)
+    for shape in SHAPES[:2]:
+        x = torch.randn(shape)
+        torch.testing.assert_close(compiled(x), writes(aten, x), atol=1e-4, rtol=0)
+
+
+def test_writes_are_imported_as_functional_forms():
+    x = torch.randn(5, 7)
+    module = ol.runtime.from_torch(export(lambda x: writes(ops, x), x))
+    assert_matches(module(x), writes(aten, x))
+
+
+def test_a_formula_that_is_wrong_is_an_error_and_not_a_wrong_result(monkeypatch):
+    # With no trial but the example, any size seems to be constant.
+    monkeypatch.setattr(_torch_shapes, "_trials", lambda rule, moves: [rule.start])
+    model = Function(lambda x: with_sizes(ops.cat([x, x])))
+    program = export(model, torch.ones(5), dynamic=[{0: Dim.DYNAMIC}])
+    compiled = torch.compile(model, dynamic=True, backend="aot_eager")
+    for run in (program.module(), ol.runtime.from_torch(program), compiled):
+        assert run(torch.ones(5))[1].shape == (10,)
+        with pytest.raises(
+            (RuntimeError, ValueError), match=r"Runtime assertion failed|sum exactly"
+        ):
+            run(torch.ones(6))
