@@ -1,0 +1,116 @@
+"""Two models from Hugging Face, saved and then run by C++ programs that link no PyTorch."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from torch.export import Dim
+from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
+
+import oploom as ol
+from examples import embed_export
+from tests.runtime.python.programs import export
+
+BUILD = Path(ol.__file__).parents[2]
+RUN = BUILD / "runtime/command/oploom-run"
+EMBED = BUILD / "examples/oploom_embed"
+TOLERANCE = {"atol": 1e-3, "rtol": 0}
+
+
+def run(*command):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+
+
+def run_graph(folder, ids, mask):
+    inputs, outputs = folder / "inputs.safetensors", folder / "outputs.safetensors"
+    save_file({"ids": ids, "mask": mask}, inputs)
+    done = run(RUN, folder / "graph.yaml", "--input", inputs, "--output", outputs)
+    assert done.returncode == 0, done.stderr
+    (result,) = load_file(outputs).values()
+    return result
+
+
+def tokens(lengths):
+    """A row for each length, padded on the right."""
+    generator = torch.Generator().manual_seed(sum(lengths))
+    mask = (torch.arange(max(lengths)) < torch.tensor(lengths).unsqueeze(1)).long()
+    return torch.randint(1000, 20000, mask.shape, generator=generator) * mask, mask
+
+
+@pytest.mark.parametrize("program", [RUN, EMBED], ids=lambda path: path.name)
+def test_the_programs_link_no_pytorch(program):
+    libraries = [line.split()[0] for line in run("ldd", program).stdout.splitlines()]
+    assert any("libc.so" in name for name in libraries)
+    assert not [name for name in libraries if any(map(name.count, ["torch", "c10", "python"]))]
+
+
+@pytest.fixture(scope="module")
+def minilm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("minilm")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["embed_export.py", os.fspath(folder)])
+        embed_export.main()
+    encoder = AutoModel.from_pretrained(embed_export.MODEL).requires_grad_(False)
+    yield folder, embed_export.Embedder(encoder).eval()
+    shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("lengths", [[1], [7], [33, 5, 20], [200, 128]], ids=str)
+def test_minilm_matches(minilm, lengths):
+    folder, model = minilm
+    inputs = tokens(lengths)
+    torch.testing.assert_close(run_graph(folder, *inputs), model(*inputs), **TOLERANCE)
+
+
+def test_the_example_scores_sentences_as_pytorch_does(minilm):
+    folder, model = minilm
+    sentences = [
+        "How do I bake bread?",
+        "Knead the dough, let it rise, and put it in a hot oven.",
+        "The 7:45 train isn't running (unbelievably) " + "x" * 101,
+        "",
+    ]
+    batch = AutoTokenizer.from_pretrained(embed_export.MODEL)(sentences, padding=True)
+    vectors = model(torch.tensor(batch["input_ids"]), torch.tensor(batch["attention_mask"]))
+    lines = run(EMBED, folder, *sentences).stdout.splitlines()
+    scores = torch.tensor([float(line.split()[0]) for line in lines])
+    torch.testing.assert_close(scores, vectors[1:] @ vectors[0], **TOLERANCE)
+
+
+@pytest.mark.parametrize(("sentence", "message"), [("a " * 600, "<= 512"), ("é", "only ASCII")])
+def test_the_example_refuses_what_it_cannot_read(minilm, sentence, message):
+    done = run(EMBED, minilm[0], "A query", sentence)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert message in done.stderr
+
+
+class Logits(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+
+    def forward(self, ids, mask):
+        return self.model(input_ids=ids, attention_mask=mask, use_cache=False).logits
+
+
+@pytest.fixture(scope="module")
+def distilgpt2(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("distilgpt2")
+    model = Logits().eval().requires_grad_(False)
+    dims = {0: Dim("batch"), 1: Dim("length", max=1024)}
+    program = export(model, *tokens([6, 4]), dynamic=[dims, dims])
+    ol.runtime.from_torch(program).save(folder / "graph.yaml")
+    yield folder, model
+    shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("lengths", [[1], [17, 9], [70]], ids=str)
+def test_distilgpt2_matches(distilgpt2, lengths):
+    folder, model = distilgpt2
+    inputs = tokens(lengths)
+    torch.testing.assert_close(run_graph(folder, *inputs), model(*inputs), **TOLERANCE)
