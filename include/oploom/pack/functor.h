@@ -40,6 +40,7 @@ namespace oploom::pack {
 using math::IndexOf;
 using math::MaskOf;
 using math::Pair;
+using math::Parameter;
 
 using math::abs;
 using math::at_least;

@@ -61,6 +61,15 @@
   examples:
     - {self: [[1, 5, 2], [7, 0, 3]], dim: 1, result: [[1, 0], [5, 7]]}
 
+- func: count_above(Tensor self, int dim, Scalar level=0) -> Tensor
+  doc: How many elements along `dim` are above `level`.
+  kind: reduction
+  dtypes: float32
+  dispatch: {CPU: CountAbove}
+  ref: np.sum(self > level, dim)
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [7.0, 0.0, 1.0]], dim: 1, level: 1.5, result: [2.0, 1.0]}
+
 - func: cumsum(Tensor self, int dim) -> Tensor
   doc: The running sum of squares, under the name of a built-in op.
   kind: scan
