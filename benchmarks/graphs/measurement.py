@@ -44,9 +44,10 @@ def measure(processes: dict[str, ProcessPoolExecutor], model: str, rounds: int) 
     outcomes = {name: run.result() for name, run in first_runs.items()}
     failures = {name: each for name, each in outcomes.items() if isinstance(each, str)}
     results = {name: each for name, each in outcomes.items() if not isinstance(each, str)}
-    check_results(model, {name: digests for name, (digests, _) in results.items()})
+    for name in wrong_peers(model, {name: digests for name, (digests, _) in results.items()}):
+        failures[name] = "its results differ from eager PyTorch's"
 
-    times: dict[str, list[float]] = {name: [] for name in results}
+    times: dict[str, list[float]] = {name: [] for name in results if name not in failures}
     for _ in range(rounds):
         for name in times:
             times[name] += processes[name].submit(_take_turn, name, model).result()
@@ -54,11 +55,17 @@ def measure(processes: dict[str, ProcessPoolExecutor], model: str, rounds: int) 
     return Row(model, medians, failures, results[OURS][1])
 
 
-def check_results(model: str, results: dict[str, list[Digest]]) -> None:
+def wrong_peers(model: str, results: dict[str, list[Digest]]) -> list[str]:
+    """A wrong result of oploom's own ends the run."""
     expected = results[EAGER]
-    for name, digests in results.items():
-        if len(digests) != len(expected) or not all(map(Digest.matches, digests, expected)):
-            raise WrongResultError(f"{model}: {name} and eager PyTorch disagree")
+    wrong = [
+        name
+        for name, digests in results.items()
+        if len(digests) != len(expected) or not all(map(Digest.matches, digests, expected))
+    ]
+    if OURS in wrong:
+        raise WrongResultError(f"{model}: {OURS} and eager PyTorch disagree")
+    return wrong
 
 
 # The rest runs in the engines' processes.

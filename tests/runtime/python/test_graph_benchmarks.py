@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.graphs.__main__ import main
-from benchmarks.graphs.measurement import Row, check_results
+from benchmarks.graphs.measurement import Row, wrong_peers
 from benchmarks.graphs.report import as_markdown
 from benchmarks.peers.digest import Digest
 from benchmarks.peers.measurement import WrongResultError
@@ -28,7 +28,8 @@ def test_a_wrong_result_is_refused():
     right, wrong = Digest.of(np.ones(3)), Digest.of(np.zeros(3))
     for results in ([wrong], [right, right]):
         with pytest.raises(WrongResultError, match="model: oploom and eager PyTorch disagree"):
-            check_results("model", {"Eager": [right], "oploom": results})
+            wrong_peers("model", {"Eager": [right], "oploom": results})
+    assert wrong_peers("model", {"Eager": [right], "oploom": [right], "peer": [wrong]}) == ["peer"]
 
 
 def test_a_peer_is_compared_only_on_the_models_that_it_runs():
