@@ -1,5 +1,5 @@
-// The accumulating scatter. Values meet in int64 or double, in the order of the plan, so the result
-// does not depend on the threads. Where there are about as many single values as places, each place
+// The accumulating scatter. Values meet in int64 or double, in an order that does not depend on the
+// threads. Where there are about as many single values as places, each place
 // gets a total. Rows, and a few values in a large base, are sorted by destination instead.
 
 #include <bit>
@@ -7,6 +7,7 @@
 
 #include "kernels/cpu/index_cores.h"
 #include "kernels/cpu/index_loops.h"
+#include "kernels/cpu/index_totals.h"
 #include "kernels/cpu/index_walk.h"
 #include "kernels/cpu/per_level.h"
 #include "kernels/cpu/radix_sort.h"
@@ -16,8 +17,6 @@ OPLOOM_DECLARE_PER_LEVEL(IndexLoops, kIndexLoops)
 namespace oploom::cpu {
 namespace {
 
-using math::Combine;
-
 constexpr PerLevel<IndexLoops> kLoops = OPLOOM_PER_LEVEL(kIndexLoops);
 
 /// Sorting an index costs about as much as giving this many places a total, or as adding a row of
@@ -25,92 +24,6 @@ constexpr PerLevel<IndexLoops> kLoops = OPLOOM_PER_LEVEL(kIndexLoops);
 constexpr int64_t kSortCost = 16;
 /// Threads share longer rows.
 constexpr int64_t kRowPiece = 4096;
-
-template <class W>
-W alpha_as(Scalar alpha) {
-  return kIsFloat<W> ? static_cast<W>(alpha.float64()) : static_cast<W>(alpha.int64());
-}
-
-/// Laid out as the base is. `counts` is null unless they are needed.
-template <class W>
-struct Totals {
-  W* values;
-  int64_t* counts;
-};
-
-template <class W, Combine How, bool Counted>
-void add_tile(const plan::IndexPlan& plan, const meta::Combining& combining, Totals<W> totals,
-              const IndexTile& tile, Share share) {
-  const LoopDim column = tile.column;
-  const int64_t scale = plan.index.scale;
-  const W alpha = alpha_as<W>(combining.alpha);
-  const bool restarts = !combining.include_self;
-  const Operand plain{plan.plain.data_ptr(), plan.plain.dtype(), plan.plain.dtype()};
-  Tile from = tile_of(plain, tile.offsets[kPlain], tile.row.stride[kPlain], column.stride[kPlain]);
-  TileBuffer buffer;
-  if (from.dtype != dtype_of<W>()) {
-    const TileShape shape{tile.row.size, column.size};
-    const Tile wide = dense_tile(buffer, dtype_of<W>(), shape);
-    transfer(wide, from, shape, wide.dtype);
-    from = wide;
-  }
-  const int64_t term_step = from.column_stride;
-  for (int64_t r = 0; r < tile.row.size; ++r) {
-    const W* terms = reinterpret_cast<const W*>(from.data) + r * from.row_stride;
-    const int64_t* indices = tile.indices_of(r);
-    const int64_t start = tile.offset(kBase, r);
-    for (int64_t c = 0; c < column.size; ++c) {
-      const int64_t index = indices[c * column.stride[kIndex]];
-      if (!share.has(index)) continue;
-      const int64_t at = start + c * column.stride[kBase] + index * scale;
-      W term = terms[c * term_step];
-      if constexpr (How == Combine::Sum) term = math::combine(Combine::Product, alpha, term);
-      const bool fresh = Counted && totals.counts[at]++ == 0 && restarts;
-      totals.values[at] = fresh ? term : math::combine(How, totals.values[at], term);
-    }
-  }
-}
-
-template <class W, bool Counted>
-constexpr decltype(&add_tile<W, Combine::Sum, Counted>) kAddTile[] = {
-    add_tile<W, Combine::Sum, Counted>, add_tile<W, Combine::Product, Counted>,
-    add_tile<W, Combine::Max, Counted>, add_tile<W, Combine::Min, Counted>};
-
-bool needs_counts(const meta::Combining& combining) {
-  return combining.mean || !combining.include_self;
-}
-
-template <class W>
-void combine_in_totals(const Context& context, const plan::IndexPlan& plan,
-                       const meta::Combining& combining, Extent extent) {
-  const Tensor& base = plan.base;
-  const int64_t span = extent.high - extent.low + 1;
-  const bool in_base = base.dtype() == dtype_of<W>();
-  const Tensor wide = in_base ? base
-                              : strided_view(context.temporary({span}, dtype_of<W>()), base.sizes(),
-                                             base.strides(), -extent.low);
-  if (!in_base) copy_elements(wide, base);
-  Totals<W> totals{elements<W>(wide), nullptr};
-  Tensor counts;
-  if (needs_counts(combining)) {
-    counts = context.temporary({span}, kInt64);
-    fill_elements(counts, 0);
-    totals.counts = elements<int64_t>(counts) - extent.low;
-  }
-
-  const auto how = static_cast<int>(combining.how);
-  const auto add = counts.defined() ? kAddTile<W, true>[how] : kAddTile<W, false>[how];
-  walk_writes(plan.index, plan.nest, 1, [&](const IndexTile& tile, Share share) {
-    add(plan, combining, totals, tile, share);
-  });
-  parallel_for(combining.mean ? span : 0, kGrainElements, [&](int64_t begin, int64_t end) {
-    for (int64_t at = extent.low + begin; at < extent.low + end; ++at) {
-      const int64_t terms = totals.counts[at] + (combining.include_self ? 1 : 0);
-      if (terms > 1) totals.values[at] = math::mean_of(totals.values[at], terms);
-    }
-  });
-  if (!in_base) copy_elements(base, wide);
-}
 
 /// For each item, its key and where its row starts in the plain tensor.
 struct Items {
@@ -180,7 +93,7 @@ void fold_runs(void (*loop)(const RowFold&), const RowFold& piece, const plan::G
   for (; begin < end; begin += fold.count) {
     if (begin + kItemsAhead < end) __builtin_prefetch(row_of(begin + kItemsAhead));
     fold.to = row_of(begin);
-    fold.offsets = reinterpret_cast<const int64_t*>(items.offsets.data()) + begin;
+    fold.rows = reinterpret_cast<const int64_t*>(items.offsets.data()) + begin;
     fold.readable = items.count - begin;
     fold.count = 1;
     while (fold.count < fold.readable && keys[begin + fold.count] == keys[begin]) ++fold.count;
@@ -198,7 +111,10 @@ void combine_sorted(const Context& context, const plan::IndexPlan& plan,
   const ScalarType dtype = plan.base.dtype();
   const auto loop = index_loops().fold[static_cast<int>(dtype)][static_cast<int>(combining.how)];
   const W alpha = alpha_as<W>(combining.alpha);
-  const TileGrid pieces(grouping.row, {1, even_piece(grouping.row[0].size, kRowPiece)});
+  const int64_t width = grouping.row[0].size;
+  const int64_t runs = std::min(items.count, int64_t{1} << std::min(grouping.bits, 62));
+  const TileGrid pieces(
+      grouping.row, {1, std::min(even_piece(width, kRowPiece), columns_per_thread(width, runs))});
   const int64_t grain = grain_for(pieces.shape().columns + kSortCost);
   parallel_for(pieces.count() * items.count, grain, [&](int64_t begin, int64_t end) {
     int64_t first = begin / items.count * items.count;
@@ -219,20 +135,14 @@ void combine_sorted(const Context& context, const plan::IndexPlan& plan,
   });
 }
 
-template <class W>
-void combine_as(const Context& context, const plan::IndexPlan& plan,
-                const meta::Combining& combining) {
-  const Extent extent = extent_of(plan.base.sizes(), plan.base.strides());
+bool is_better_sorted(const plan::IndexPlan& plan, const meta::Combining& combining) {
   const LoopDim& inner = plan.nest[0];
   const bool rows = inner.stride[kIndex] == 0 && inner.stride[kBase] != 0 &&
                     std::abs(inner.stride[kPlain]) <= 1 && inner.size >= kSortCost;
-  const bool needs_memory = plan.base.dtype() != dtype_of<W>() || needs_counts(combining);
-  const bool sparse =
-      needs_memory && (extent.high - extent.low) / kSortCost > trip_count(plan.nest);
-  if ((rows || sparse) && plan.plain.dtype() == plan.base.dtype()) {
-    return combine_sorted<W>(context, plan, combining);
-  }
-  combine_in_totals<W>(context, plan, combining, extent);
+  if (rows || base_holds_totals(plan, combining)) return rows;
+  const double places = places_in_reach(plan);
+  return places > static_cast<double>(plan.base.numel()) ||
+         places / kSortCost > static_cast<double>(trip_count(plan.nest));
 }
 
 }  // namespace
@@ -241,8 +151,11 @@ const IndexLoops& index_loops() { return at_current_level(kLoops); }
 
 void run_combine(const Context& context, const plan::IndexPlan& plan,
                  const meta::Combining& combining) {
-  is_floating(plan.base.dtype()) ? combine_as<double>(context, plan, combining)
-                                 : combine_as<int64_t>(context, plan, combining);
+  if (plan.plain.dtype() != plan.base.dtype() || !is_better_sorted(plan, combining)) {
+    return combine_in_totals(context, plan, combining);
+  }
+  is_floating(plan.base.dtype()) ? combine_sorted<double>(context, plan, combining)
+                                 : combine_sorted<int64_t>(context, plan, combining);
 }
 
 }  // namespace oploom::cpu

@@ -1,6 +1,6 @@
 // Passes over indices alone: checking them, adding them up, and making them from counts.
 
-#include <mutex>
+#include <atomic>
 #include <numeric>
 
 #include "kernels/cpu/index_cores.h"
@@ -15,19 +15,38 @@ struct Bounds {
   int64_t high = INT64_MIN;
 };
 
+/// Bounds that threads widen together. Most find nothing to change, and so only read them.
+struct SharedBounds {
+  std::atomic<int64_t> low = Bounds().low;
+  std::atomic<int64_t> high = Bounds().high;
+
+  void widen(Bounds own) {
+    for (int64_t seen = low; own.low < seen && !low.compare_exchange_weak(seen, own.low);) {
+    }
+    for (int64_t seen = high; own.high > seen && !high.compare_exchange_weak(seen, own.high);) {
+    }
+  }
+};
+
 Bounds bounds_of(const Tensor& index) {
   const auto widen = index_loops().widen_bounds;
-  Bounds all;
-  std::mutex mutex;
+  SharedBounds all;
+  if (index.dtype() == kInt64 && index.is_contiguous()) {
+    parallel_for(index.numel(), 2 * kGrainElements, [&](int64_t begin, int64_t end) {
+      Bounds own;
+      widen(elements<int64_t>(index) + begin, 1, end - begin, own.low, own.high);
+      all.widen(own);
+    });
+    return {all.low, all.high};
+  }
   IndexWalk(index, plan::loops_over_index(index)).in_parallel([&](const IndexTile& tile) {
     Bounds own;
     for (int64_t r = 0; r < tile.row.size; ++r) {
       widen(tile.indices_of(r), tile.column.stride[kIndex], tile.column.size, own.low, own.high);
     }
-    const std::scoped_lock lock(mutex);
-    all = {std::min(all.low, own.low), std::max(all.high, own.high)};
+    all.widen(own);
   });
-  return all;
+  return {all.low, all.high};
 }
 
 template <class T>

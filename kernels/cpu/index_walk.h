@@ -24,6 +24,13 @@ struct IndexTile {
     return offsets[operand] + r * row.stride[operand];
   }
   const int64_t* indices_of(int64_t r) const { return indices + r * row.stride[kIndex]; }
+
+  /// Swaps the loops if the inner one is very short, and one of them is a lane, so that writes to
+  /// one place stay in order.
+  void prefer_long_rows() {
+    const bool has_lane = row.stride[kBase] != 0 || column.stride[kBase] != 0;
+    if (has_lane && column.size < 8 && row.size > column.size) std::swap(row, column);
+  }
 };
 
 /// The index values that a thread writes for.
@@ -66,6 +73,10 @@ class IndexWalk {
   int64_t weight_;
   TileGrid grid_;
 };
+
+/// The widest pieces of rows that give every thread one, when only `rows` rows can be written at
+/// once. Columns never meet, so the bits do not depend on this.
+int64_t columns_per_thread(int64_t width, int64_t rows);
 
 /// The lane of `nest` that threads should share, or -1.
 int lane_to_split(const LoopNest& nest, bool has_rows);
