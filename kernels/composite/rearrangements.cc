@@ -42,6 +42,25 @@ void copy_rotated(const Tensor& to, const Tensor& from, ArrayRef<Rotation> rotat
   copy_rotated(narrowed(to, dim, shift, rest), narrowed(from, dim, 0, rest), others);
 }
 
+/// Copies the elements of `from` that are numbered from `begin` to `end`, in row-major order, to
+/// the contiguous `to` from `offset` on. Its dims before `dim` have size 1.
+void copy_flattened(const Tensor& to, int64_t offset, const Tensor& from, int64_t dim,
+                    int64_t begin, int64_t end) {
+  if (begin == end) return;
+  if (end - begin == from.numel()) return copy_elements(reshaped(to, from.sizes(), offset), from);
+  const int64_t each = from.numel() / from.sizes()[dim];
+  // At most three parts: the end of a slice, some whole slices, and the start of another.
+  while (begin < end) {
+    const int64_t skipped = begin % each;
+    const int64_t slices = skipped == 0 ? std::max<int64_t>((end - begin) / each, 1) : 1;
+    const int64_t count = std::min(slices * each - skipped, end - begin);
+    copy_flattened(to, offset, narrowed(from, dim, begin / each, slices), dim + 1, skipped,
+                   skipped + count);
+    begin += count;
+    offset += count;
+  }
+}
+
 }  // namespace
 
 void composite::stack(const Context& /*context*/, TensorList tensors, int64_t dim, Tensor& out) {
@@ -64,8 +83,12 @@ void composite::flip(const Context& /*context*/, const Tensor& self, IntList dim
 void composite::roll(const Context& context, const Tensor& self, IntList shifts, IntList dims,
                      Tensor& out) {
   if (dims.empty()) {
-    Tensor flat = reshaped(out, out.numel());
-    return roll(context, reshaped(context.contiguous(self), self.numel()), shifts, {0}, flat);
+    const int64_t count = self.numel();
+    const int64_t remainder = shifts[0] % count;
+    const int64_t shift = remainder < 0 ? remainder + count : remainder;
+    const Tensor from = self.is_contiguous() ? reshaped(self, count) : self;
+    copy_flattened(out, 0, from, 0, count - shift, count);
+    return copy_flattened(out, shift, from, 0, 0, count - shift);
   }
   // Each rotation in a pass doubles its number of copies.
   constexpr size_t kRotationsPerPass = 4;
