@@ -1,25 +1,60 @@
-#include "kernels/math/ranges.h"
-
 #include <algorithm>
 
 #include "core/context.h"
 #include "core/dtypes.h"
 #include "core/parallel.h"
 #include "generated/cpu_kernels.h"
+#include "kernels/cpu/per_level.h"
+#include "kernels/cpu/range_loops.h"
+#include "kernels/cpu/transfer.h"
+
+OPLOOM_DECLARE_PER_LEVEL(RangeLoops, kRangeLoops)
 
 namespace oploom::cpu {
 namespace {
 
-template <class T, class Range>
-void write_range(const Tensor& out, const Range& shared_range) {
+constexpr PerLevel<RangeLoops> kLoops = OPLOOM_PER_LEVEL(kRangeLoops);
+
+/// Computes a tile of doubles at a time, and casts it to `via` and then to the dtype of `out`.
+template <class Range>
+void write_doubles(const Tensor& out, RangeLoop<Range> loop, const Range& range, ScalarType via) {
+  const Operand target{out.data_ptr(), out.dtype(), out.dtype()};
+  parallel_for(out.numel(), kGrainElements, [&](int64_t first, int64_t last) {
+    TileBuffer buffer;
+    for (int64_t base = first; base < last; base += kTileElements) {
+      const TileShape shape{1, std::min(kTileElements, last - base)};
+      loop(reinterpret_cast<double*>(buffer.data), range, base,
+           static_cast<int32_t>(shape.columns));
+      transfer(tile_of(target, base, 0, 1), dense_tile(buffer, kFloat64, shape), shape, via);
+    }
+  });
+}
+
+template <class T>
+void write_range(const Tensor& out, const math::RealRange& range) {
+  write_doubles(out, at_current_level(kLoops).real, range, kFloat64);
+}
+
+template <class T>
+void write_range(const Tensor& out, const math::Linspace<T>& range) {
+  // Below AVX-512, a double becomes only an int32 in vectors.
+  const bool small = std::max(std::abs(range.inner.start), std::abs(range.inner.end)) < INT32_MAX;
+  write_doubles(out, at_current_level(kLoops).interpolation, range.inner,
+                !kIsFloat<T> && small ? kInt32 : kFloat64);
+  elements<T>(out)[range.steps - 1] = range.last;
+  elements<T>(out)[0] = range.first;
+}
+
+template <class T>
+void write_range(const Tensor& out, const math::IntegerRange& shared_range) {
   parallel_for(out.numel(), kGrainElements, [&](int64_t first, int64_t last) {
     // A local copy, which the stores cannot alias, lets the loop vectorise.
-    const Range range = shared_range;
+    const math::IntegerRange range = shared_range;
     for (int64_t base = first; base < last; base += kGrainElements) {
       T* const values = elements<T>(out) + base;
       const auto count = static_cast<int32_t>(std::min(kGrainElements, last - base));
 #pragma omp simd
-      for (int32_t i = 0; i < count; ++i) values[i] = range.template at<T>(base, i);
+      for (int32_t i = 0; i < count; ++i) values[i] = range.at<T>(base, i);
     }
   });
 }

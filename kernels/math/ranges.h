@@ -49,32 +49,46 @@ void visit_range(Scalar start, Scalar end, Scalar step, const Visitor& visitor) 
   visitor(IntegerRange{start.to<int64_t>(), step.to<int64_t>()});
 }
 
-/// As in PyTorch, each half counts from its own end, and an integer T truncates the ends first.
-template <class T>
-struct Linspace {
-  T first;
-  T last;
+/// As in PyTorch, each half counts from its own end.
+struct Interpolation {
   double start;
   double end;
   double step;
   double last_position;
 
-  Linspace(Scalar from, Scalar to, int64_t steps)
-      : first(from.to<T>()),
-        last(to.to<T>()),
-        start(kIsFloat<T> ? from.float64() : convert<double>(first)),
-        end(kIsFloat<T> ? to.float64() : convert<double>(last)),
-        last_position(static_cast<double>(steps - 1)) {
+  Interpolation(double from, double to, int64_t steps)
+      : start(from), end(to), last_position(static_cast<double>(steps - 1)) {
     const double gaps = steps > 1 ? last_position : 1;
     step = std::isinf(end - start) ? end / gaps - start / gaps : (end - start) / gaps;
   }
 
-  template <std::same_as<T>>
+  template <class T>
   OPLOOM_INLINE T at(int64_t base, int32_t offset) const {
     const double before = static_cast<double>(base) + offset;
     const double after = last_position - before;
-    const T inner = convert<T>(before < after ? start + step * before : end - step * after);
-    return before == 0 ? first : after == 0 ? last : inner;
+    return convert<T>(before < after ? start + step * before : end - step * after);
+  }
+};
+
+/// The ends are exact. As in PyTorch, an integer T truncates them first.
+template <class T>
+struct Linspace {
+  T first;
+  T last;
+  int64_t steps;
+  Interpolation inner;
+
+  Linspace(Scalar from, Scalar to, int64_t count)
+      : first(from.to<T>()),
+        last(to.to<T>()),
+        steps(count),
+        inner(kIsFloat<T> ? from.float64() : convert<double>(first),
+              kIsFloat<T> ? to.float64() : convert<double>(last), count) {}
+
+  template <std::same_as<T>>
+  OPLOOM_INLINE T at(int64_t base, int32_t offset) const {
+    const int64_t position = base + offset;
+    return position == 0 ? first : position == steps - 1 ? last : inner.at<T>(base, offset);
   }
 };
 
