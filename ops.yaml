@@ -1955,7 +1955,7 @@
   dtypes: numeric
   traits: [random]
   variants: [out]
-  dispatch: {Composite: randperm}
+  dispatch: {CPU: randperm, CUDA: randperm}
   examples:
     - {n: 4, result: {dtype: int64, shape: [4]}}
 

@@ -103,10 +103,6 @@ void eye(const Context& context, int64_t n, std::optional<ScalarType> dtype,
 void randint(const Context& context, int64_t high, IntList size, std::optional<ScalarType> dtype,
     std::optional<Device> device, Tensor& out);
 
-// randperm
-void randperm(const Context& context, int64_t n, std::optional<ScalarType> dtype,
-    std::optional<Device> device, Tensor& out);
-
 // slice_scatter
 void slice_scatter(const Context& context, const Tensor& self, const Tensor& src, int64_t dim,
     std::optional<int64_t> start, std::optional<int64_t> end, int64_t step, Tensor& out);

@@ -71,6 +71,10 @@ void rand(const Context& context, IntList size, std::optional<ScalarType> dtype,
 void randint(const Context& context, int64_t low, int64_t high, IntList size,
     std::optional<ScalarType> dtype, std::optional<Device> device, Tensor& out);
 
+// randperm
+void randperm(const Context& context, int64_t n, std::optional<ScalarType> dtype,
+    std::optional<Device> device, Tensor& out);
+
 // index.Tensor
 void index(const Context& context, const Tensor& self, TensorList indices, Tensor& out);
 

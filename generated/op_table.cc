@@ -4849,10 +4849,9 @@ static void randperm_rule(Call& call) {
       meta::randperm(call.args[0].integer(), optional_arg<&Arg::dtype>(call.args[1]),
       optional_arg<&Arg::device>(call.args[2])));
 }
-static void randperm_composite_kernel(Call& call) {
-  composite::randperm(Context(call), call.args[0].integer(),
-      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
-      *call.outs[0]);
+static void randperm_cpu_kernel(Call& call) {
+  cpu::randperm(Context(call), call.args[0].integer(), optional_arg<&Arg::dtype>(call.args[1]),
+      optional_arg<&Arg::device>(call.args[2]), *call.outs[0]);
 }
 constinit const Op ops::randperm{
     .name = "randperm",
@@ -4866,8 +4865,7 @@ constinit const Op ops::randperm{
     .dtype_arg = 1,
     .device_arg = 2,
     .shape_rule = randperm_rule,
-    .cpu = {randperm_composite_kernel},
-    .any_device = true,
+    .cpu = {randperm_cpu_kernel},
 };
 
 // index.Tensor

@@ -851,6 +851,13 @@ static void randn_cuda_kernel(Call& call) {
       *call.outs[0]);
 }
 
+// randperm
+static void randperm_cuda_kernel(Call& call) {
+  cuda::randperm(Context(call.device), call.args[0].integer(),
+      optional_arg<&Arg::dtype>(call.args[1]), optional_arg<&Arg::device>(call.args[2]),
+      *call.outs[0]);
+}
+
 // reciprocal
 extern const PointwiseKernels reciprocal_kernels;
 static void reciprocal_cuda_kernel(Call& call) {
@@ -1125,7 +1132,7 @@ static void where_self_cuda_kernel(Call& call) {
 }
 
 ArrayRef<CudaKernel> builtin_kernels() {
-  static constexpr std::array<CudaKernel, 184> kKernels{
+  static constexpr std::array<CudaKernel, 185> kKernels{
       CudaKernel{"_gelu_tanh(Tensor self) -> Tensor", kOnDevice<_gelu_tanh_cuda_kernel>},
       CudaKernel{"_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
           kOnDevice<_log_softmax_cuda_kernel>},
@@ -1364,6 +1371,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<randint_low_cuda_kernel>},
       CudaKernel{"randn(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
           kOnDevice<randn_cuda_kernel>},
+      CudaKernel{"randperm(SymInt n, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+          kOnDevice<randperm_cuda_kernel>},
       CudaKernel{"reciprocal(Tensor self) -> Tensor", kOnDevice<reciprocal_cuda_kernel>},
       CudaKernel{"relu(Tensor self) -> Tensor", kOnDevice<relu_cuda_kernel>},
       CudaKernel{"remainder.Scalar(Tensor self, Scalar other) -> Tensor",

@@ -79,15 +79,4 @@ void composite::randint(const Context& /*context*/, int64_t high, IntList size,
   randint_out(out, 0, high, size, out.dtype(), out.device());
 }
 
-void composite::randperm(const Context& context, int64_t n, std::optional<ScalarType> /*dtype*/,
-                         std::optional<Device> /*device*/, Tensor& out) {
-  // With 64 random bits each, keys tie too rarely to favour any order.
-  Tensor keys = context.temporary(n, kInt64);
-  randint_out(keys, INT64_MIN, INT64_MAX, n, kInt64, out.device());
-  Tensor sorted = context.temporary(n, kInt64);
-  Tensor order = out.dtype() == kInt64 ? out : context.temporary(n, kInt64);
-  sort_out(sorted, order, keys);
-  copy_elements(out, order);
-}
-
 }  // namespace oploom

@@ -13,6 +13,8 @@ template <class Distribution>
 using UniformLoop = void (*)(void* out, RandomStream stream, int64_t batch, Distribution);
 
 struct RandomLoops {
+  /// As a UniformLoop, for the bits themselves.
+  void (*words)(uint64_t* out, RandomStream stream, int64_t batch);
   /// As a UniformLoop, for standard normal numbers.
   void (*normal_float32)(void* out, RandomStream stream, int64_t batch);
   void (*normal_float64)(void* out, RandomStream stream, int64_t batch);
