@@ -99,9 +99,20 @@ def test_a_name_selects_all_its_overloads_and_a_graph_only_those_it_runs(reposit
     assert "Float" not in loops
 
 
-def test_what_a_composite_calls_keeps_every_dtype(repository: Path) -> None:
-    assert select(repository, "--ops", "logsumexp", "--dtypes", "float16") == 0
-    assert {"amax", "exp", "log", "sum.dim_IntList"} <= set(selected_ops())
+def test_what_a_composite_calls_is_built_with_every_dtype() -> None:
+    schema = entry() + entry(func="unused(Tensor self) -> Tensor")
+    for name in ("outer", "other"):
+        func, dispatch = f"{name}(Tensor self) -> Tensor", f"{{Composite: {name}}}"
+        schema += entry(func=func, kind="composite", dispatch=dispatch)
+    Path("ops.yaml").write_text(schema)
+    Path("kernels/composite").mkdir(parents=True)
+    Path("kernels/composite/both.cc").write_text(
+        "Tensor helper(const Tensor& x) { return twice(x); }  // Not unused(x).\n"
+        "void composite::outer(const Tensor& x, Tensor& out) { out = helper(x); }\n"
+        "void composite::other(const Tensor& x, Tensor& out) { out = unused(x); }\n"
+    )
+    assert select(Path(), "--ops", "outer", "--dtypes", "float16") == 0
+    assert selected_ops() == ["outer", "twice"]
     assert "check_selected_dtype" not in Path("out/op_table.cc").read_text()
 
 

@@ -76,7 +76,7 @@ def test_nothing_refers_to_the_checkout(prefix):
     assert all(path.startswith("$ORIGIN") for path in paths)
 
 
-def test_only_what_the_headers_mark_is_exported(prefix):
+def test_only_what_the_sources_mark_is_exported(prefix):
     (library,) = prefix.glob("lib*/**/liboploom.so")
     listing = run("nm", "--dynamic", "--defined-only", "--demangle", library, cwd="/")
     symbols = [line.split(maxsplit=2)[2] for line in listing.splitlines()]
@@ -84,8 +84,9 @@ def test_only_what_the_headers_mark_is_exported(prefix):
     assert len(symbols) > 500
     assert [symbol for symbol in symbols if not own.match(symbol)] == []
 
-    headers = "".join(path.read_text() for path in prefix.rglob("include/oploom/**/*.h"))
-    marked = set(re.findall(r"\w+", " ".join(re.findall(r"OPLOOM_API[^;{]*", headers))))
+    paths = [*prefix.rglob("include/oploom/**/*.h"), *REPOSITORY.glob("kernels/**/*.cc")]
+    sources = "".join(path.read_text() for path in paths)
+    marked = set(re.findall(r"\w+", " ".join(re.findall(r"OPLOOM_API[^;{]*", sources))))
     unmarked = [
         each for each in symbols if not marked & set(re.findall(r"\w+", own.match(each)[1]))
     ]
