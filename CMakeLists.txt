@@ -55,6 +55,7 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
+include(cmake/Sanitizers.cmake)
 include(cmake/Functions.cmake)
 set_property(GLOBAL PROPERTY OPLOOM_GENERATOR_PACKAGE ${PROJECT_SOURCE_DIR}/codegen)
 set_property(GLOBAL PROPERTY OPLOOM_INTERNAL_DIR ${PROJECT_SOURCE_DIR})
