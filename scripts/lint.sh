@@ -25,7 +25,7 @@ check() {
   "${@:2}" || failed+=("$1")
 }
 format_cpp() { cpp_files | xargs -0 clang-format-14 --dry-run --Werror; }
-check_shell() { sources dev .ci/run 'scripts/*.sh' scripts/oploom-gen | xargs -0 shellcheck -x; }
+check_shell() { sources dev .ci/run '*.sh' scripts/oploom-gen | xargs -0 shellcheck -x; }
 
 check clang-format format_cpp
 check "ruff format" .venv/bin/ruff format --check

@@ -140,9 +140,10 @@ const ReductionLoop* choose_loop(double parameter) {
       parameter, []<template <class> class Chosen>() { return &kReductionLoop<Chosen, In>; });
 }
 
-template <template <class> class Reducer>
+/// `Bool` is a parameter so that Clang instantiates this only for the reducers that use it.
+template <template <class> class Reducer, class Bool>
 inline constexpr ReductionLoop kCountingLoop = [] {
-  ReductionLoop loop = kReductionLoop<Reducer, int64_t>;
+  ReductionLoop loop = kReductionLoop<Reducer, math::Accumulator<Reducer, Bool>>;
   loop.input = kBool;
   loop.columns = count_columns;
   loop.rows = count_rows;
@@ -156,7 +157,7 @@ consteval ReductionLoops reduction_loops() {
   for_each_dtype([&]<class T>() {
     if constexpr (contains(DTypes, dtype_of<T>()) && std::is_same_v<T, bool> &&
                   math::kCountsBools<Reducer>) {
-      loops.by_dtype[static_cast<int>(kBool)] = &kCountingLoop<Reducer>;
+      loops.by_dtype[static_cast<int>(kBool)] = &kCountingLoop<Reducer, T>;
     } else if constexpr (contains(DTypes, dtype_of<T>())) {
       using In =
           std::conditional_t<kIsFloat<T> && sizeof(T) <= 4, float, math::Accumulator<Reducer, T>>;
