@@ -92,8 +92,11 @@ def test_integers_stay_in_range_in_any_dtype(dtype, low, high, held, device):
 
 
 @pytest.mark.parametrize("dtype", [ol.int64, ol.int16, ol.float16])
-def test_a_permutation_sorts_the_stream(dtype, device):
-    wanted = sorted(range(COUNT), key=stream(128).__getitem__)
+def test_a_permutation_is_a_shuffle_by_the_stream(dtype, device):
+    wanted = list(range(COUNT))
+    for step, word in enumerate(stream(64)):
+        target = word * (step + 1) >> 64
+        wanted[step], wanted[target] = wanted[target], wanted[step]
     assert ol.randperm(COUNT, dtype=dtype, device=device).tolist() == wanted
 
 
