@@ -16,9 +16,10 @@ _METHODS = _C.builtin_ops.methods()
 
 
 def _standing_for(name: str, wrapper: Callable[..., Any], more: str) -> Callable[..., Any]:
-    """Gives the wrapper its op's name, its doc with `more` added, and its method's signatures."""
+    """Gives the wrapper its op's name, a doc that ends in `more`, and its method's signatures."""
     wrapper.__name__ = wrapper.__qualname__ = name
-    wrapper.__doc__ = f"{_FUNCTIONS[name].__doc__}\n\n{more}"
+    # Reading the op's own doc here would load those of all ops on import.
+    wrapper.__doc__ = f"Any overload of `ol.ops.{name}`, whose help describes it.\n\n{more}"
     if name in _METHODS:
         vars(wrapper)["signatures"] = _METHODS[name].signatures
     return wrapper
