@@ -9,6 +9,9 @@ namespace {
 using math::Combine;
 using math::Total;
 
+/// How far ahead of a pass over the indices they are prefetched.
+constexpr int64_t kBytesAhead = 2048;
+
 /// Calls `body(i, i * stride)`, in a loop of its own for a stride of 1, which is vectorised.
 template <class Body>
 OPLOOM_INLINE void along(int64_t count, int64_t stride, const Body& body) {
@@ -37,6 +40,7 @@ OPLOOM_INLINE void along(int64_t count, int64_t stride, const Body& body) {
     unrolled<kChains>([&](auto k) { lows[k] = least, highs[k] = most; });
     for (; done + kStep <= count; done += kStep) {
       unrolled<kChains>([&](auto k) {
+        if (k * kVectorBytes % 64 == 0) prefetch(indices + done + k * V::kLanes, kBytesAhead);
         const V x = V::load(indices + done + k * V::kLanes);
         lows[k] = minimum(lows[k], x);
         highs[k] = maximum(highs[k], x);
@@ -82,14 +86,21 @@ template <class W, Combine How, bool Counted, bool Dense>
     const W* values = static_cast<const W*>(terms.values) + r * row.value_step;
     const int64_t* indices = terms.indices + r * row.index_step;
     const int64_t first = terms.first + r * row.total_step;
-#pragma GCC unroll 4
-    for (int64_t c = 0; c < column.size; ++c) {
+    const auto add = [&](int64_t c) {
       const int64_t at = first + c * column.total_step + indices[c * column.index_step] * scale;
       W term = values[c * column.value_step];
       if constexpr (How == Combine::Sum) term = math::combine(Combine::Product, alpha, term);
       totals[at] = combined<How>(totals[at], term);
       if constexpr (Counted) ++counts[at];
+    };
+    constexpr int kPerLine = 8;
+    int64_t c = 0;
+    for (; Dense && c + kPerLine <= column.size; c += kPerLine) {
+      prefetch(indices + c, kBytesAhead);
+      unrolled<kPerLine>([&](auto k) { add(c + k); });
     }
+#pragma GCC unroll 4
+    for (; c < column.size; ++c) add(c);
   }
 }
 
