@@ -61,7 +61,9 @@ def _other_dtype(_op: Op, args: Args, draw: Draw) -> Args:
 
 def _extreme_index(_op: Op, args: Args, draw: Draw) -> Args:
     def change(tensor: Tensor) -> Tensor:
-        if tensor.dtype != torch.int64 or tensor.numel() == 0:
+        # A search of what is not sorted has no right answer.
+        is_sorted = any(tensor is args.get(name) for name in ("sorted_sequence", "boundaries"))
+        if tensor.dtype != torch.int64 or tensor.numel() == 0 or is_sorted:
             return tensor
         values, value = tensor.flatten().tolist(), draw.choice(INTEGERS)
         for _ in range(draw.choice([1, 1, 4])):

@@ -15,7 +15,10 @@ _PYTORCH_LIMITS = re.compile(
     "allocate memory|bad_alloc|max_size|vector::reserve|up to 64 dims|too many.* dims"
     "|(calculation|multiplication) overflow|represented as a SymInt|only concrete integers"
     "|Negative strides are not supported|invalid storage offset"  # When a view's product overflows.
-    "|split_size can only be 0"  # When chunk's rounding up overflows.
+    "|out of DATA bounds.* axis_dim=0"  # It looks at the wrong dim of an empty tensor.
+    "|dimensions are invalid"  # oneDNN takes few dims.
+    # When chunk's rounding up overflows.
+    "|split_size can only be 0|split_size be non-negative, but got split_size=-1$"
 )
 TYPED_ERRORS = (*ERRORS, MemoryError, BufferError)
 

@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from ..call import Call, Outcome, Refusal
+from ..call import Call, Outcome, Refusal, tensors_in
 from ..expectation import expected, map_results
 from ..records import Difference, example, tensor
 from ..torch_side import run_torch, torch_refuses
@@ -152,4 +152,81 @@ NAN_ORDER = Difference(
     applies=lambda call: math.isnan(call["ord"]) and call["self"].numel() == 0,
     expected=lambda call: map_results(run_torch(call), lambda result: result + math.nan),
     example=example("linalg_vector_norm", self=torch.zeros(0), ord=math.nan),
+)
+
+NAN_CORRECTION = Difference(
+    topic="A variance with a `correction` of NaN",
+    pytorch="Divides by 0.",
+    oploom="NaN.",
+    ops=("var.correction", "std.correction", "var_mean.correction"),
+    applies=lambda call: math.isnan(call["correction"] or 0) and not torch_refuses(call),
+    expected=lambda call: [
+        result + math.nan if index == 0 else result
+        for index, result in enumerate(tensors_in(run_torch(call)))
+    ],
+    example=example("var.correction", self=tensor([1.0, 2.0]), correction=math.nan),
+)
+
+
+def _is_high_norm_of_one(call: Call) -> bool:
+    if not 1000 < abs(call["ord"]) < math.inf or torch_refuses(call):
+        return False
+    return next(tensors_in(run_torch(call))).numel() == call["self"].numel()
+
+
+def _by_the_formula(call: Call) -> Outcome:
+    order = float(call["ord"])
+    return map_results(
+        run_torch(call), lambda size: (size.double() ** order).pow(1 / order).to(size.dtype)
+    )
+
+
+HIGH_NORM_OF_ONE = Difference(
+    topic="A norm of one element, whose power overflows float64",
+    pytorch="Gives its magnitude, though it overflows for two elements.",
+    oploom="Overflows for one as well.",
+    ops=("linalg_vector_norm",),
+    applies=_is_high_norm_of_one,
+    expected=_by_the_formula,
+    example=example("linalg_vector_norm", self=tensor([3.0]), ord=2000),
+)
+
+
+def _ends_early(call: Call) -> bool:
+    indices, offsets = call["indices"], call["offsets"]
+    if not call["include_last_offset"] or (indices.dim(), offsets.dim()) != (1, 1):
+        return False
+    return len(offsets) > 0 and 0 <= int(offsets[-1]) < len(indices)
+
+
+def _without_the_rest(call: Call) -> Outcome:
+    end, bags = int(call["offsets"][-1]), len(call["offsets"]) - 1
+    names = [name for name in ("indices", "per_sample_weights") if call[name] is not None]
+    results = expected(call.with_args(**{name: call[name][:end] for name in names}))
+    if isinstance(results, Refusal):
+        return results
+    rest = results[1].new_full([len(call["indices"]) - end], bags)
+    return [results[0], torch.cat([results[1], rest]), *results[2:]]
+
+
+EARLY_LAST_OFFSET = Difference(
+    topic="`include_last_offset`, with indices past the last offset",
+    pytorch="May add them to the last bag, or write out of bounds.",
+    oploom="Puts them in no bag.",
+    ops=("embedding_bag.padding_idx",),
+    applies=_ends_early,
+    expected=_without_the_rest,
+    example=example(
+        "embedding_bag.padding_idx",
+        weight=tensor([[1.0], [2.0]]),
+        indices=tensor([0, 1]),
+        offsets=tensor([0, 1]),
+        scale_grad_by_freq=False,
+        mode=2,
+        sparse=False,
+        per_sample_weights=None,
+        include_last_offset=True,
+        padding_idx=None,
+    ),
+    pytorch_is_unpredictable=True,
 )
