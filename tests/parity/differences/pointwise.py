@@ -117,7 +117,9 @@ def _value_does_not_fit(call: Call) -> bool:
     finite = [value for value in values if value is not None and math.isfinite(value)]
     if dtype.is_floating_point:
         return any(tensor(float(value), dtype).isinf() for value in finite)
-    info = torch.iinfo(torch.int64 if dtype == torch.bool else dtype)
+    if dtype == torch.bool:
+        return False
+    info = torch.iinfo(dtype)
     return any(not info.min <= math.trunc(value) <= info.max for value in finite)
 
 
