@@ -52,13 +52,15 @@ def lower_forms(ops: Iterable[Op]) -> dict[str, tuple[Form, ...]]:
         forms = []
         for form in _forms(op):
             taken = callable_with[form.is_method, form.name]
+            # A plain `1` converts to either as readily.
+            types = tuple("int64_t" if each == "bool" else each for each in form.types)
             count = len(form.params)
             required = count
             while required and form.params[required - 1].default:
-                if form.types[: required - 1] in taken:
+                if types[: required - 1] in taken:
                     break
                 required -= 1
-            taken.update(form.types[:arity] for arity in range(required, count + 1))
+            taken.update(types[:arity] for arity in range(required, count + 1))
             bare = tuple(replace(param, default="") for param in form.params[:required])
             forms.append(replace(form, params=bare + form.params[required:]))
         lowered[op.name] = tuple(forms)

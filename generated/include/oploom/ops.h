@@ -945,10 +945,9 @@ OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, int64_t dim = -1
 
 // argsort.stable
 /// As `argsort`, which is stable whatever `stable` says.
-OPLOOM_API Tensor argsort(const Tensor& self, bool stable, int64_t dim = -1,
-    bool descending = false);
-OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, bool stable, int64_t dim = -1,
-    bool descending = false);
+OPLOOM_API Tensor argsort(const Tensor& self, bool stable, int64_t dim, bool descending);
+OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, bool stable, int64_t dim,
+    bool descending);
 
 // topk
 /// The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order

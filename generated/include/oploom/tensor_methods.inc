@@ -638,7 +638,7 @@ Tensor argsort(int64_t dim = -1, bool descending = false) const;
 
 // argsort.stable
 /// As `argsort`, which is stable whatever `stable` says.
-Tensor argsort(bool stable, int64_t dim = -1, bool descending = false) const;
+Tensor argsort(bool stable, int64_t dim, bool descending) const;
 
 // topk
 /// The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order

@@ -1,6 +1,7 @@
 // Dense casts between every pair of dtypes. The compiler vectorises convert(); only for the
 // 16-bit floats are there instructions that it does not find.
 
+#include "kernels/cpu/simd/narrow_doubles.h"
 #include "kernels/cpu/simd/narrow_floats.h"
 #include "kernels/cpu/transfer.h"
 
@@ -40,15 +41,6 @@ template <class To, class From>
   }
 }
 
-/// As round_to_odd(), but to 14 bits, with no comparisons. That is two more than a 16-bit float
-/// has, and few enough that float32 holds whatever does not then round to zero or infinity.
-OPLOOM_INLINE float sticky_float(double x) {
-  constexpr uint64_t kDropped = (uint64_t{1} << 39) - 1;
-  const auto bits = __builtin_bit_cast(uint64_t, x);
-  return static_cast<float>(
-      __builtin_bit_cast(double, (bits | ((bits & kDropped) + kDropped)) & ~kDropped));
-}
-
 template <class From>
 [[gnu::flatten, gnu::noinline]] void prepare_narrowing(float* to, const void* source,
                                                        int64_t count) {
@@ -57,7 +49,7 @@ template <class From>
     if constexpr (std::is_same_v<From, int64_t>) {
       to[i] = float_for_narrowing(from[i]);
     } else {
-      to[i] = sticky_float(from[i]);
+      to[i] = floats_for_narrowing(Single<double>(from[i])).raw;
     }
   }
 }
