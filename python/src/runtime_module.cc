@@ -94,7 +94,7 @@ void run_yielding(BoundModule& self, TensorList inputs, std::vector<Tensor>& out
 }
 
 nb::object run_into(BoundModule& self, TensorList inputs, nb::handle out) {
-  const nb::object targets =
+  nb::object targets =
       is_list_or_tuple(out) ? checked(PySequence_Tuple(out.ptr())) : nb::make_tuple(out);
   const size_t count = self.module.graph().outputs.size();
   if (length_of(targets) != count) {
