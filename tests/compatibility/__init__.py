@@ -1,0 +1,1 @@
+"""What programs and files from earlier releases rely on."""

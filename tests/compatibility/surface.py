@@ -1,0 +1,149 @@
+"""Lists the public surface. Run as a module, it adds what is new to surface.txt."""
+
+import argparse
+import importlib
+import inspect
+import pkgutil
+import re
+import subprocess
+from pathlib import Path
+
+from clang.cindex import AccessSpecifier, CursorKind, Diagnostic, Index, TranslationUnit
+
+import oploom
+from codegen import cli, entries, model
+from codegen.schema import read_schema
+
+ROOT = Path(__file__).parents[2]
+LISTING = Path(__file__).with_name("surface.txt")
+# The library's own build, beside its Python package.
+BUILD = Path(oploom.__file__).parents[2]
+
+SCOPES = (
+    CursorKind.NAMESPACE,
+    CursorKind.CLASS_DECL,
+    CursorKind.STRUCT_DECL,
+    CursorKind.CLASS_TEMPLATE,
+    CursorKind.ENUM_DECL,
+    CursorKind.LINKAGE_SPEC,
+)
+
+
+def _output(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def _matches(pattern, *paths):
+    return [found for path in paths for found in re.findall(pattern, path.read_text("utf-8"))]
+
+
+def ops():
+    for op in read_schema(ROOT / "ops.yaml"):
+        yield f"op {op.signature}"
+        yield from (f"op {op.name} form {variant}" for variant in op.variants)
+    native = ROOT / "runtime/native_ops.cc"
+    yield from (f"node {name}" for name in _matches(r'"(graph::\w+)"', native))
+
+
+def cpp():
+    folders = (ROOT / "include", ROOT / "generated/include")
+    headers = sorted(path for folder in folders for path in folder.rglob("*.h"))
+    yield from (f"header {str(path).rpartition('/include/')[2]}" for path in headers)
+    # The pack's CUDA header needs the toolkit.
+    source = "".join(
+        f'#include "{path}"\n' for path in headers if path.parts[-2:] != ("pack", "cuda.h")
+    )
+    flags = ["-std=c++20", *(f"-I{folder}" for folder in (ROOT, *folders))]
+    flags += ["-isystem", _output("g++", "-print-file-name=include").strip()]
+    unit = Index.create().parse(
+        "all.cc", flags, [("all.cc", source)], TranslationUnit.PARSE_SKIP_FUNCTION_BODIES
+    )
+    assert not [str(each) for each in unit.diagnostics if each.severity >= Diagnostic.Fatal]
+
+    def names(scope, prefix):
+        for cursor in scope.get_children():
+            file = cursor.location.file
+            is_ours = file and any(Path(file.name).is_relative_to(each) for each in folders)
+            is_hidden = cursor.access_specifier == AccessSpecifier.PRIVATE
+            if not is_ours or is_hidden or cursor.spelling == "detail":
+                continue
+            if cursor.kind == CursorKind.FRIEND_DECL or cursor.kind == CursorKind.LINKAGE_SPEC:
+                yield from names(cursor, prefix)
+            elif cursor.kind in SCOPES:
+                yield from names(cursor, f"{prefix}{cursor.spelling}::")
+                yield f"c++ {prefix}{cursor.spelling}"
+            elif (
+                cursor.kind.is_declaration() and "PARAM" not in cursor.kind.name and cursor.spelling
+            ):
+                yield f"c++ {prefix}{cursor.displayname}"
+
+    yield from names(unit.cursor, "")
+
+
+def python():
+    found = pkgutil.iter_modules(oploom.__path__, "oploom.")
+    for name in ("oploom", *(each.name for each in found if "._" not in each.name)):
+        module = importlib.import_module(name)
+        yield f"python {name}"
+        for member in getattr(module, "__all__", ()):
+            yield from _python_names(f"{name}.{member}", getattr(module, member))
+
+
+def _python_names(name, value):
+    yield f"python {name}"
+    if inspect.isfunction(value):
+        yield from (f"python {name}({each}=)" for each in inspect.signature(value).parameters)
+    elif inspect.isclass(value):
+        for member in vars(value):
+            is_special = member.endswith("__") and callable(getattr(value, member))
+            if is_special or not member.startswith("_"):
+                yield f"python {name}.{member}"
+
+
+def commands():
+    (subcommands,) = (
+        each for each in cli._parser()._actions if isinstance(each, argparse._SubParsersAction)
+    )
+    for name, parser in subcommands.choices.items():
+        yield f"command oploom-gen {name}"
+        yield from (f"command oploom-gen {name} {flag}" for flag in parser._option_string_actions)
+    usage = _output(BUILD / "runtime/command/oploom-run", "--help")
+    yield from (f"command oploom-run {flag}" for flag in re.findall(r"[ ,](--?[a-z][\w-]*)", usage))
+    usage = _output(ROOT / "dev", "help")
+    yield from (f"command dev {name}" for name in re.findall(r"^  (\w+)", usage, re.MULTILINE))
+    sources = sorted(ROOT.glob("core/*.cc"))
+    yield from (f"environment {name}" for name in _matches(r'getenv\("(\w+)"', *sources))
+
+
+def schema():
+    yield from (f"schema key {key}" for key in entries.KEYS)
+    for group in ("KINDS", "VARIANTS", "BACKENDS", "PROMOTIONS", "ROLES", "STAND_INS", "TRAITS"):
+        yield from (f"schema {group.lower()} {word}" for word in getattr(model, group))
+    for word in (*model.SCALAR_POLICIES, *model.DTYPE_GROUPS):
+        yield f"schema word {word}"
+
+
+def cmake():
+    files = [ROOT / "CMakeLists.txt", *sorted(ROOT.glob("cmake/*.cmake"))]
+    for pattern in (
+        r"option\((OPLOOM_\w+)",
+        r"set\((OPLOOM_\w+) \S+ CACHE [^I]",
+        r"add_library\((oploom::\w+) ALIAS",
+        r"function\((oploom_add_pack)\b",
+    ):
+        yield from (f"cmake {name}" for name in _matches(pattern, *files))
+
+
+PARTS = (ops, cpp, python, commands, schema, cmake)
+
+
+def current():
+    return {line for part in PARTS for line in part()}
+
+
+def listed():
+    return set(LISTING.read_text("utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    LISTING.write_text("".join(f"{line}\n" for line in sorted(listed() | current())), "utf-8")

@@ -1,0 +1,40 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import oploom as ol
+
+from . import surface
+
+FORMAT_1 = Path(__file__).with_name("format_1")
+
+
+def test_nothing_has_left_the_public_surface():
+    listed = surface.listed()
+    sorts = {line.partition(" ")[0] for line in listed}
+    assert sorts >= {"op", "node", "header", "c++", "python", "command", "schema", "cmake"}
+    assert not sorted(listed - surface.current())
+
+
+@pytest.mark.parametrize("case", ["short", "long"])
+def test_a_model_saved_in_format_1_gives_what_pytorch_did(case):
+    stored = load_file(FORMAT_1 / "cases.safetensors")
+    outputs = ol.runtime.load(FORMAT_1 / "graph.yaml")(stored[f"{case}.ids"])
+    assert len(outputs) == 3
+    for i, output in enumerate(outputs):
+        expected = stored[f"{case}.output{i}"]
+        np.testing.assert_allclose(np.from_dlpack(output), expected, 1e-5, 1e-6, strict=True)
+
+
+def test_a_tensor_pickled_by_the_first_release_opens():
+
+    tensors = pickle.loads((FORMAT_1 / "tensors.pickle").read_bytes())
+    assert len(tensors) == 10
+    for name, tensor in tensors.items():
+        assert tensor.dtype == getattr(ol, name)
+        assert tensor.tolist() == (
+            [[False, True], [True, True]] if name == "bool" else [[0, 2], [1, 3]]
+        )
