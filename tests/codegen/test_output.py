@@ -76,13 +76,23 @@ def test_forms(read: Read) -> None:
     assert methods in files["include/oploom/tensor_methods.inc"]
 
 
-def test_a_later_overload_loses_only_the_ambiguous_defaults(read: Read) -> None:
-    source = entry(STRUCTURED, func="f(Tensor self, bool b=True) -> Tensor") + entry(
+@pytest.mark.parametrize(
+    ("first", "declared", "later"),
+    [
+        ('str s="a"', 'std::string_view s = "a"', "int64_t n, int64_t m = 2"),
+        # f(x, 1) would fit both.
+        ("bool b=True", "bool b = true", "int64_t n, int64_t m"),
+    ],
+)
+def test_a_later_overload_loses_only_the_ambiguous_defaults(
+    read: Read, first: str, declared: str, later: str
+) -> None:
+    source = entry(STRUCTURED, func=f"f(Tensor self, {first}) -> Tensor") + entry(
         STRUCTURED, func="f.steps(Tensor self, int n=1, int m=2) -> Tensor"
     )
     header = render(outputs(read(source)))["include/oploom/ops.h"]
-    assert "f(const Tensor& self, bool b = true);" in header
-    assert "f(const Tensor& self, int64_t n, int64_t m = 2);" in header
+    assert f"f(const Tensor& self, {declared});" in header
+    assert f"f(const Tensor& self, {later});" in header
 
 
 @pytest.mark.parametrize(
