@@ -12,8 +12,8 @@ Value::List as_values(std::vector<Tensor> tensors) {
   return values;
 }
 
-Value::List call_op(const Op& op, const Value::List& values) {
-  const CallArguments arguments(op, values, kCPU);
+Value::List call_op(const Op& op, const Value::List& values, Device device) {
+  const CallArguments arguments(op, values, device);
   std::vector<Tensor> results(op.returns_list ? 0 : op.results.size());
   if (op.kind == Kind::View) {
     op.view_rule(arguments.args(), results.data(), &results);
@@ -72,9 +72,10 @@ Arg CallArguments::bind(const Param& param, const Value& value) {
   return TensorList(tensors.data() + tensors.size() - items.size(), items.size());
 }
 
-Value::List evaluate_eagerly(const Instruction& instruction, const Value::List& args) {
+Value::List evaluate_eagerly(const Instruction& instruction, const Value::List& args,
+                             Device device) {
   Value::List results = instruction.op != nullptr
-                            ? call_op(*instruction.op, args)
+                            ? call_op(*instruction.op, args, device)
                             : Value::List{evaluate(*instruction.native, args)};
   if (!instruction.unpacks) return results;
   const Value::List& items = *results[0].list();

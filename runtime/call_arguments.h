@@ -45,6 +45,7 @@ Value::List argument_values(const Instruction& instruction, const ValueOf& value
 
 /// Runs the instruction as an eager call would, and gives a value for each of its results. A native
 /// one may be given placeholders.
-Value::List evaluate_eagerly(const Instruction& instruction, const Value::List& args);
+Value::List evaluate_eagerly(const Instruction& instruction, const Value::List& args,
+                             Device device);
 
 }  // namespace oploom::runtime

@@ -7,8 +7,7 @@
 namespace oploom::runtime {
 
 /// Throws Error if a result of the step overlaps an input of the graph or a constant.
-void check_no_immutable_overlap(const Program& program, TensorList inputs,
-                                           const Step& step);
+void check_no_immutable_overlap(const Program& program, TensorList inputs, const Step& step);
 
 /// Fills with ones, which read as NaN or -1, all of the arena but the buffers that are live once
 /// the steps before `time` have run.

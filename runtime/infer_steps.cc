@@ -119,7 +119,7 @@ class ShapePass {
   }
 
   void add_native(const Instruction& instruction, const Value::List& args) {
-    Value::List results = evaluate_eagerly(instruction, args);
+    Value::List results = evaluate_eagerly(instruction, args, program_.device);
     if (instruction.op != nullptr && instruction.op->may_copy) {
       const Tensor& result = *results[0].tensor();
       if (TensorAccess::storage(result)->placeholder && buffer_of(result) == nullptr) {

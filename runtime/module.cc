@@ -25,7 +25,6 @@ Module::State::State(Graph graph, Options options) : graph_(std::move(graph)) {
   }
   refuse_problems(graph_.source, std::move(problems));
   portable_.options = options;
-  optimise(portable_);
   on_cpu_ = specialise(portable_, kCPU);
   setup_ms_ = stopwatch.ms();
 }

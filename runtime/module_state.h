@@ -31,7 +31,7 @@ class Module::State {
   static constexpr size_t kMostIdleExecutors = 256;
 
   Graph graph_;
-  /// Optimised, and for no device yet.
+  /// For no device yet.
   Program portable_;
   /// Made at once, so that the first run does not pay for packing.
   std::unique_ptr<const Program> on_cpu_;

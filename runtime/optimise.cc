@@ -29,16 +29,13 @@ void remove_dead_nodes(Program& program) {
   program.instructions = std::move(kept);
 }
 
-/// Constants follow the inputs from device to device, so a node that names a device is not one.
 bool can_fold(const Program& program, const Instruction& instruction) {
   bool known = true;
   instruction.for_each_use([&](ValueId value) { known = known && program.is_constant[value]; });
-  const Op* op = instruction.op;
-  if (op == nullptr) return known;
-  return known && !op->random &&
-         (op->device_arg < 0 || instruction.args[op->device_arg].literal.is_none());
+  return known && (instruction.op == nullptr || !instruction.op->random);
 }
 
+/// On the program's own device, whose math library may round unlike the CPU's.
 void fold_constants(Program& program) {
   std::vector<int64_t> uses(program.value_count());
   for (const ValueId value : program.outputs) ++uses[value];
@@ -53,7 +50,8 @@ void fold_constants(Program& program) {
     }
     program.on_behalf_of(instruction, [&] {
       const auto value_of = [&](ValueId value) { return program.constants[value]; };
-      Value::List results = evaluate_eagerly(instruction, argument_values(instruction, value_of));
+      Value::List results =
+          evaluate_eagerly(instruction, argument_values(instruction, value_of), program.device);
       for (size_t i = 0; i < instruction.results.size(); ++i) {
         const ValueId value = instruction.results[i];
         if (uses[value] > 0) program.constants[value] = std::move(results[i]);
@@ -67,16 +65,10 @@ void fold_constants(Program& program) {
   program.instructions = std::move(kept);
 }
 
-Value moved_to(const Value& value, Device device) {
-  if (value.tensor() != nullptr) return Value(value.tensor()->to(device));
-  if (value.list() == nullptr) return value;
-  Value::List items;
-  for (const Value& item : *value.list()) items.push_back(moved_to(item, device));
-  return Value(std::move(items));
-}
-
 void move_constants(Program& program) {
-  for (Value& constant : program.constants) constant = moved_to(constant, program.device);
+  for (Value& constant : program.constants) {
+    if (constant.tensor() != nullptr) constant = Value(constant.tensor()->to(program.device));
+  }
 }
 
 void pack_weights(Program& program) {
@@ -96,15 +88,12 @@ void pack_weights(Program& program) {
 
 }  // namespace
 
-void optimise(Program& program) {
-  if (program.options.remove_dead_nodes) remove_dead_nodes(program);
-  if (program.options.fold_constants) fold_constants(program);
-}
-
 std::unique_ptr<const Program> specialise(const Program& program, Device device) {
   auto special = std::make_unique<Program>(program);
   special->device = device;
+  if (program.options.remove_dead_nodes) remove_dead_nodes(*special);
   move_constants(*special);
+  if (program.options.fold_constants) fold_constants(*special);
   if (device.is_cpu() && program.options.pack_weights) pack_weights(*special);
   cut_into_segments(*special);
   return special;

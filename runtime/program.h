@@ -101,10 +101,8 @@ std::string result_names(const Node& node);
 /// Resolves names and arguments, and appends what is wrong to `problems`.
 Program compile(const Graph& graph, std::vector<Problem>& problems);
 
-/// Removes dead nodes and folds constants, as the program's options say.
-void optimise(Program& program);
-
-/// The optimised program made ready for a device: constants moved or packed, and segments cut.
+/// The program made ready for a device: its constants moved there, optimised as its options say,
+/// and cut into segments.
 std::unique_ptr<const Program> specialise(const Program& program, Device device);
 
 void cut_into_segments(Program& program);
