@@ -20,7 +20,10 @@ std::function<int()> at_rename;
 
 /// Takes the place of the C library's, so that a test can stop a save between its steps.
 extern "C" [[gnu::visibility("default")]] int rename(const char* from, const char* to) noexcept {
-  if (at_rename && (errno = at_rename()) != 0) return -1;
+  if (const int error = at_rename ? at_rename() : 0; error != 0) {
+    errno = error;
+    return -1;
+  }
   const int result = renameat(AT_FDCWD, from, AT_FDCWD, to);
   if (at_rename) at_rename();
   return result;
