@@ -122,7 +122,7 @@ def test_a_missing_or_mistyped_kernel_fails_the_build_naming_the_op(tree: TreeCo
 
 def test_stubs_compile_and_their_test_fails(tree: TreeCopy) -> None:
     # The other hand-written tests would all be compiled again, for the new ops.h.
-    for path in [*tree.root.glob("tests/core/*.cc"), *tree.root.glob("tests/ops/*.cc")]:
+    for path in [*tree.root.glob("tests/core/*_test.cc"), *tree.root.glob("tests/ops/*.cc")]:
         path.unlink()
     tree.add_entry(STRUCTURED_ENTRY)
     stub(tree, "backwards")

@@ -27,7 +27,9 @@ def test_every_entry_has_its_names_and_its_doc(op):
     assert callable(getattr(ol, base))
     in_place = getattr(ol.ops, f"{base}_", None)
     spelt = op.inplace_name.partition(".")[2] or "default"
-    assert hasattr(in_place, spelt) == ("inplace" in op.variants)
+    # `pow_.Scalar` exists, but as the in-place form of `pow.Tensor_Scalar`.
+    owners = [each for each in OPS if each.inplace_name == op.inplace_name]
+    assert hasattr(in_place, spelt) == any("inplace" in each.variants for each in owners)
     if "method" in op.variants:
         assert str(op.signature) in getattr(ol.Tensor, base).signatures
 

@@ -11,6 +11,7 @@ import oploom as ol
 from codegen.lower import outputs
 from codegen.render import render
 from codegen.schema import read_schema
+from tests.python.fresh_interpreter import run_fresh
 
 REPOSITORY = Path(__file__).parents[2]
 DOC = "\"\"\"; raise SystemExit #''' {{ 7 * 7 }} {0} %s \\N{x} \\ größer \x1b \\"
@@ -85,7 +86,12 @@ def test_the_stubs_of_tensor_name_exactly_its_public_attributes():
         tree = ast.parse((Path(ol.__file__).parent / name).read_text("utf-8"))
         (body,) = (node.body for node in tree.body if getattr(node, "name", "") == kind)
         declared |= {node.name for node in body if isinstance(node, ast.FunctionDef)}
-    present = set(dir(ol.Tensor))
+    # In this process, other tests' packs may have added methods.
+    code = """
+        import oploom as ol
+        print(*dir(ol.Tensor))
+        print(*(name for name, value in vars(ol.Tensor).items() if type(value) is ol._C.OpMethod))
+    """
+    present, from_ops = (set(line.split()) for line in run_fresh(code).splitlines())
     assert {name for name in declared ^ present if not name.startswith("_")} == set()
-    from_ops = {name for name, value in vars(ol.Tensor).items() if type(value) is ol._C.OpMethod}
     assert from_ops <= declared
