@@ -58,7 +58,7 @@ class Worker:
             call = self._call(case)
             start = self.clock()
             results = _as_list(call())
-            best = self.clock() - start
+            best = self._since(start)
         except _REFUSALS:
             return None
         digests = [self._digest(each) for each in results]
@@ -68,12 +68,17 @@ class Worker:
             start = self.clock()
             for _ in range(batch):
                 call()
-            elapsed = self.clock() - start
+            elapsed = self._since(start)
             best, spent = min(best, elapsed / batch), spent + elapsed
             batch = max(1, int(_BATCH_SECONDS / max(best, 1e-7)))
             if spent > _ENOUGH_SECONDS:
                 break
         return best, digests
+
+    def _since(self, start: float) -> float:
+        """In a virtual machine a thread's clock can stand still, and such a reading is no time."""
+        elapsed = self.clock() - start
+        return elapsed if elapsed > 0 else _ENOUGH_SECONDS
 
     def _digest(self, tensor: Any) -> Digest:
         is_rough = tensor.dtype == self.module.bfloat16

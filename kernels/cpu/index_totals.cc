@@ -103,23 +103,33 @@ class Combiner {
     const bool in_base = cuts_.pieces == 1 && base_holds_totals(plan_, combining_);
     // Threads share either the slabs or the pieces of each, whichever are more.
     const int64_t grain = cuts_.pieces > cuts_.slabs ? cuts_.slabs : grain_for(cuts_.values);
-    parallel_for(cuts_.slabs, grain, [&](int64_t begin, int64_t end) {
-      const Part whole{plan_.nest};
-      if (in_base) {
-        return add(whole.narrowed(cuts_.lane, begin * cuts_.width, end * cuts_.width),
-                   plan_.index.scale, elements<W>(plan_.base), nullptr);
-      }
-      const Tensor layers = context.temporary({layer_count() * cuts_.places}, dtype_of<W>());
-      Scratch<int64_t> counts;
-      if (needs_counts(combining_)) counts = context.scratch<int64_t>(cuts_.pieces * cuts_.places);
-      for (int64_t slab = begin; slab < end; ++slab) {
-        run_slab(whole.narrowed(cuts_.lane, slab * cuts_.width, (slab + 1) * cuts_.width), layers,
-                 needs_counts(combining_) ? counts.data() : nullptr);
+    if (in_base) {
+      return parallel_for(cuts_.slabs, grain, [&](int64_t begin, int64_t end) {
+        add(slabs(begin, end), plan_.index.scale, elements<W>(plan_.base), nullptr);
+      });
+    }
+    // All memory is taken first, so that a lack of it leaves the base as it was.
+    const int64_t shares = std::clamp<int64_t>(cuts_.slabs / grain, 1, get_num_threads());
+    const int64_t totals_each = layer_count() * cuts_.places;
+    const int64_t counts_each = needs_counts(combining_) ? cuts_.pieces * cuts_.places : 0;
+    const Tensor layers = context.temporary({shares * totals_each}, dtype_of<W>());
+    Scratch<int64_t> counts;
+    if (needs_counts(combining_)) counts = context.scratch<int64_t>(shares * counts_each);
+    parallel_for(shares, 1, [&](int64_t begin, int64_t end) {
+      const Tensor own = narrowed(layers, 0, begin * totals_each, totals_each);
+      const int64_t last = cuts_.slabs * end / shares;
+      for (int64_t slab = cuts_.slabs * begin / shares; slab < last; ++slab) {
+        run_slab(slabs(slab, slab + 1), own,
+                 needs_counts(combining_) ? &counts[begin * counts_each] : nullptr);
       }
     });
   }
 
  private:
+  Part slabs(int64_t begin, int64_t end) const {
+    return Part{plan_.nest}.narrowed(cuts_.lane, begin * cuts_.width, end * cuts_.width);
+  }
+
   /// Layer 0 has the base's values. The first piece adds to them if they are included.
   int64_t first_layer() const { return combining_.include_self ? 0 : 1; }
   int64_t layer_count() const { return first_layer() + cuts_.pieces; }
