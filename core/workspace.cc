@@ -44,12 +44,6 @@ void Workspace::end_round() {
   });
 }
 
-size_t Workspace::bytes() const {
-  size_t total = 0;
-  for (const Block& block : blocks_) total += block.storage->bytes;
-  return total;
-}
-
 WorkspaceScope::WorkspaceScope(Workspace& workspace)
     : outer_(std::exchange(current_workspace, &workspace)) {}
 WorkspaceScope::~WorkspaceScope() { current_workspace = outer_; }

@@ -17,7 +17,6 @@ class Workspace {
   detail::StorageRef acquire(size_t bytes);
   /// Lets go of the blocks that are still referred to, and of those that have long gone unused.
   void end_round();
-  size_t bytes() const;
 
  private:
   struct Block {

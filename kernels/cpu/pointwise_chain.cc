@@ -13,8 +13,6 @@ namespace {
 using Link = PointwiseChain::Link;
 
 constexpr int kStored = -1;
-// A row this long is worth a tile of its own, which no operand needs packing for.
-constexpr int64_t kRowPerTile = 256;
 
 /// Calls `visit(k, i)` for each argument `i` that is the functor's operand `k`, counted from 1.
 template <class Visit>
@@ -65,9 +63,7 @@ class TiledChain final : public PointwiseChain {
     std::vector<LoopNest> nests;
     for (const Link& link : links) nests.push_back(unmerged_loops(*link.call));
     merge_in_step(nests);
-    const int64_t length = nests[0][0].size;
-    const TileShape tile = length >= kRowPerTile ? TileShape{1, kTileElements}
-                                                 : TileShape{kTileElements / length, length};
+    const TileShape tile = tile_of_rows(nests[0][0].size);
     for (size_t s = 0; s < links.size(); ++s) stages_.push_back({links[s].call, {nests[s], tile}});
     assign_slots(links);
   }
@@ -141,7 +137,7 @@ class TiledChain final : public PointwiseChain {
     for (size_t s = 0; s < stages_.size(); ++s) walks[s].emplace(stages_[s], begin, slots);
     for (int64_t tile = begin; tile < end; ++tile) {
       for (size_t s = 0; s < stages_.size(); ++s) {
-        Walk& walk = *walks[s];  // NOLINT(bugprone-unchecked-optional-access): filled above.
+        Walk& walk = *walks[s];
         int64_t offsets[kMaxStrided];
         for (int k = 0; k < kMaxStrided; ++k) {
           offsets[k] = stages_[s].slots[k] == kStored ? walk.at.offsets()[k] : 0;

@@ -30,6 +30,11 @@ void prefer_long_loop(LoopNest& nest, size_t position, int64_t enough) {
             *std::ranges::max_element(nest.begin() + position, nest.end(), {}, &LoopDim::size));
 }
 
+TileShape tile_of_rows(int64_t length) {
+  if (length >= kRowPerTile) return {1, kTileElements};
+  return {kTileElements / length, length};
+}
+
 TileGrid elementwise_tiles(const LoopNest& nest, int operands) {
   LoopNest order = nest;
   const int64_t length = nest[0].size;
@@ -39,9 +44,8 @@ TileGrid elementwise_tiles(const LoopNest& nest, int operands) {
     const int64_t columns = std::min(length, kTileElements / rows / 16 * 16);
     return {order, {kTileElements / columns, columns}};
   }
-  if (length >= kRowPerTile) return {order, {1, kTileElements}};
-  prefer_long_loop(order, 1, ceil_div(64, length));
-  return {order, {kTileElements / length, length}};
+  if (length < kRowPerTile) prefer_long_loop(order, 1, ceil_div(64, length));
+  return {order, tile_of_rows(length)};
 }
 
 }  // namespace oploom::cpu

@@ -106,6 +106,9 @@ inline int64_t even_piece(int64_t size, int64_t limit) {
 /// Swaps the longest loop into place `position` if the one there is shorter than `enough`.
 void prefer_long_loop(LoopNest& nest, size_t position, int64_t enough);
 
+/// The largest tile for rows of this length, when no operand is transposed.
+TileShape tile_of_rows(int64_t length);
+
 /// Tiles for visiting elements in any order, shaped so that every operand is read in runs.
 TileGrid elementwise_tiles(const LoopNest& nest, int operands);
 
