@@ -105,7 +105,7 @@ if TYPE_CHECKING:
 
     # Wrappers such as `nonzero` take more arguments than their ops, and keep the names.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
-    from oploom.torch_ops import register_with_torch as register_with_torch
+    from oploom._torch.registration import register_with_torch as register_with_torch
 else:
     for _name, _function in _C.builtin_ops.functions().items():
         if globals().setdefault(_name, _function) is _function and not _name.startswith("_"):
@@ -116,7 +116,7 @@ else:
         from importlib import import_module
 
         if name == "register_with_torch":
-            return import_module("oploom.torch_ops").register_with_torch
+            return import_module("oploom._torch.registration").register_with_torch
         if name in ("runtime", "testing"):
             return import_module(f"oploom.{name}")
         raise AttributeError(f"module 'oploom' has no attribute {name!r}")

@@ -162,7 +162,7 @@ def add_methods(table: _C.OpTable) -> None:
         "__index__": _index,
         "__format__": _format,
         "__pos__": lambda self: self,
-        "__reduce__": serialization.reduce_tensor,
+        "__reduce__": serialization._reduce_tensor,
         "__copy__": lambda self: self[...],
         "__deepcopy__": lambda self, memo: self.clone(),
     }

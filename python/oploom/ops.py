@@ -7,7 +7,7 @@ name one overload; `ops.sum(x, [0])` picks one. A pack's ops are in `ops.NAMESPA
 from oploom import _C
 
 
-class OverloadPacket:
+class _OverloadPacket:
     """The overloads of one name, as attributes."""
 
     def __init__(self, table: _C.OpTable, name: str, prefix: str = "") -> None:
@@ -30,14 +30,14 @@ class OverloadPacket:
         return self.__qualname__
 
 
-class PackOps:
+class _PackOps:
     """The ops of one pack, as attributes."""
 
     def __init__(self, table: _C.OpTable, name: str) -> None:
         self.__name__ = name
-        vars(self).update({op: OverloadPacket(table, op, f"{name}.") for op in table.names()})
+        vars(self).update({op: _OverloadPacket(table, op, f"{name}.") for op in table.names()})
 
-    def __getattr__(self, name: str) -> OverloadPacket:
+    def __getattr__(self, name: str) -> _OverloadPacket:
         raise AttributeError(f"the pack {self.__name__!r} has no op {name!r}")
 
     def __dir__(self) -> list[str]:
@@ -64,9 +64,9 @@ else:
     def __getattr__(name):
         if name not in _packets:
             if name in _C.builtin_ops.names():
-                _packets.setdefault(name, OverloadPacket(_C.builtin_ops, name))
+                _packets.setdefault(name, _OverloadPacket(_C.builtin_ops, name))
             elif table := _C.pack_ops(name):
-                _packets.setdefault(name, PackOps(table, name))
+                _packets.setdefault(name, _PackOps(table, name))
             else:
                 raise AttributeError(f"oploom has no op {name!r}, and no such pack is loaded")
         return _packets[name]

@@ -8,10 +8,12 @@ Version 1 is `(1, dtype name, shape, device name, bytes)`: row-major, little-end
 
 from oploom import _C
 
+__all__ = ["rebuild_tensor"]
+
 _VERSION = 1
 
 
-def reduce_tensor(tensor: _C.Tensor) -> tuple[object, tuple[object, ...]]:
+def _reduce_tensor(tensor: _C.Tensor) -> tuple[object, tuple[object, ...]]:
     view = tensor[...]  # Its own object, which no out= can resize.
     return rebuild_tensor, (
         _VERSION,

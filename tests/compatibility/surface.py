@@ -78,26 +78,48 @@ def cpp():
                 yield f"c++ {prefix}{cursor.displayname}"
 
     yield from names(unit.cursor, "")
+    for_cuda = _matches(r"(?:using cuda::|inline void )(\w+)", ROOT / "include/oploom/pack/cuda.h")
+    yield from (f"c++ oploom::pack::{name}" for name in for_cuda)
+
+
+def public_modules():
+    found = pkgutil.iter_modules(oploom.__path__, "oploom.")
+    return [
+        oploom,
+        *(importlib.import_module(each.name) for each in found if "._" not in each.name),
+    ]
 
 
 def python():
-    found = pkgutil.iter_modules(oploom.__path__, "oploom.")
-    for name in ("oploom", *(each.name for each in found if "._" not in each.name)):
-        module = importlib.import_module(name)
+    for module in public_modules():
+        name = module.__name__
         yield f"python {name}"
         for member in getattr(module, "__all__", ()):
             yield from _python_names(f"{name}.{member}", getattr(module, member))
+    # These are made on first use.
+    yield from _python_names("oploom.register_with_torch", oploom.register_with_torch)
+    stub = ROOT / "generated/python/oploom/_op_results.pyi"
+    for name in _matches(r"(?m)^class (\w+)", stub):
+        yield f"python oploom.return_types.{name}{getattr(oploom.return_types, name)._fields}"
+    options = _matches(
+        r'(?:\{|name != )"(\w+)"(?:, &Options::|\))', ROOT / "python/src/runtime_module.cc"
+    )
+    yield from (f"python oploom.runtime.Module({name}=)" for name in options)
 
 
 def _python_names(name, value):
     yield f"python {name}"
     if inspect.isfunction(value):
-        yield from (f"python {name}({each}=)" for each in inspect.signature(value).parameters)
+        for each in inspect.signature(value).parameters.values():
+            if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and each.name != "self":
+                yield f"python {name}({each.name}=)"
     elif inspect.isclass(value):
         for member in vars(value):
             is_special = member.endswith("__") and callable(getattr(value, member))
             if is_special or not member.startswith("_"):
                 yield f"python {name}.{member}"
+                if not is_special:
+                    yield from _python_names(f"{name}.{member}", getattr(value, member))
 
 
 def commands():
@@ -129,9 +151,12 @@ def cmake():
         r"option\((OPLOOM_\w+)",
         r"set\((OPLOOM_\w+) \S+ CACHE [^I]",
         r"add_library\((oploom::\w+) ALIAS",
-        r"function\((oploom_add_pack)\b",
+        r"find_(?:library|path)\((OPLOOM_(?:BLAS_\w+|SLEEF)) ",
+        r"macro\((oploom_\w+)",
     ):
         yield from (f"cmake {name}" for name in _matches(pattern, *files))
+    (keywords,) = _matches(r"cmake_parse_arguments\(oploom_pack (.*) \$", *files)
+    yield from (f"cmake oploom_add_pack {word}" for word in re.findall(r"\w+", keywords))
 
 
 PARTS = (ops, cpp, python, commands, schema, cmake)

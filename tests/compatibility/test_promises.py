@@ -30,7 +30,6 @@ def test_a_model_saved_in_format_1_gives_what_pytorch_did(case):
 
 
 def test_a_tensor_pickled_by_the_first_release_opens():
-
     tensors = pickle.loads((FORMAT_1 / "tensors.pickle").read_bytes())
     assert len(tensors) == 10
     for name, tensor in tensors.items():
@@ -38,3 +37,13 @@ def test_a_tensor_pickled_by_the_first_release_opens():
         assert tensor.tolist() == (
             [[False, True], [True, True]] if name == "bool" else [[0, 2], [1, 3]]
         )
+
+
+@pytest.mark.parametrize("module", surface.public_modules(), ids=lambda module: module.__name__)
+def test_a_public_module_defines_no_name_that_is_neither_listed_nor_private(module):
+    defined = {
+        name
+        for name, value in vars(module).items()
+        if getattr(value, "__module__", None) == module.__name__ and not name.startswith("_")
+    }
+    assert defined <= set(getattr(module, "__all__", ()))

@@ -6,7 +6,7 @@ import torch._functorch.config
 from torch.export import Dim
 
 import oploom as ol
-from oploom import _torch_shapes
+from oploom._torch import shapes
 from tests.runtime.python.programs import Function, assert_matches, export
 
 NAMES = [
@@ -97,7 +97,7 @@ def test_writes_are_imported_as_functional_forms():
 
 def test_a_formula_that_is_wrong_is_an_error_and_not_a_wrong_result(monkeypatch):
     # With no trial but the example, any size seems to be constant.
-    monkeypatch.setattr(_torch_shapes, "_trials", lambda rule, moves: [rule.start])
+    monkeypatch.setattr(shapes, "_trials", lambda rule, moves: [rule.start])
     model = Function(lambda x: with_sizes(ops.cat([x, x])))
     program = export(model, torch.ones(5), dynamic=[{0: Dim.DYNAMIC}])
     compiled = torch.compile(model, dynamic=True, backend="aot_eager")

@@ -22,6 +22,6 @@ def from_torch(exported_program: "ExportedProgram", **options: int) -> Module:
     Raises one NotImplementedError that names everything in the program that oploom cannot run.
     The options are those of `Module`.
     """
-    from oploom.runtime._torch_program import import_program
+    from oploom.runtime._importer.program import import_program
 
     return Module(import_program(exported_program), **options)

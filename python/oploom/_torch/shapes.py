@@ -17,7 +17,7 @@ from torch.utils._pytree import tree_leaves
 
 import oploom
 from oploom._schemas import Schema
-from oploom._torch_values import TORCH_DTYPES, described, dtype_of, example_of, stride_order
+from oploom._torch.values import TORCH_DTYPES, described, dtype_of, example_of, stride_order
 
 Point = tuple[int, ...]  # A value for each symbolic size among the arguments.
 Formula = Callable[[Sequence[Any]], Any]  # Of a Point, or of the symbols themselves.

@@ -10,8 +10,8 @@ import torch
 from torch.export import ExportedProgram
 from torch.utils._pytree import tree_unflatten
 
-from oploom.runtime._torch_sizes import Sizes
-from oploom.runtime._writer import UnsupportedError, Writer
+from oploom.runtime._importer.sizes import Sizes
+from oploom.runtime._importer.writer import UnsupportedError, Writer
 
 
 @dataclass(frozen=True)

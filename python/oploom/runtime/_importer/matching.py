@@ -7,8 +7,8 @@ import torch
 
 from oploom import _C, _schemas
 from oploom._schemas import Schema
-from oploom.runtime._writer import UnsupportedError
-from oploom.torch_ops import registered_schema
+from oploom._torch.registration import registered_schema
+from oploom.runtime._importer.writer import UnsupportedError
 
 aten = torch.ops.aten
 

@@ -10,9 +10,9 @@ from torch.utils._pytree import tree_leaves
 from torch.utils.dlpack import from_dlpack
 
 from oploom._schemas import Schema
-from oploom._torch_shapes import fake_results, has_guessed_sizes, symbolic_sizes
-from oploom._torch_signatures import Form, form_name, out_names
-from oploom._torch_values import dtype_of
+from oploom._torch.shapes import fake_results, has_guessed_sizes, symbolic_sizes
+from oploom._torch.signatures import Form, form_name, out_names
+from oploom._torch.values import dtype_of
 
 
 class Kernels:

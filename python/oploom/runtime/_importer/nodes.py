@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_leaves
 
 from oploom import _C
 from oploom._schemas import Parameter, Schema
-from oploom._torch_values import (
+from oploom._torch.values import (
     DTYPES,
     SYMBOLIC,
     TORCH_DTYPES,
@@ -21,9 +21,9 @@ from oploom._torch_values import (
     example_of,
     stride_order,
 )
-from oploom.runtime._torch_matching import bind, named_arguments, schema_for
-from oploom.runtime._torch_sizes import Sizes
-from oploom.runtime._writer import UnsupportedError, Writer
+from oploom.runtime._importer.matching import bind, named_arguments, schema_for
+from oploom.runtime._importer.sizes import Sizes
+from oploom.runtime._importer.writer import UnsupportedError, Writer
 
 aten = torch.ops.aten
 _NUMBER_DTYPES = {bool: _C.bool, int: _C.int64, float: _C.float64}

@@ -8,12 +8,17 @@ from torch.export.graph_signature import InputKind, InputSpec, OutputKind
 from torch.fx import Node
 
 from oploom import _C
+from oploom.runtime._importer.decompositions import decomposed
+from oploom.runtime._importer.guards import (
+    UserInput,
+    check_dimensions,
+    check_guards,
+    declared_shape,
+)
+from oploom.runtime._importer.nodes import Translator, supported_dtype
+from oploom.runtime._importer.sizes import Sizes
+from oploom.runtime._importer.writer import UnsupportedError, Writer
 from oploom.runtime._native import Graph
-from oploom.runtime._torch_decompositions import decomposed
-from oploom.runtime._torch_guards import UserInput, check_dimensions, check_guards, declared_shape
-from oploom.runtime._torch_nodes import Translator, supported_dtype
-from oploom.runtime._torch_sizes import Sizes
-from oploom.runtime._writer import UnsupportedError, Writer
 
 _WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
 _WRITES = {

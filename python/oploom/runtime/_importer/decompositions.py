@@ -8,9 +8,9 @@ import torch
 from torch._decomp import decomposition_table
 from torch.export import ExportedProgram
 
-from oploom.runtime._torch_matching import schema_for
-from oploom.runtime._torch_nodes import has_own_translation
-from oploom.runtime._torch_rewrites import rewrites
+from oploom.runtime._importer.matching import schema_for
+from oploom.runtime._importer.nodes import has_own_translation
+from oploom.runtime._importer.rewrites import rewrites
 
 
 def decomposed(program: ExportedProgram) -> ExportedProgram:

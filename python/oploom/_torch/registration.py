@@ -1,4 +1,4 @@
-"""Makes oploom's ops, and those of packs, ops of PyTorch. Importing this imports PyTorch."""
+"""Makes oploom's ops, and those of packs, ops of PyTorch."""
 
 import threading
 from collections.abc import Iterable
@@ -8,10 +8,8 @@ import torch
 
 from oploom import _C, _schemas
 from oploom._schemas import Schema
-from oploom._torch_kernels import Kernels
-from oploom._torch_signatures import Form, form_name, forms_of, signature
-
-__all__ = ["register_with_torch"]
+from oploom._torch.kernels import Kernels
+from oploom._torch.signatures import Form, form_name, forms_of, signature
 
 _lock = threading.Lock()
 # PyTorch forgets a library's ops once the library is collected.

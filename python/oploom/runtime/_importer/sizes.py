@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch.utils._sympy.printers import PythonPrinter
 
-from oploom.runtime._writer import UnsupportedError, Writer
+from oploom.runtime._importer.writer import UnsupportedError, Writer
 
 # By the name of the function, or of the class of the operator in `ast`.
 _SAME_NAME = "add sub mul floordiv truediv mod pow eq ne lt le gt ge neg floor ceil trunc sqrt"

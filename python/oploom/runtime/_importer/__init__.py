@@ -1,0 +1,1 @@
+"""`from_torch`, which starts in program.py. Its modules import PyTorch."""
