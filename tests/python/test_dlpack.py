@@ -179,6 +179,17 @@ def test_what_cannot_be_used_is_refused_and_released_once(fields):
     assert producer.releases == 1
 
 
+@pytest.mark.parametrize("stride", [2**63 - 1, -(2**63)])
+@pytest.mark.parametrize("rows", [0, 1])
+def test_a_stride_that_is_never_stepped_is_not_kept(rows, stride):
+    # DLPack lets it be anything, as `array[::2**59]` makes it, and views would compute with it.
+    producer = Producer(ndim=2, shape=[rows, 6], strides=[stride, 1])
+    x = ol.from_dlpack(producer)
+    assert x.stride() == (6, 1)
+    assert x.t().unsqueeze(1).diagonal(0, 1, 2).flatten().tolist() == list(range(6 * rows))
+    del x
+
+
 def test_what_real_libraries_cannot_share():
     arrays = (np.ones(1, np.complex64), np.ones(1, np.uint16), np.array(["a"]))
     for array in (*arrays, torch.ones(1, requires_grad=True)):

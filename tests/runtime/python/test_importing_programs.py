@@ -9,6 +9,7 @@ from torch import nn
 from torch.export import Dim
 
 import oploom as ol
+from oploom import _schemas
 from tests.runtime.python.programs import assert_matches, export, imported, ops_of
 
 
@@ -176,6 +177,28 @@ def test_one_error_names_everything_that_is_unsupported():
         "a write to the input y",
     ]:
         assert part in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("left_out", "function"),
+    [
+        ("var.correction", lambda x: x.var(0)),
+        ("sigmoid.default", lambda x: nn.functional.glu(x[:2])),
+        ("sum.dim_IntList", lambda x: x.sum(0)),
+        ("div.Tensor", lambda x: x / x),
+        ("expand.default", lambda x: x.expand(2, 3)),
+    ],
+)
+def test_an_op_that_the_build_left_out_is_named(left_out, function, monkeypatch):
+    # In a selective build, such an op keeps its name and has no schema.
+    find, hidden = _schemas.find, _schemas.find(left_out).name
+    monkeypatch.setattr(
+        _schemas,
+        "find",
+        lambda name: None if find(name) and find(name).name == hidden else find(name),
+    )
+    with pytest.raises(NotImplementedError, match=f"left out: add {left_out} to OPLOOM_SELECT_OPS"):
+        imported(function, torch.ones(3))
 
 
 def test_a_model_must_be_exported_first():

@@ -8,7 +8,7 @@ import torch
 from torch._decomp import decomposition_table
 from torch.export import ExportedProgram
 
-from oploom.runtime._importer.matching import schema_for
+from oploom.runtime._importer.matching import is_left_out, schema_for
 from oploom.runtime._importer.nodes import has_own_translation
 from oploom.runtime._importer.rewrites import rewrites
 
@@ -30,8 +30,9 @@ def _table() -> dict[Any, Callable[..., Any]]:
         if isinstance(op, torch._ops.OpOverload) and op.namespace == "aten"
     }
     table = general | torch.export.default_decompositions().materialize() | rewrites()
+    # An op that this build left out stays whole too, since the rewrites lead back to such ops.
     return {
         op: function
         for op, function in table.items()
-        if schema_for(op) is None and not has_own_translation(op)
+        if schema_for(op) is None and not is_left_out(op) and not has_own_translation(op)
     }

@@ -31,6 +31,19 @@ def schema_for(op: Any) -> Schema | None:
     return _schemas.find(name.removeprefix("aten::")) or next(_pointwise_twins(op), None)
 
 
+def is_left_out(op: Any) -> bool:
+    """Whether oploom has the op, but this selective build of it does not."""
+    if not isinstance(op, torch._ops.OpOverload) or op.namespace != "aten":
+        return False
+    base = op.overloadpacket.__name__
+    return (
+        base in _BUILT_IN
+        and not op._schema.is_mutable
+        and op._overloadname in _C.builtin_ops.overloads(base)
+        and schema_for(op) is None
+    )
+
+
 def _pointwise_twins(op: Any) -> Iterator[Schema]:
     """Overloads that take a tensor where `op` takes a number, for which a number may stand."""
     base = op.overloadpacket.__name__

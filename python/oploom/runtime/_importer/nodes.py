@@ -21,7 +21,7 @@ from oploom._torch.values import (
     example_of,
     stride_order,
 )
-from oploom.runtime._importer.matching import bind, named_arguments, schema_for
+from oploom.runtime._importer.matching import bind, is_left_out, named_arguments, schema_for
 from oploom.runtime._importer.sizes import Sizes
 from oploom.runtime._importer.writer import UnsupportedError, Writer
 
@@ -71,6 +71,9 @@ class Translator:
             return _OWN_TRANSLATIONS[op](self, node)
         if schema := schema_for(op):
             return self._call(schema, node)
+        if is_left_out(op):
+            advice = f"add {op.__name__} to OPLOOM_SELECT_OPS"
+            raise UnsupportedError(f"{_description(node)}, which this build left out: {advice}")
         if isinstance(op, torch._ops.OperatorBase):
             raise UnsupportedError(_description(node))
         if op in (operator.and_, operator.or_) and isinstance(_traced(node), torch.SymInt):
