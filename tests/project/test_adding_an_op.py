@@ -15,12 +15,13 @@ POINTWISE_ENTRY = """
   kind: pointwise
   dtypes: numeric
   variants: [out, inplace, method]
-  dispatch: {CPU: GapSquared}
+  dispatch: {CPU: GapSquared, CUDA: GapSquared}
   examples:
     - {self: [1, 5], other: [4, 3], result: [9, 4]}
 """
 FUNCTOR_PATH = "kernels/math/gap_squared.h"
-FUNCTOR = """#pragma once
+FUNCTOR = """\
+#pragma once
 
 #include "kernels/math/vec.h"
 

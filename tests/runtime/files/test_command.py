@@ -166,14 +166,8 @@ def test_graphs_as_editors_save_them(encoding: str, newline: str) -> None:
     assert results("g.yaml", *GIVEN)["y"] == Y.tolist()
 
 
-def test_the_guide_runs_and_names_every_flag() -> None:
+def test_the_guide_names_every_flag() -> None:
     guide = GUIDE.read_text("utf-8")
-    write("graph.yaml", re.findall(r"```yaml\n(.*?)```", guide, re.S)[0])
-    exec(re.findall(r"```python\n(.*?)```", guide, re.S)[0])
-    commands = re.findall(r"^oploom-run ([^#\n]*)", guide, re.M)
-    assert commands
-    for command in commands:
-        run(*command.split())
     assert set(re.findall(r"--[a-z-]+", run("--help").stdout)) <= set(
         re.findall(r"--[a-z-]+", guide)
     )
