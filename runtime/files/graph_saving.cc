@@ -96,6 +96,12 @@ std::optional<fs::path> saved_weights(const fs::path& path) {
   }
 }
 
+/// In UTF-8, or in UTF-16 of either byte order. The name is ASCII.
+bool mentions(std::string text, const std::string& name) {
+  std::erase(text, '\0');
+  return text.find(name) != std::string::npos;
+}
+
 /// Whether a file beside the weights, such as a copy of the old graph, names them or links to them.
 /// In doubt, one does.
 bool has_users(const fs::path& weights) try {
@@ -108,8 +114,7 @@ bool has_users(const fs::path& weights) try {
     // A saved graph names its weights on its second line; an edited one may do so anywhere.
     const fs::path extension = entry.path().extension();
     const bool is_yaml = extension == ".yaml" || extension == ".yml" || extension == ".json";
-    return first_bytes(entry.path(), is_yaml ? kMaxGraphBytes : size_t{64} << 10).find(name) !=
-           std::string::npos;
+    return mentions(first_bytes(entry.path(), is_yaml ? kMaxGraphBytes : size_t{64} << 10), name);
   };
   // libstdc++'s directory_iterator ends the process when memory runs out.
   const fs::path folder = weights.parent_path();

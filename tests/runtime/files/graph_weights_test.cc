@@ -195,6 +195,15 @@ TEST_F(GraphWeights, SavingRemovesOnlyItsOwnUnusedWeights) {
   EXPECT_EQ(version_of(path()), 3);
 }
 
+TEST_F(GraphWeights, ACopyInUtf16KeepsItsWeights) {
+  save(model(1), path());
+  std::string wide = "\xff\xfe";
+  for (const char each : read_file(path())) wide += {each, '\0'};
+  const fs::path copy = write("copy.yaml", wide);
+  save(model(2), path());
+  EXPECT_EQ(version_of(copy), 1);
+}
+
 TEST_F(GraphWeights, AGraphThatWouldNotLoadIsNotSaved) {
   save(model(1), path());
   const std::set<std::string> before = names();
@@ -243,6 +252,13 @@ TEST_F(GraphWeights, DyingAtAnyStepLeavesAWholeModel) {
       return 0;
     });
     EXPECT_TRUE(WIFSIGNALED(status));
+    // What the docs say that it leaves, and that may be deleted, is all that it leaves.
+    for (const std::string& name : names()) {
+      const bool is_draft = name.starts_with(".oploom-") && name.ends_with(".tmp");
+      const bool is_unused = name.ends_with(".safetensors") && name != weights_name();
+      if (is_draft || is_unused) fs::remove(folder / name);
+    }
+    EXPECT_EQ(names(), (std::set<std::string>{"graph.yaml", weights_name()}));
     EXPECT_EQ(version_of(path()), step == 3 ? 2 : 1);
   }
 }
