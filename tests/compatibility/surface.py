@@ -162,8 +162,15 @@ def cmake():
 PARTS = (ops, cpp, python, commands, schema, cmake)
 
 
+def _helper_ops():
+    """Entries with an underscore that exist to take another's `cases`. The others are ATen's."""
+    cases = (each for op in read_schema(ROOT / "ops.yaml") for each in op.cases.values())
+    return {name for each in cases for name in each.values() if name.startswith("_")}
+
+
 def current():
-    return {line for part in PARTS for line in part()}
+    lines, helpers = {line for part in PARTS for line in part()}, _helper_ops()
+    return {line for line in lines if not any(name in line for name in helpers)}
 
 
 def listed():
