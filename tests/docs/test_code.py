@@ -1,0 +1,159 @@
+"""Every block of code in the manual runs, or is quoted from a file that other tests run.
+
+A page's function here takes its blocks in order, and a block that it leaves fails the test.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.docs.follower import BUILD, Follower
+from tests.docs.markdown import PAGES, read
+
+A_MODEL = """
+        import numpy as np, torch
+        model, x = torch.nn.Linear(3, 2).requires_grad_(False), torch.randn(4, 3)"""
+
+
+def readme(page: Follower) -> None:
+    printed = page.cpp("""
+        #include <iostream>
+        int main() {
+        BLOCK
+          for (const auto& each : {x, y}) std::cout << each.flatten() << '\\n';
+        }
+    """)
+    assert printed == "tensor([0, 1, 2, 3, 5, 7])\n" * 2
+    page.python("""
+        BLOCK
+        assert (rows.tolist(), counts.tolist()) == ([[0, 2], [3, 1]], [1, 2])
+    """)
+    page.python(f"""{A_MODEL}
+        import oploom as ol
+        inputs = (x,)
+        BLOCK
+        np.testing.assert_allclose(ol.runtime.load("m/graph.yaml")(x)[0], model(x), atol=1e-5)
+    """)
+
+
+def adding_an_op(page: Follower) -> None:
+    page.quotes("yaml", "tests/project/test_adding_an_op.py")
+    page.quotes("cpp", "tests/project/test_adding_an_op.py")
+    page.cpp("""
+        #include "kernels/math/reducer.h"
+        BLOCK
+        int main() {
+          Sum<oploom::math::Vec<double, 1>> first, second;
+          first.step(2);
+          second.step(3);
+          first.merge(second);
+          return first.finish()[0] == 5 ? 0 : 1;
+        }
+    """)
+
+
+def cuda(page: Follower) -> None:
+    program = """
+        import numpy as np, types
+        torch_stream = types.SimpleNamespace(cuda_stream=0)
+        BLOCK
+        assert y.is_cuda
+        np.testing.assert_allclose(y.cpu(), np.exp(x.cpu().numpy()).cumsum(0), rtol=1e-5)
+    """
+    emulated = BUILD / "tests/cuda_emulator/liboploom_cuda_emulated.so"
+    page.python(program, OPLOOM_CUDA_LIBRARY=str(emulated))
+
+
+def graph_files(page: Follower) -> None:
+    page.graph("graph.yaml")
+    page.python()
+    printed, _, timed = page.commands()
+    assert "4.5" in printed and "mul.Tensor" in timed
+    assert np.load(page.folder / "y.npy").tolist() == [[4.5, 3.5, 2.5, 1.5]] * 2
+
+
+def importing_models(page: Follower) -> None:
+    printed = page.python(f"""{A_MODEL}
+        BLOCK
+        np.testing.assert_allclose(y, model(x), atol=1e-5)
+        assert ol.runtime.load("model/graph.yaml")(x[:3])[0].shape == (3, 2)
+    """)
+    assert "linear" in printed
+    page.quotes("cpp", "examples/embed.cc")
+
+
+def op_packs(page: Follower) -> None:
+    page.quotes("yaml", "examples/pack/ops.yaml")
+    for name in ("soft_threshold.h", "root_mean_square.h", "moving_average.cc"):
+        page.quotes("cpp", f"examples/pack/kernels/{name}")
+
+
+def profiler(page: Follower) -> None:
+    def check(table: str) -> None:
+        trace = page.folder / "trace.json"
+        names = {event["name"] for event in json.loads(trace.read_text())["traceEvents"]}
+        assert all(each in names and each in table for each in ("normalise", "logsumexp"))
+        trace.unlink()
+
+    check(page.python())
+    program = """
+        #include <oploom/oploom.h>
+        #include <iostream>
+        int main() {
+          oploom::Tensor x = oploom::ones({4, 4}), y;
+        BLOCK
+        }
+    """
+    check(page.cpp(program))
+
+
+def python(page: Follower) -> None:
+    page.python("""
+        BLOCK
+        assert (rows.tolist(), counts.tolist()) == ([[0, 2], [3, 1]], [1, 2])
+        assert values.tolist() == [[0, 1], [3, 1], [3, 2]]
+        assert indices.tolist() == [[2, 0], [0, 1], [1, 2]]
+        assert x.tolist() == [[3, 1], [6, 2], [6, 4]]
+    """)
+
+
+def pytorch(page: Follower) -> None:
+    page.python("""
+        BLOCK
+        assert y.tolist() == [[1, 2, 3]] * 2 and ops is torch.ops.signal_ops
+        assert ops.soft_threshold(y).tolist() == [[0, 1, 2]] * 2
+    """)
+
+
+def runtime(page: Follower) -> None:
+    page.cpp("""
+        #include <cassert>
+        int main() {
+        BLOCK
+          assert(outputs[0].to_vector<float>() == std::vector<float>(10, 0));
+          const std::byte* memory = outputs[0].data_ptr();
+          module.run({oploom::ones({5, 3})}, outputs);
+          assert(outputs[0].data_ptr() == memory);
+          assert(outputs[0].to_vector<float>() == std::vector<float>(10, 3));
+        }
+    """)
+    page.python("""
+        BLOCK
+        assert total.tolist() == [[9], [9]]
+    """)
+
+
+def schema(page: Follower) -> None:
+    page.quotes("yaml", "ops.yaml")
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_the_code_of_a_page(path: str, tmp_path: Path) -> None:
+    page = Follower(read(path), tmp_path)
+    name = Path(path).stem.lower().replace("-", "_")
+    follow: Callable[[Follower], None] = globals().get(name, lambda page: None)
+    follow(page)
+    assert not page.left_over(), f"{name}() must run or quote these blocks of {path}"
