@@ -31,6 +31,11 @@ oploom_add_test(oploom_tests ${test_sources})
 set_source_files_properties(ops/table_cases_test.cc PROPERTIES
   COMPILE_DEFINITIONS OPLOOM_CASES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/ops/cases")
 
+# Emulated or instrumented, these would take many minutes.
+if(NOT OPLOOM_SANITIZER AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  oploom_add_test(oploom_large_tests large/large_tensors_test.cc)
+endif()
+
 option(OPLOOM_BUILD_EMULATOR "Test the CUDA sources on the emulator; needs Boost.Context" ON)
 if(OPLOOM_BUILD_EMULATOR)
   add_subdirectory(cuda_emulator)

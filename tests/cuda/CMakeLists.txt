@@ -39,7 +39,7 @@ if(TARGET oploom_cuda_emulated)
 endif()
 
 if(TARGET oploom_cuda)
-  oploom_add_cuda_suite(gpu oploom_cuda ${on_any_device})
+  oploom_add_cuda_suite(gpu oploom_cuda ${on_any_device} oploom_large_tests)
 
   add_executable(oploom_no_device_tests no_device/no_device_test.cc)
   target_compile_options(oploom_no_device_tests PRIVATE -O0)
