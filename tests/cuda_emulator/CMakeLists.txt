@@ -9,8 +9,11 @@ target_compile_options(oploom_emulator PRIVATE -O2 -fno-semantic-interposition)
 # What device code is compiled with. A GPU refuses a misaligned access, which x86 would allow.
 add_library(oploom_emulated_device INTERFACE)
 target_link_libraries(oploom_emulated_device INTERFACE oploom_emulator oploom_internal)
-target_compile_options(oploom_emulated_device INTERFACE
-  -fsanitize=alignment -fsanitize-undefined-trap-on-error -fno-strict-aliasing
+# The emulator reports a trap as misalignment, so a backend with other checks reports through UBSan.
+set(has_other_checks
+    $<AND:$<BOOL:${OPLOOM_SANITIZER}>,$<STREQUAL:$<TARGET_PROPERTY:NAME>,oploom_cuda_emulated>>)
+target_compile_options(oploom_emulated_device INTERFACE -fsanitize=alignment
+  $<$<NOT:${has_other_checks}>:-fsanitize-undefined-trap-on-error> -fno-strict-aliasing
   -Wno-unknown-pragmas)
 
 file(GLOB self_tests CONFIGURE_DEPENDS self_tests/*.cc)

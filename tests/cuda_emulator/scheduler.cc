@@ -18,6 +18,7 @@
 #include "tests/cuda_emulator/launch_limits.h"
 #include "tests/cuda_emulator/ordering.h"
 #include "tests/cuda_emulator/shared_memory.h"
+#include "tests/cuda_emulator/stack_switch.h"
 #include "tests/cuda_emulator/warp.h"
 
 uint3 threadIdx;
@@ -34,6 +35,7 @@ constexpr size_t kStackBytes = 256 << 10;
 
 struct Worker {
   fiber context;
+  Stack stack;
 };
 
 class Scheduler {
@@ -145,7 +147,7 @@ class Scheduler {
     // Stacks that all began at the same place in a page would share a few cache sets.
     const size_t stagger = ++worker_count_ * 320 % 4096;
     const auto work = [this, stagger](fiber&& from) -> fiber {
-      previous_->context = std::move(from);
+      arrive(std::move(from));
       *static_cast<volatile char*>(alloca(stagger + 1)) = 0;
       while (true) {
         run_new_threads();
@@ -154,13 +156,21 @@ class Scheduler {
         switch_to(next);
       }
     };
-    return new Worker{
-        fiber(std::allocator_arg, boost::context::protected_fixedsize_stack(kStackBytes), work)};
+    boost::context::protected_fixedsize_stack stacks(kStackBytes);
+    const boost::context::stack_context stack = stacks.allocate();
+    const boost::context::preallocated place(stack.sp, stack.size, stack);
+    return new Worker{fiber(std::allocator_arg, place, stacks, work),
+                      {static_cast<std::byte*>(stack.sp) - stack.size, stack.size}};
   }
 
   void switch_to(Worker* next) {
     previous_ = std::exchange(current_, next);
-    fiber from = std::move(next->context).resume();
+    before_switch(previous_->stack, next->stack);
+    arrive(std::move(next->context).resume());
+  }
+
+  void arrive(fiber&& from) {
+    after_switch(previous_->stack, current_->stack);
     previous_->context = std::move(from);
   }
 

@@ -1,6 +1,7 @@
 // Streams and events. Nothing is ever left to wait for, so waits are only checked and recorded.
 
 #include <chrono>
+#include <deque>
 #include <optional>
 #include <unordered_set>
 
@@ -23,6 +24,8 @@ struct CUevent_st {
 namespace emulator {
 namespace {
 
+// Only grows, so that no later stream gets a destroyed one's address and hides a stale handle.
+auto& stream_records = *new std::deque<CUstream_st>;
 auto& streams = *new std::unordered_set<cudaStream_t>;
 auto& events = *new std::unordered_set<cudaEvent_t>;
 
@@ -51,13 +54,12 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
   const Lock lock;
-  streams.insert(*stream = new CUstream_st{current_device()});
+  streams.insert(*stream = &stream_records.emplace_back(CUstream_st{current_device()}));
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   const Lock lock;
-  // The record is kept, so that no later stream gets its address and hides a stale handle.
   return streams.erase(stream) != 0 ? cudaSuccess : refuse(cudaErrorInvalidResourceHandle);
 }
 
