@@ -74,6 +74,8 @@ target_compile_options(oploom_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;${math_options}>"
   # GCC 12 reports impossible overlaps inside std::string's operator+.
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>
+  # Clang 19 and later report a deprecated call inside libstdc++ 12's std::stable_sort.
+  $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>
   # A project that includes this one may have chosen no build type.
   $<$<CONFIG:>:-O2>
   $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${OPLOOM_WARNINGS_AS_ERRORS}>>:-Werror>)

@@ -19,7 +19,7 @@ if(NOT "${OPLOOM_SELECT_OPS}${OPLOOM_SELECT_GRAPHS}${OPLOOM_SELECT_DTYPES}" STRE
     list(APPEND graphs ${graph})
   endforeach()
   # What a file needs is read from its text.
-  file(GLOB_RECURSE read_sources core/* kernels/* runtime/*)
+  file(GLOB_RECURSE read_sources core/* include/* kernels/* runtime/*)
   oploom_generate(SCHEMA ${PROJECT_SOURCE_DIR}/ops.yaml OUTPUT ${PROJECT_BINARY_DIR}/selected
                   OPTIONS --ops ${ops} --dtypes ${dtypes} --graphs ${graphs}
                   DEPENDS ${graphs} ${read_sources})

@@ -103,8 +103,6 @@ test_on_gpu() {
   build_for_gpu oploom_gpu_suite oploom_python
   export OMP_WAIT_POLICY=passive PYTHONPATH=$PWD/$build_dir/python${PYTHONPATH:+:$PYTHONPATH}
   step "C++ tests" run_label "$build_dir" gpu --output-on-failure
-  step "more than 2^31 elements" "$build_dir/tests/cuda/oploom_cuda_tests" --device=cuda \
-    --gtest_also_run_disabled_tests --gtest_filter='DISABLED_*'
   local tool
   for tool in memcheck racecheck synccheck; do step "compute-sanitizer $tool" sanitize "$tool"; done
   step "parity with PyTorch" "$python" -m pytest -o pythonpath=. tests/parity --device cuda

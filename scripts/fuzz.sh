@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
-# scripts/fuzz.sh [SECONDS] [graph|npy|safetensors|schema]...: fuzzes each reader in turn on one core:
+# ./dev fuzz [SECONDS] [graph|npy|safetensors|schema]...: fuzzes each reader in turn on one core:
 # schemas with Atheris, and the rest under AddressSanitizer and UBSan.
 # The corpus and any findings stay in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
-seconds=${1:-600}
-formats=("${@:2}")
+seconds=600
+if [[ ${1:-} =~ ^[1-9][0-9]*$ ]]; then
+  seconds=$1
+  shift
+fi
+formats=("$@")
 ((${#formats[@]} > 0)) || formats=(graph npy safetensors schema)
-if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
-  echo "Usage: scripts/fuzz.sh [SECONDS] [graph|npy|safetensors|schema]..." >&2
+if [[ ! "${formats[*]} " =~ ^((graph|npy|safetensors|schema)\ )+$ ]]; then
+  echo "usage: ./dev fuzz [SECONDS] [graph|npy|safetensors|schema]..." >&2
   exit 2
 fi
 

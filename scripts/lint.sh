@@ -4,8 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
-# Fixed versions, which Debian 12 and Ubuntu 24.04 both have, since each formats and warns differently.
-need_packages clang-format-14 clang-tidy-16 libomp-16-dev shellcheck
+need_packages "${LINT_PACKAGES[@]}"
 configure
 need_python lint
 need_python test # mypy reads the types of PyTorch and NumPy.

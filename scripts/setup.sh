@@ -4,6 +4,9 @@
 BUILD_PACKAGES=(g++ git cmake ninja-build ccache python3-dev python3-venv libfmt-dev
   nlohmann-json3-dev libyaml-cpp-dev libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
   libsleef-dev libopenblas-dev libcli11-dev libxxhash-dev)
+# Fixed versions, which Debian 12 and Ubuntu 24.04 both have, since each formats and warns differently.
+# shellcheck disable=SC2034
+LINT_PACKAGES=(clang-format-14 clang-tidy-16 libomp-16-dev shellcheck)
 
 # Installs those of the Debian packages that are missing. Without apt, it can only name them.
 need_packages() {

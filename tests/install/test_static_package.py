@@ -18,7 +18,7 @@ from tests.install.commands import (
     stems,
 )
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.install, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

@@ -135,12 +135,14 @@ def test_a_new_pack_passes_its_tests_until_its_formula_is_wrong(installed, repor
     assert re.findall(r"FAILED .*\[(.*?)\]", failed) == ["squareplus-matches_ref"]
 
 
+@pytest.mark.slow
 def test_pip_install_from_the_folder(tmp_path):
     environment = Environment(tmp_path)
     environment.pip("install", ".", cwd=copy_of_the_tree(tmp_path / "source"))
     environment.check()
 
 
+@pytest.mark.slow
 def test_pip_install_from_git(tmp_path):
     environment = Environment(tmp_path)
     environment.pip("install", f"git+{git_url_of(copy_of_the_tree(tmp_path / 'source'))}")

@@ -1,5 +1,5 @@
 # These tests stand in for glibc's allocator, as a sanitizer also would.
-if(OPLOOM_SANITIZERS OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(OPLOOM_SANITIZER OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
