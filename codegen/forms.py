@@ -34,6 +34,8 @@ class Form:
     runner: str
     destination: tuple[str, ...]
     args: tuple[str, ...]
+    # The parameters of deleted overloads: see _without_bools_for_ints().
+    refused: tuple[tuple[CppParameter, ...], ...] = ()
 
     @property
     def is_const(self) -> bool:
@@ -64,7 +66,34 @@ def lower_forms(ops: Iterable[Op]) -> dict[str, tuple[Form, ...]]:
             bare = tuple(replace(param, default="") for param in form.params[:required])
             forms.append(replace(form, params=bare + form.params[required:]))
         lowered[op.name] = tuple(forms)
-    return lowered
+    return _without_bools_for_ints(lowered)
+
+
+def _without_bools_for_ints(lowered: dict[str, tuple[Form, ...]]) -> dict[str, tuple[Form, ...]]:
+    """Refuses a bool for an int, wherever another overload takes a bool in that place.
+
+    C++ would turn it into 0 or 1, and call the overload that its writer did not mean.
+    """
+    takes_bool = {
+        (form.is_method, form.name, form.types[:i])
+        for forms in lowered.values()
+        for form in forms
+        for i, type_ in enumerate(form.types)
+        if type_ in ("bool", "std::optional<bool>")
+    }
+
+    def refused(form: Form) -> Iterator[tuple[CppParameter, ...]]:
+        for i, param in enumerate(form.params):
+            is_int = param.type in ("int64_t", "std::optional<int64_t>")
+            if is_int and (form.is_method, form.name, form.types[:i]) in takes_bool:
+                before = (replace(each, default="") for each in form.params[:i])
+                flag = CppParameter("std::same_as<bool> auto", param.name)
+                yield (*before, flag, *form.params[i + 1 :])
+
+    return {
+        name: tuple(replace(form, refused=tuple(refused(form))) for form in forms)
+        for name, forms in lowered.items()
+    }
 
 
 def typed_params(op: Op) -> tuple[CppParameter, ...]:

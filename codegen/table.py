@@ -154,7 +154,7 @@ def _code(op: Op, by_role: dict[str, kernels.Function], thunk: str, has_checks: 
     driver = f"cpu::run_{op.kind}, OPLOOM_PER_LEVEL({op.identifier}_loops)"
     return _given(
         packed_arg=bool(packed) and str(packed[0]),
-        pack=bool(packed) and by_role["prepack"].qualified,
+        prepack=bool(packed) and by_role["prepack"].qualified,
         check=f"{op.identifier}_check" if has_checks else check,
         shape_rule=f"meta::{op.kind}_rule" if op.has_functor else f"{op.identifier}_rule",
         cpu="{" + (driver if op.has_functor else thunk) + "}",

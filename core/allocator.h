@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "oploom/storage.h"
+#include "oploom/detail/storage.h"
 
 namespace oploom {
 

@@ -9,6 +9,8 @@
 
 namespace oploom {
 
+inline constexpr int kScalarTypeCount = 10;
+
 /// One bit for each ScalarType.
 using DTypeSet = uint16_t;
 

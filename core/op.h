@@ -145,9 +145,9 @@ struct Op {
   int8_t parameter_arg = -1;
   int8_t case_arg = -1;
   ArrayRef<Case> cases = {};
-  /// The argument that `pack` rearranges for the CPU kernel, when it is a graph's constant.
+  /// The argument that `prepack` rearranges for the CPU kernel, when it is a graph's constant.
   int8_t packed_arg = -1;
-  Tensor (*pack)(const Tensor& constant) = nullptr;
+  Tensor (*prepack)(const Tensor& constant) = nullptr;
 
   /// Refuses arguments that the kind's own rule would let through.
   void (*check)(const Call& call) = nullptr;
@@ -173,7 +173,7 @@ struct Call {
   TensorSpec specs[kMaxResults];
   /// Where the kernel writes.
   Tensor* outs[kMaxResults] = {};
-  /// What `op.pack` made of its argument, or null.
+  /// What `op.prepack` made of its argument, or null.
   const Tensor* packed = nullptr;
 
   /// Once the shape rule has run: whether only the kernel can size the results.

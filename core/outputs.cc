@@ -4,8 +4,7 @@
 
 #include "core/backend.h"
 #include "core/dispatch.h"
-#include "core/overlap.h"
-#include "core/tensor_layout.h"
+#include "core/output_rules.h"
 
 namespace oploom {
 namespace {
@@ -31,36 +30,20 @@ bool tolerates_exact_alias(const Op& op, const Param& input) {
 
 void check_outputs(const Call& call, Form form, Tensor* const* outs) {
   const Op& op = call.op;
+  const auto output = [&](int i) -> const Tensor& { return *outs[i]; };
+  const auto name = [&](int i) { return output_name(op, form, i); };
   for (int i = 0; i < static_cast<int>(op.results.size()); ++i) {
-    const Tensor& out = *outs[i];
-    const auto name = [&] { return output_name(op, form, i); };
-    for (int other = 0; other < i; ++other) {
-      if (outs[other] == &out || may_overlap(*outs[other], out)) {
-        fail<ValueError>("{} overlaps {}", name(), output_name(op, form, other));
-      }
-    }
-    if (!out.defined()) continue;
+    check_apart_from_earlier(i, output, name);
+    if (!outs[i]->defined()) continue;
     const TensorSpec& spec = call.specs[i];
-    if (const Device device = spec.device.value_or(call.device); out.device() != device) {
-      fail<ValueError>("expected {} on {}, but it is on {}", name(), device, out.device());
-    }
-    if (out.is_read_only()) fail<ValueError>("{} is read-only", name());
-    if (out.dtype() != spec.dtype && !(casts_on_write(op) && can_cast(spec.dtype, out.dtype()))) {
-      fail<TypeError>("the result is {}, which cannot be written to {} of dtype {}", spec.dtype,
-                      name(), out.dtype());
-    }
-    if (!out.is_contiguous() && overlaps_itself(out)) {
-      fail<ValueError>("{} overlaps itself: its shape is {} and its strides are {}", name(),
-                       out.sizes(), out.strides());
-    }
+    check_writable(*outs[i], spec.device.value_or(call.device), spec.dtype, casts_on_write(op),
+                   [&] { return name(i); });
   }
 }
 
 void check_output_shape(const Call& call, Form form, int index, const Tensor& out, IntList sizes) {
-  if (!out.defined() || out.sizes() == sizes) return;
-  if (form == Form::Out && out.numel() == 0 && !TensorAccess::storage(out)->borrowed) return;
-  fail<ValueError>("expected {} to have shape {}, but it has shape {}",
-                   output_name(call.op, form, index), sizes, out.sizes());
+  if (!out.defined()) return;
+  check_fits(out, sizes, form == Form::Out, [&] { return output_name(call.op, form, index); });
 }
 
 bool can_write_directly(const Call& call, int index, const Tensor& out) {

@@ -166,7 +166,7 @@ RecordFunction::RecordFunction(std::string_view label) {
   begin(std::move(event));
 }
 
-RecordFunction::RecordFunction(ProfileEvent event) { begin(std::move(event)); }
+RecordFunction::RecordFunction(detail::CallEvent event) { begin(std::move(event)); }
 
 void RecordFunction::begin(ProfileEvent&& event) {
   const uint64_t recording = current_recording;
@@ -194,8 +194,8 @@ RecordFunction::~RecordFunction() {
   }
 }
 
-ProfileEvent describe_call(const Op& op, Form form, const Arg* args) {
-  ProfileEvent event;
+detail::CallEvent describe_call(const Op& op, Form form, const Arg* args) {
+  detail::CallEvent event;
   event.name = form_name(op, form);
   for_each_tensor(op, args, [&](const Tensor& tensor, const Param& /*param*/) {
     event.input_shapes.emplace_back(tensor.sizes().begin(), tensor.sizes().end());

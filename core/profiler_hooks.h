@@ -16,6 +16,9 @@ namespace detail {
 /// Numbers the recording in progress; 0 when there is none.
 [[gnu::visibility("hidden")]] extern std::atomic<uint64_t> current_recording;
 
+/// An event that is no label, with its name and shapes filled in.
+struct CallEvent : ProfileEvent {};
+
 }  // namespace detail
 
 inline bool is_profiling() {
@@ -23,7 +26,7 @@ inline bool is_profiling() {
 }
 
 /// The name and input shapes of a call, for a RecordFunction.
-ProfileEvent describe_call(const Op& op, Form form, const Arg* args);
+detail::CallEvent describe_call(const Op& op, Form form, const Arg* args);
 
 /// Charges an allocation to the events that are open on this thread.
 OPLOOM_API void record_allocation(size_t bytes);

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <vector>
 
-#include "oploom/storage.h"
+#include "oploom/detail/storage.h"
 
 namespace oploom {
 

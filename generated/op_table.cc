@@ -5476,7 +5476,7 @@ constinit const Op ops::mm{
     .has_method = true,
     .dtypes = kNumbers,
     .packed_arg = 1,
-    .pack = cpu::pack_right_matrix,
+    .prepack = cpu::pack_right_matrix,
     .shape_rule = mm_rule,
     .cpu = {mm_cpu_kernel},
 };
@@ -5537,7 +5537,7 @@ constinit const Op ops::addmm{
     .has_method = true,
     .dtypes = kNumbers,
     .packed_arg = 2,
-    .pack = cpu::pack_right_matrix,
+    .prepack = cpu::pack_right_matrix,
     .shape_rule = addmm_rule,
     .cpu = {addmm_cpu_kernel},
 };
@@ -5564,7 +5564,7 @@ constinit const Op ops::matmul{
     .has_method = true,
     .dtypes = kNumbers,
     .packed_arg = 1,
-    .pack = cpu::pack_right_matrix,
+    .prepack = cpu::pack_right_matrix,
     .shape_rule = matmul_rule,
     .cpu = {matmul_cpu_kernel},
 };
@@ -5594,7 +5594,7 @@ constinit const Op ops::linear{
     .has_out = true,
     .dtypes = kNumbers,
     .packed_arg = 1,
-    .pack = cpu::pack_linear_weight,
+    .prepack = cpu::pack_linear_weight,
     .shape_rule = linear_rule,
     .cpu = {linear_cpu_kernel},
 };

@@ -40,8 +40,8 @@ bool is_supplied(const Tensor& output, const Tensor& result) {
   return output.defined() && output.sizes() == result.sizes();
 }
 
-ProfileEvent describe_group(const Plan& plan, const Step& first) {
-  ProfileEvent event;
+detail::CallEvent describe_group(const Plan& plan, const Step& first) {
+  detail::CallEvent event;
   if (first.call) {
     event = describe_call(first.call->op, Form::Out, first.call->args);
   } else {

@@ -1,7 +1,5 @@
 #include "oploom/runtime/graph.h"
 
-#include <algorithm>
-
 #include "core/fail.h"
 
 namespace oploom::runtime {
@@ -27,18 +25,5 @@ std::vector<std::string> Graph::call_many(size_t count, std::string op, std::vec
 }
 
 void Graph::output(std::string name) { outputs.push_back({std::move(name)}); }
-
-void refuse_problems(const std::string& source, std::vector<Problem> problems) {
-  if (problems.empty()) return;
-  std::ranges::stable_sort(problems, {}, &Problem::line);
-  std::string text;
-  for (const Problem& problem : problems) {
-    if (!text.empty()) text += '\n';
-    text += source.empty() ? "graph" : source;
-    if (problem.line > 0) text += format_text(":{}", problem.line);
-    text.append(": ").append(problem.message);
-  }
-  throw ValueError(std::move(text));
-}
 
 }  // namespace oploom::runtime

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "core/overlap.h"
-#include "core/tensor_layout.h"
+#include "core/output_rules.h"
 
 namespace oploom::runtime {
 namespace {
@@ -72,33 +71,15 @@ void check_input_shapes(const Graph& graph, const std::vector<Value>& frame) {
 }
 
 void check_supplied_outputs(const Graph& graph, const Plan& plan, TensorList outputs) {
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const Tensor& out = outputs[i];
+  const auto output = [&](int i) -> const Tensor& { return outputs[i]; };
+  const auto name = [&](int i) { return "the output " + graph.outputs[i].name; };
+  for (int i = 0; i < std::ssize(outputs); ++i) {
+    if (!outputs[i].defined()) continue;
     const Tensor& result = plan.outputs[i].tensor;
-    const std::string& name = graph.outputs[i].name;
-    if (!out.defined()) continue;
-    if (out.dtype() != result.dtype()) {
-      fail<TypeError>("the output {} is {}, but the tensor for it is {}", name, result.dtype(),
-                      out.dtype());
-    }
-    if (out.device() != result.device()) {
-      fail<ValueError>("the output {} is on {}, but the tensor for it is on {}", name,
-                       result.device(), out.device());
-    }
-    const bool resizable = out.numel() == 0 && !TensorAccess::storage(out)->borrowed;
-    if (out.sizes() != result.sizes() && !resizable) {
-      fail<ValueError>("the output {} has shape {}, but the tensor for it has shape {}", name,
-                       result.sizes(), out.sizes());
-    }
-    if (out.is_read_only()) fail<ValueError>("the tensor for the output {} is read-only", name);
-    if (!out.is_contiguous() && overlaps_itself(out)) {
-      fail<ValueError>("the tensor for the output {} overlaps itself", name);
-    }
-    for (size_t other = 0; other < i; ++other) {
-      if (may_overlap(outputs[other], out)) {
-        fail<ValueError>("the tensors for outputs {} and {} overlap", other, i);
-      }
-    }
+    const auto its_name = [&] { return name(i); };
+    check_apart_from_earlier(i, output, name);
+    check_writable(outputs[i], result.device(), result.dtype(), /*may_cast=*/false, its_name);
+    check_fits(outputs[i], result.sizes(), /*may_resize=*/true, its_name);
   }
 }
 

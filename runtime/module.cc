@@ -4,6 +4,7 @@
 
 #include "runtime/interface_checks.h"
 #include "runtime/module_state.h"
+#include "runtime/problems.h"
 #include "runtime/stopwatch.h"
 
 namespace oploom::runtime {

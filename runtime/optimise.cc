@@ -75,12 +75,12 @@ void pack_weights(Program& program) {
   std::map<std::pair<ValueId, const Op*>, Tensor> packed;
   for (Instruction& instruction : program.instructions) {
     const Op* op = instruction.op;
-    if (op == nullptr || op->pack == nullptr || program.falls_back(instruction)) continue;
+    if (op == nullptr || op->prepack == nullptr || program.falls_back(instruction)) continue;
     const ValueId value = instruction.args[op->packed_arg].value;
     if (value == kNoValue || program.constants[value].tensor() == nullptr) continue;
     const auto [entry, is_new] = packed.try_emplace({value, op});
     program.on_behalf_of(instruction, [&, entry = entry, is_new = is_new] {
-      if (is_new) entry->second = op->pack(*program.constants[value].tensor());
+      if (is_new) entry->second = op->prepack(*program.constants[value].tensor());
     });
     instruction.packed = entry->second;
   }

@@ -17,6 +17,8 @@ class ArrayRef {
   template <std::same_as<T> U>  // A template, so that `{0, 2}` is never a null pointer and a size.
   constexpr ArrayRef(const U* data, size_t size) : data_(data), size_(size) {}
   constexpr ArrayRef(const T& single) : data_(&single), size_(1) {}
+  /// `true` is never the list {1}.
+  ArrayRef(std::same_as<bool> auto single) requires(std::same_as<T, int64_t>) = delete;
   constexpr ArrayRef(const std::initializer_list<T>& list) : ArrayRef(list.begin(), list.size()) {}
   template <class Container>
   requires std::convertible_to<decltype(std::declval<const Container&>().data()), const T*>
@@ -49,6 +51,7 @@ class OptionalIntList {
  public:
   constexpr OptionalIntList(std::nullopt_t /*none*/) {}
   constexpr OptionalIntList(const int64_t& single) : list_(single), present_(true) {}
+  OptionalIntList(std::same_as<bool> auto single) = delete;
   constexpr OptionalIntList(const std::initializer_list<int64_t>& list)
       : list_(list), present_(true) {}
   template <class Container>

@@ -88,12 +88,15 @@ class OPLOOM_API Profiler {
   std::vector<ProfileEvent> events_;
 };
 
+namespace detail {
+struct CallEvent;
+}
+
 /// Makes its lifetime an event, if a profiler is recording. It may end on any thread.
 class OPLOOM_API RecordFunction {
  public:
   explicit RecordFunction(std::string_view label);
-  /// For the dispatcher: `event` gives the name, the kind and the shapes.
-  explicit RecordFunction(ProfileEvent event);
+  explicit RecordFunction(detail::CallEvent event);
   RecordFunction(const RecordFunction&) = delete;
   RecordFunction& operator=(const RecordFunction&) = delete;
   ~RecordFunction();

@@ -25,7 +25,6 @@ enum class ScalarType : uint8_t {
   Float64,
 };
 
-inline constexpr int kScalarTypeCount = 10;
 inline constexpr ScalarType kBool = ScalarType::Bool;
 inline constexpr ScalarType kUInt8 = ScalarType::UInt8;
 inline constexpr ScalarType kInt8 = ScalarType::Int8;

@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "oploom/array_ref.h"
+#include "oploom/detail/small_vector.h"
+#include "oploom/detail/storage.h"
 #include "oploom/device.h"
 #include "oploom/scalar.h"
 #include "oploom/scalar_type.h"
-#include "oploom/small_vector.h"
-#include "oploom/storage.h"
 
 namespace oploom {
 

@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
+#include "core/dtypes.h"
 #include "kernels/math/combine.h"
-#include "oploom/scalar_type.h"
 
 namespace oploom::cpu {
 

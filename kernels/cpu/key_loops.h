@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "oploom/scalar_type.h"
+#include "core/dtypes.h"
 
 namespace oploom::cpu {
 

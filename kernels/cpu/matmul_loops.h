@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "core/dtypes.h"
 #include "oploom/scalar.h"
 
 namespace oploom::cpu {

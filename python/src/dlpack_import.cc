@@ -4,6 +4,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "core/dtypes.h"
 #include "core/tensor_layout.h"
 #include "oploom/from_memory.h"
 #include "python/src/copies.h"

@@ -5,6 +5,8 @@
 
 #include <new>
 
+#include "core/dtypes.h"
+
 namespace oploom::python {
 namespace {
 

@@ -17,6 +17,7 @@
 #include "runtime/files/limits.h"
 #include "runtime/files/safetensors.h"
 #include "runtime/files/safetensors_header.h"
+#include "runtime/problems.h"
 
 namespace oploom::runtime {
 namespace files {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/dtypes.h"
 #include "core/tensor_layout.h"
 #include "oploom/runtime/files.h"
 #include "runtime/files/limits.h"

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/dtypes.h"
 #include "core/shape.h"
 #include "runtime/files/limits.h"
 #include "runtime/files/quoting.h"

@@ -141,3 +141,29 @@ def test_every_feature_and_its_stubs_compile(
     command = ["c++", "-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-psabi"]
     command += ["-DOPLOOM_LEVEL=baseline", "-DOPLOOM_VECTOR_BYTES=16"]
     subprocess.run([*command, *(f"-I{folder}" for folder in folders), "all.cc"], check=True)
+
+
+def test_a_bool_never_passes_for_the_int_of_another_overload(repository: Path) -> None:
+    compiles = {
+        "argsort(x, 1)": True,
+        "argsort(x, 1, true)": True,
+        "argsort(x, true, 0, false)": True,
+        "sort(x, true, 0, false)": True,
+        "x.argsort(0)": True,
+        "var(x, 1)": True,
+        "argsort(x, true)": False,
+        "argsort(x, true, 0)": False,
+        "argsort_out(x, x, true)": False,
+        "x.argsort(true)": False,
+        "sort(x, true)": False,
+        "x.sort(false, 0)": False,
+        "var(x, true)": False,
+        "amax(x, true)": False,
+    }
+    source = '#include "oploom/ops.h"\n'
+    for i, (call, expected) in enumerate(compiles.items()):
+        source += f"template <class T> concept Call{i} = requires(T& x) {{ {call}; }};\n"
+        source += f'static_assert(Call{i}<oploom::Tensor> == {int(expected)}, "{call}");\n'
+    folders = (f"-I{repository / folder}" for folder in ("include", "generated/include"))
+    command = ["c++", "-std=c++20", "-fsyntax-only", *folders, "-xc++", "-"]
+    subprocess.run(command, input=source, text=True, check=True)

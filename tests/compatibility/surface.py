@@ -8,7 +8,14 @@ import re
 import subprocess
 from pathlib import Path
 
-from clang.cindex import AccessSpecifier, CursorKind, Diagnostic, Index, TranslationUnit
+from clang.cindex import (
+    AccessSpecifier,
+    AvailabilityKind,
+    CursorKind,
+    Diagnostic,
+    Index,
+    TranslationUnit,
+)
 
 import oploom
 from codegen import cli, entries, model
@@ -45,9 +52,19 @@ def ops():
     yield from (f"node {name}" for name in _matches(r'"(graph::\w+)"', native))
 
 
+def _is_internal(cursor):
+    # Packs reach the functions of oploom::math through oploom::pack, which is listed.
+    if cursor.kind == CursorKind.NAMESPACE:
+        return cursor.spelling in ("detail", "math")
+    # libclang does not say whether a template is deleted; all that take a bool this way are.
+    is_deleted = cursor.availability == AvailabilityKind.NOT_AVAILABLE
+    return is_deleted or re.search("detail::|same_as<bool>", cursor.displayname)
+
+
 def cpp():
     folders = (ROOT / "include", ROOT / "generated/include")
     headers = sorted(path for folder in folders for path in folder.rglob("*.h"))
+    headers = [path for path in headers if path.parent.name != "detail"]
     yield from (f"header {str(path).rpartition('/include/')[2]}" for path in headers)
     # The pack's CUDA header needs the toolkit.
     source = "".join(
@@ -65,7 +82,7 @@ def cpp():
             file = cursor.location.file
             is_ours = file and any(Path(file.name).is_relative_to(each) for each in folders)
             is_hidden = cursor.access_specifier == AccessSpecifier.PRIVATE
-            if not is_ours or is_hidden or cursor.spelling == "detail":
+            if not is_ours or is_hidden or _is_internal(cursor):
                 continue
             if cursor.kind == CursorKind.FRIEND_DECL or cursor.kind == CursorKind.LINKAGE_SPEC:
                 yield from names(cursor, prefix)

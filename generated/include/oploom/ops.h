@@ -892,8 +892,11 @@ OPLOOM_API Tensor& logcumsumexp_out(Tensor& out, const Tensor& self, int64_t dim
 /// Sorts along `dim`, always stably. NaN is largest, and `-0 == +0`.
 OPLOOM_API std::tuple<Tensor, Tensor> sort(const Tensor& self, int64_t dim = -1,
     bool descending = false);
+void sort(const Tensor& self, std::same_as<bool> auto dim, bool descending = false) = delete;
 OPLOOM_API std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices,
     const Tensor& self, int64_t dim = -1, bool descending = false);
+void sort_out(Tensor& values, Tensor& indices, const Tensor& self, std::same_as<bool> auto dim,
+    bool descending = false) = delete;
 
 // sort.stable
 /// As `sort`, which is stable whatever `stable` says.
@@ -940,8 +943,11 @@ OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&, Tensor&> unique_all_out(Tensor&
 // argsort
 /// The indices that `sort` gives.
 OPLOOM_API Tensor argsort(const Tensor& self, int64_t dim = -1, bool descending = false);
+void argsort(const Tensor& self, std::same_as<bool> auto dim, bool descending = false) = delete;
 OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, int64_t dim = -1,
     bool descending = false);
+void argsort_out(Tensor& out, const Tensor& self, std::same_as<bool> auto dim,
+    bool descending = false) = delete;
 
 // argsort.stable
 /// As `argsort`, which is stable whatever `stable` says.

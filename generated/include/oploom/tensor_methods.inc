@@ -620,6 +620,7 @@ Tensor logcumsumexp(int64_t dim) const;
 // sort
 /// Sorts along `dim`, always stably. NaN is largest, and `-0 == +0`.
 std::tuple<Tensor, Tensor> sort(int64_t dim = -1, bool descending = false) const;
+void sort(std::same_as<bool> auto dim, bool descending = false) const = delete;
 
 // sort.stable
 /// As `sort`, which is stable whatever `stable` says.
@@ -635,6 +636,7 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> unique_all(std::optional<int64_t> dim
 // argsort
 /// The indices that `sort` gives.
 Tensor argsort(int64_t dim = -1, bool descending = false) const;
+void argsort(std::same_as<bool> auto dim, bool descending = false) const = delete;
 
 // argsort.stable
 /// As `argsort`, which is stable whatever `stable` says.

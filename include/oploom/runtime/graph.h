@@ -109,7 +109,4 @@ struct Problem {
 /// and repeated values. It reads no constant's value, and passes one that is undefined.
 OPLOOM_API std::vector<Problem> find_problems(const Graph& graph);
 
-/// Throws one ValueError that lists the problems in order of line, unless there are none.
-OPLOOM_API void refuse_problems(const std::string& source, std::vector<Problem> problems);
-
 }  // namespace oploom::runtime

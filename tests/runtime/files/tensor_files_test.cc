@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "core/dtypes.h"
 #include "oploom/runtime/files.h"
 #include "tests/runtime/files/scratch_folder.h"
 #include "tests/support/support.h"
