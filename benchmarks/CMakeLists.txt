@@ -1,5 +1,9 @@
 find_package(benchmark REQUIRED)
 
-add_executable(oploom_bench headline.cc limits.cc heap_counter.cc)
+# Shared, so that the Python benchmarks can load it too.
+add_library(oploom_limits SHARED limits.cc)
+target_link_libraries(oploom_limits PRIVATE oploom_internal OpenMP::OpenMP_CXX)
+
+add_executable(oploom_bench headline.cc heap_counter.cc)
 target_link_libraries(oploom_bench PRIVATE
-                      oploom oploom_internal OpenMP::OpenMP_CXX benchmark::benchmark_main)
+                      oploom oploom_internal oploom_limits benchmark::benchmark_main)

@@ -47,7 +47,10 @@ void scan(benchmark::State& state, ScanOut op, Combine combine) {
   compare(
       state, headline::scan_is_right(x, dim, out, combine), "copy",
       [&] { return seconds_of([&] { op(out, x, dim, std::nullopt); }); },
-      [&] { return seconds_to_copy(out.data_ptr(), x.data_ptr(), x.numel() * sizeof(float)); });
+      [&] {
+        return seconds_to_copy(out.data_ptr(), x.data_ptr(), x.numel() * sizeof(float),
+                               get_num_threads());
+      });
 }
 
 void sum_7d(benchmark::State& state) {
@@ -60,7 +63,7 @@ void sum_7d(benchmark::State& state) {
   compare(
       state, headline::sum_is_right(x, dims, out), "read",
       [&] { return seconds_of([&] { sum_out(out, x, dims); }); },
-      [&] { return seconds_to_read(x.data_ptr(), x.numel() * sizeof(float)); });
+      [&] { return seconds_to_read(x.data_ptr(), x.numel() * sizeof(float), get_num_threads()); });
 }
 
 void unique_rows(benchmark::State& state) {

@@ -1,12 +1,8 @@
 #include "benchmarks/limits.h"
 
-#include <benchmark/benchmark.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-
-#include "oploom/settings.h"
 
 #ifdef __x86_64__
 #define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
@@ -40,34 +36,61 @@ WIDEST_VECTORS uint64_t read_four_streams(const uint64_t* from, size_t count) {
 
 /// Times `work(first_word, word_count)` on an equal share for each thread.
 template <class Work>
-double seconds_on_threads(size_t bytes, const Work& work) {
-  const int threads = get_num_threads();
+double seconds_on_threads(size_t bytes, int threads, int repeats, const Work& work) {
   const size_t share = bytes / 64 / threads * 8;
-  return seconds_of([&] {
+  if (bytes == 0) return 0;
+  const double seconds = seconds_of([&] {
 #pragma omp parallel for num_threads(threads)
-    for (int thread = 0; thread < threads; ++thread) work(thread * share, share);
+    for (int thread = 0; thread < threads; ++thread) {
+      for (int i = 0; i < repeats; ++i) {
+        work(thread * share, share);
+        asm volatile("" ::: "memory");
+      }
+    }
   });
+  return seconds / repeats;
+}
+
+double copy_time(void* to, const void* from, size_t bytes, int threads, int repeats) {
+  auto* target = static_cast<uint64_t*>(to);
+  const auto* source = static_cast<const uint64_t*>(from);
+  const double by_memcpy = seconds_on_threads(
+      bytes, threads, repeats,
+      [&](size_t at, size_t count) { std::memcpy(target + at, source + at, count * 8); });
+  const double by_loop = seconds_on_threads(bytes, threads, repeats, [&](size_t at, size_t count) {
+    copy_words(target + at, source + at, count);
+  });
+  return std::min(by_memcpy, by_loop);
+}
+
+double read_time(const void* from, size_t bytes, int threads, int repeats) {
+  const auto seconds_with = [&](uint64_t (*read)(const uint64_t*, size_t)) {
+    return seconds_on_threads(bytes, threads, repeats, [&](size_t at, size_t count) {
+      asm volatile("" ::"r"(read(static_cast<const uint64_t*>(from) + at, count)));
+    });
+  };
+  return std::min(seconds_with(read_one_stream), seconds_with(read_four_streams));
 }
 
 }  // namespace
 
-double seconds_to_copy(void* to, const void* from, size_t bytes) {
-  auto* target = static_cast<uint64_t*>(to);
-  const auto* source = static_cast<const uint64_t*>(from);
-  const double by_memcpy = seconds_on_threads(
-      bytes, [&](size_t at, size_t count) { std::memcpy(target + at, source + at, count * 8); });
-  const double by_loop = seconds_on_threads(
-      bytes, [&](size_t at, size_t count) { copy_words(target + at, source + at, count); });
-  return std::min(by_memcpy, by_loop);
+double seconds_to_copy(void* to, const void* from, size_t bytes, int threads) {
+  return copy_time(to, from, bytes, threads, 1);
 }
 
-double seconds_to_read(const void* from, size_t bytes) {
-  const auto seconds_with = [&](uint64_t (*read)(const uint64_t*, size_t)) {
-    return seconds_on_threads(bytes, [&](size_t at, size_t count) {
-      benchmark::DoNotOptimize(read(static_cast<const uint64_t*>(from) + at, count));
-    });
+double seconds_to_read(const void* from, size_t bytes, int threads) {
+  return read_time(from, bytes, threads, 1);
+}
+
+double seconds_to_move(void* to, size_t written, const void* from, size_t read, int threads,
+                       int repeats) {
+  const size_t both = std::min(read, written) / 64 * 64;
+  const auto fill = [&](size_t at, size_t count) {
+    std::memset(static_cast<char*>(to) + both + at * 8, 1, count * 8);
   };
-  return std::min(seconds_with(read_one_stream), seconds_with(read_four_streams));
+  return copy_time(to, from, both, threads, repeats) +
+         read_time(static_cast<const char*>(from) + both, read - both, threads, repeats) +
+         seconds_on_threads(written - both, threads, repeats, fill);
 }
 
 double seconds_per_indirect_call() {

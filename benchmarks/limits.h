@@ -1,9 +1,11 @@
 #pragma once
 
-// The machine's limits, measured with none of oploom's code, on as many threads as oploom uses.
+// The machine's limits, measured with none of oploom's code.
 
 #include <chrono>
 #include <cstddef>
+
+#include "oploom/export.h"
 
 namespace oploom::bench {
 
@@ -15,12 +17,17 @@ double seconds_of(const Work& work) {
 }
 
 /// The faster of memcpy and a vector loop.
-double seconds_to_copy(void* to, const void* from, size_t bytes);
+OPLOOM_API double seconds_to_copy(void* to, const void* from, size_t bytes, int threads);
 
 /// The faster of reading one stream and four streams on each thread.
-double seconds_to_read(const void* from, size_t bytes);
+OPLOOM_API double seconds_to_read(const void* from, size_t bytes, int threads);
+
+/// For Python: copies as many bytes as both sides have, and reads or fills the rest. The time is of
+/// one of `repeats` turns.
+extern "C" OPLOOM_API double seconds_to_move(void* to, size_t written, const void* from,
+                                             size_t read, int threads, int repeats);
 
 /// One call through a function pointer.
-double seconds_per_indirect_call();
+OPLOOM_API double seconds_per_indirect_call();
 
 }  // namespace oploom::bench

@@ -31,7 +31,7 @@ def main() -> None:
             facts |= process.run(Worker.describe)
         bandwidth = None if options.device == "cpu" else _copy_bandwidth(processes, options.rounds)
         try:
-            report = Report(facts, _measure_all(processes, chosen, options.rounds), bandwidth)
+            report = Report(facts, _measure_all(processes, chosen, options), bandwidth)
         except WrongResultError as error:
             sys.exit(str(error))
 
@@ -61,7 +61,7 @@ def _copy_bandwidth(processes: dict[str, Process], rounds: int) -> float:
 
 
 def _measure_all(
-    processes: dict[str, Process], chosen: list[tuple[str, Workload]], rounds: int
+    processes: dict[str, Process], chosen: list[tuple[str, Workload]], options: argparse.Namespace
 ) -> list[Row]:
     erase, end = ("\r\033[K", "") if sys.stderr.isatty() else ("", "\n")
     rows: list[Row] = []
@@ -69,7 +69,7 @@ def _measure_all(
         for number, (table, workload) in enumerate(chosen, 1):
             progress = f"{erase}[{number}/{len(chosen)}] {workload.name}"
             print(progress, end=end, file=sys.stderr, flush=True)
-            rows += measure(processes, table, workload, rounds)
+            rows += measure(processes, table, workload, options.rounds, options.device == "cpu")
     finally:
         print(erase, end="", file=sys.stderr, flush=True)
     return rows

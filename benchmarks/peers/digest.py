@@ -32,7 +32,9 @@ class Digest:
                 and np.isclose(self.total, other.total, rtol=1e-12, atol=0).item()
             )
         ours, theirs = self.sample.astype(np.float64), other.sample.astype(np.float64)
-        allowed = tolerance * np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
+        # PyTorch's products can stick at a subnormal where 0 is right.
+        floor = float(np.finfo(self.sample.dtype).tiny)
+        allowed = max(tolerance * np.abs(theirs[np.isfinite(theirs)]).max(initial=0), floor)
         is_total_close = np.isclose(
             self.total, other.total, 0, allowed * np.prod(self.shape), equal_nan=True
         )

@@ -30,6 +30,7 @@ class Row:
     form: str  # "allocating" or "out=".
     seconds: dict[str, float]  # The median of each library that has the workload.
     bytes_moved: int
+    limit: float | None = None  # The CPU's seconds to move those bytes.
 
     @property
     def ratio(self) -> float:
@@ -65,7 +66,11 @@ def start_processes(device: str, threads: int) -> Iterator[dict[str, Process]]:
 
 
 def measure(
-    processes: dict[str, Process], table: str, workload: Workload, rounds: int
+    processes: dict[str, Process],
+    table: str,
+    workload: Workload,
+    rounds: int,
+    with_limit: bool = False,
 ) -> Iterator[Row]:
     entrants = {name: each for name, each in processes.items() if workload.expression(name, False)}
     for with_out in (False, True) if workload.has_out else (False,):
@@ -80,8 +85,12 @@ def measure(
                 raise WrongResultError(f"{workload.name}, {form}: {name} and PyTorch disagree")
 
         times: dict[str, list[float]] = {name: [] for name in entrants}
+        limits: list[float] = []
         for _ in range(rounds):
+            if with_limit:
+                limits.append(entrants["oploom"].run(Worker.time_limit))
             for name, process in entrants.items():
                 times[name] += process.run(Worker.take_turn, TURN_SECONDS)
         medians = {name: statistics.median(each) for name, each in times.items()}
-        yield Row(table, workload.name, form, medians, bytes_moved)
+        limit = statistics.median(limits) if limits else None
+        yield Row(table, workload.name, form, medians, bytes_moved, limit)

@@ -40,6 +40,8 @@ class Report:
         figures = [*libraries, "Ratio to the faster peer"]
         if self.copy_bandwidth:
             figures.append("Of copy bandwidth")
+        if rows[0].limit:
+            figures.append("Time / limit")
         yield f"| Workload | Form | {' | '.join(figures)} |"
         yield "|---|---|" + "--:|" * len(figures)
         for row in rows:
@@ -49,6 +51,8 @@ class Report:
             cells.append(f"{row.ratio:.2f}x")
             if self.copy_bandwidth:
                 cells.append(f"{row.bytes_moved / row.seconds['oploom'] / self.copy_bandwidth:.0%}")
+            if row.limit:
+                cells.append(f"{row.seconds['oploom'] / row.limit:.2f}")
             yield f"| {row.name} | {row.form} | {' | '.join(cells)} |"
 
 

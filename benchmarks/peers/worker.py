@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .digest import Digest
+from .limit import Limit
 from .workload import Array, Inputs, Workload
 
 _MODULES = {"oploom": "oploom", "PyTorch": "torch", "NumPy": "numpy"}
@@ -20,7 +21,7 @@ _BATCH_SECONDS = 0.002
 
 class Worker:
     def __init__(self, library: str, device: str, threads: int) -> None:
-        self.library, self.device = library, device
+        self.library, self.device, self.threads = library, device, threads
         self.module = importlib.import_module(_MODULES[library])
         if library != "NumPy":
             self.module.set_num_threads(threads)
@@ -30,7 +31,8 @@ class Worker:
             self.synchronize = importlib.import_module("torch").cuda.synchronize
         self.inputs: Inputs = {}
         self.names: dict[str, Any] = {}
-        self.input_bytes = 0
+        self.input_bytes = self.output_bytes = 0
+        self.limit: Limit | None = None
         self.timer = timeit.Timer()
         self.batch = 1
 
@@ -59,7 +61,15 @@ class Worker:
         arrays = [self._exported(each) for each in results]
         self.timer = timeit.Timer(expression, globals=self.names)
         self.batch = 1
-        return list(map(Digest.of, arrays)), self.input_bytes + sum(a.nbytes for a in arrays)
+        self.output_bytes, self.limit = sum(array.nbytes for array in arrays), None
+        return list(map(Digest.of, arrays)), self.input_bytes + self.output_bytes
+
+    def time_limit(self) -> float:
+        """Seconds to move the bytes of the prepared workload."""
+        self.limit = self.limit or Limit(self.input_bytes, self.output_bytes, self.threads)
+        seconds = self.limit.seconds()
+        wait_until_idle()
+        return seconds
 
     def take_turn(self, seconds: float) -> list[float]:
         """Seconds per call, for each of the batches that fit in about `seconds`; at least one."""

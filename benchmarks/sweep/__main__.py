@@ -3,12 +3,11 @@
 import argparse
 import json
 import multiprocessing
-import re
 import statistics
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from codegen.model import Op
@@ -17,12 +16,15 @@ from codegen.schema import read_schema
 from ..peers.options import count, new_file, pattern
 from ..peers.report import duration, machine_facts
 from . import worker
-from .cases import INNERS, Case, Point, points
-from .recipes import variants
+from .cases import SIZES, Case, points
+from .discovery import cases_of
+from .recipes import Recipe
 from .worker import Worker
 
 SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 TARGET = 0.9
+# A case that takes PyTorch longer than this at the medium size is not run at the large one.
+SLOWEST_MEDIUM = 0.005
 # PyTorch rounds partial results of 16-bit floats, which oploom does not.
 TOLERANCES = {"bfloat16": 0.05}
 
@@ -48,19 +50,14 @@ class Sweep:
             for library in ("oploom", "torch")
         )
 
-    def cases(self, op: Op) -> Iterator[Case]:
-        stated = not {"random", "uninitialised"} & set(op.traits)
-        for variant, candidates in variants(op):
-            recipes = list(candidates)
-            for inner in INNERS:
-                probe = Case(op.name, variant, {}, Point("small", "dense", inner, ""), stated)
-                recipe = self.theirs.submit(worker.call, Worker.first_accepted, probe, recipes)
-                if (args := recipe.result()) is None:
-                    continue
-                for point in points(self.options.full):
-                    case = Case(op.name, variant, args, point, stated)
-                    if point.inner == inner and self.options.filter.search(str(case)):
-                        yield case
+    def cases(self, op: Op) -> list[Case]:
+        def first_accepted(probe: Case, recipes: list[Recipe]) -> Recipe | None:
+            asked = self.theirs.submit(worker.call, Worker.first_accepted, probe, recipes)
+            recipe: Recipe | None = asked.result()
+            return recipe
+
+        found = cases_of(op, points(self.options.full), first_accepted)
+        return [case for case in found if self.options.filter.search(str(case))]
 
     def measure(self, cases: list[Case]) -> Iterator[Row]:
         ours = self.ours.submit(worker.call, Worker.time_all, cases).result()
@@ -75,8 +72,16 @@ class Sweep:
 
     def rows(self, op: Op) -> list[Row]:
         """A loss is timed again, since one pause of the machine can cause it."""
-        cases = list(self.cases(op))
-        rows = {row.case: row for row in self.measure(cases)}
+        cases = self.cases(op)
+        smaller = [case for case in cases if case.point.size != "large"]
+        rows = {row.case: row for row in self.measure(smaller)}
+
+        def is_bearable(case: Case) -> bool:
+            medium = rows.get(str(replace(case, point=replace(case.point, size="medium"))))
+            return medium is None or medium.pytorch < SLOWEST_MEDIUM
+
+        large = [case for case in cases if case.point.size == "large" and is_bearable(case)]
+        rows |= {row.case: row for row in self.measure(large)}
         losses = [case for case in cases if str(case) in rows and rows[str(case)].ratio < TARGET]
         for again in self.measure(losses) if losses else ():
             first = rows[again.case]
@@ -104,12 +109,15 @@ def main() -> None:
             print(f"\r\033[K[{number}/{len(ops)}] {op.name}", end="", file=sys.stderr, flush=True)
         rows[op.name] = sweep.rows(op)
     ranked = sorted((row for each in rows.values() for row in each), key=lambda row: row.ratio)
+    wrong = [row.case for row in ranked if not row.agrees]
     if not ranked:
         parser.error("no case matches")
     print("\n".join(_report(ranked, [name for name in rows if not rows[name]], options)))
     if options.json:
         listed = [asdict(row) | {"ratio": row.ratio} for row in ranked]
         options.json.write_text(json.dumps(listed, indent=1) + "\n", encoding="utf-8")
+    if wrong:
+        sys.exit("These results differ from PyTorch's:\n" + "\n".join(wrong))
 
 
 def _report(ranked: list[Row], untimed: list[str], options: argparse.Namespace) -> Iterator[str]:
@@ -120,10 +128,13 @@ def _report(ranked: list[Row], untimed: list[str], options: argparse.Namespace) 
     yield f"- {len(ranked)} cases: geometric mean {statistics.geometric_mean(ratios):.2f}x PyTorch"
     for bound in (TARGET, 0.5):
         yield f"- Under {bound}x: {sum(ratio < bound for ratio in ratios)}"
+    for size in SIZES:
+        if some := [row.ratio for row in ranked if f" {size} " in row.case]:
+            losses = sum(ratio < TARGET for ratio in some)
+            mean = statistics.geometric_mean(some)
+            yield f"- {size}: {len(some)} cases, mean {mean:.2f}x, {losses} under {TARGET}x"
     if untimed:
         yield f"- No case that both libraries run: {', '.join(untimed)}"
-    if differing := sorted({re.sub(" .*", "", row.case) for row in ranked if not row.agrees}):
-        yield f"- Some results differ from PyTorch's: {', '.join(differing)}"
     yield ""
     yield "| Case | oploom | PyTorch | Ratio |"
     yield "|---|--:|--:|--:|"

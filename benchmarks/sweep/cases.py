@@ -1,9 +1,10 @@
 """The grid of sizes, layouts and dtypes, and one call on it as plain data."""
 
 import itertools
+import math
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any, Literal
 
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 
 # Odd powers of two, so that rows and columns differ and a recipe cannot confuse them.
 SIZES = {"small": 1 << 9, "medium": 1 << 17, "large": 1 << 21}
+# For benchmarks/scaling.
+OTHER_SIZES = {"2K": 1 << 11, "8K": 1 << 13, "32K": 1 << 15, "8M": 1 << 23}
 LAYOUTS = ("dense", "transposed", "broadcast", "gapped")
 INNERS = ("long", "short")
 DTYPES = ("float32", "bfloat16", "int64", "bool")
@@ -28,8 +31,9 @@ class Point:
 
     def extents(self) -> dict[str, int]:
         """What the letters of a shape stand for: R rows of C columns, or B batches of Q rows."""
-        count = SIZES[self.size]
-        columns = SHORT if self.inner == "short" else 1 << (count.bit_length() - 1) // 2
+        count = (SIZES | OTHER_SIZES)[self.size]
+        square = 1 << (count.bit_length() - 1) // 2
+        columns = {"short": SHORT, "long": square, "wide": count // BATCHES}[self.inner]
         rows = count // columns
         half = columns // 2
         return {"N": count, "R": rows, "C": columns, "H": half, "B": BATCHES, "Q": rows // BATCHES}
@@ -54,7 +58,7 @@ class Letters:
 @dataclass(frozen=True)
 class Operand:
     shape: str
-    holds: Literal["data", "mask", "indices", "offsets", "counts"] = "data"
+    holds: Literal["data", "sorted", "mask", "indices", "offsets", "counts"] = "data"
     below: str = "C"  # For indices and offsets.
     is_last_data: bool = False  # Only this one is broadcast, as a bias would be.
 
@@ -68,6 +72,8 @@ class Operand:
         random = np.random.default_rng(zlib.crc32(seed.encode()))
         if self.holds == "mask" or (self.holds == "data" and point.dtype == "bool"):
             return random.integers(2, size=shape, dtype=np.uint8).astype(bool)
+        if self.holds == "sorted":
+            return np.sort(replace(self, holds="data").values(replace(point, layout="dense"), seed))
         if self.holds == "offsets":
             return np.arange(shape[0]) * extents[self.below] // shape[0]
         if self.holds != "data":
@@ -78,9 +84,10 @@ class Operand:
 
     def tensor(self, library: ModuleType, point: Point, seed: str) -> Any:
         tensor = library.from_dlpack(self.values(point, seed))
+        if self.holds in ("data", "sorted"):
+            tensor = tensor.to(getattr(library, point.dtype))
         if self.holds != "data":
             return tensor
-        tensor = tensor.to(getattr(library, point.dtype))
         if point.layout == "gapped":
             return tensor[..., ::2]
         if point.layout == "transposed" and len(self.shape) > 1:
@@ -102,6 +109,14 @@ class Case:
     args: Mapping[str, Any]
     point: Point
     has_stated_values: bool
+
+    def largest_operand(self) -> int:
+        extents = self.point.extents()
+        values = [
+            each for arg in self.args.values() for each in (arg if isinstance(arg, list) else [arg])
+        ]
+        shapes = [value.shape for value in values if isinstance(value, Operand | Letters)]
+        return max((math.prod(extents[letter] for letter in shape) for shape in shapes), default=0)
 
     def __str__(self) -> str:
         point = self.point

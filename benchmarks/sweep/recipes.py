@@ -45,7 +45,9 @@ def _holds(op: Op, param: Parameter) -> Any:
         return "mask"
     if param.name in ("index", "indices"):
         return "indices"
-    return {"offsets": "offsets", "repeats": "counts"}.get(param.name, "data")
+    return {"offsets": "offsets", "repeats": "counts", "sorted_sequence": "sorted"}.get(
+        param.name, "data"
+    )
 
 
 def _options(op: Op, param: Parameter, value: Any, data: list[str], is_factory: bool) -> list[Any]:

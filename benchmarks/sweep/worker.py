@@ -13,11 +13,13 @@ import numpy as np
 from ..peers.digest import Digest
 from ..peers.worker import wait_until_idle
 from .cases import SIZES, Case, Dtype, Letters, Operand, Point
+from .comparable import comparable
 from .recipes import Recipe
 
 _BATCH_SECONDS = 0.0005
 _BATCHES = 4
 _ENOUGH_SECONDS = 0.02
+_LONG_SECONDS = 0.1
 _LARGEST_GROWTH = 8
 _REFUSALS = (RuntimeError, TypeError, ValueError, IndexError, AttributeError)
 
@@ -40,7 +42,7 @@ class Worker:
             for dtype in ("float32", "int64"):
                 point = replace(case.point, dtype=dtype)
                 try:
-                    results = _as_list(self._call(replace(case, args=recipe, point=point))())
+                    results = _as_list(self.call_for(replace(case, args=recipe, point=point))())
                 except _REFUSALS:
                     continue
                 if all(each.numel() <= _LARGEST_GROWTH * SIZES[point.size] for each in results):
@@ -55,14 +57,16 @@ class Worker:
 
     def _time(self, case: Case) -> Timing | None:
         try:
-            call = self._call(case)
+            call = self.call_for(case)
             start = self.clock()
             results = _as_list(call())
             best = self._since(start)
         except _REFUSALS:
             return None
-        digests = [self._digest(each) for each in results]
+        digests = [self._digest(each) for each in comparable(case.op, call.keywords, results)]
         del results
+        if best > _LONG_SECONDS:
+            return best, digests
         batch, spent = max(1, int(_BATCH_SECONDS / max(best, 1e-6))), 0.0
         for _ in range(_BATCHES):
             start = self.clock()
@@ -85,7 +89,7 @@ class Worker:
         array = np.from_dlpack(tensor.to(self.module.float32) if is_rough else tensor)
         return Digest.of(array, sample_size=2048)
 
-    def _call(self, case: Case) -> Callable[[], Any]:
+    def call_for(self, case: Case) -> partial[Any]:
         base, _, overload = case.op.partition(".")
         function = getattr(getattr(self.ops, base), overload or "default")
         tensors_so_far = iter(range(1000))

@@ -27,6 +27,7 @@ def test_a_tiny_run_writes_every_output(run_python, tmp_path):
     for row in rows:
         ours, *peers = (row["seconds"][library] for library in LIBRARIES)
         assert row["ratio"] == min(peers) / ours
+        assert f"| {row['ratio']:.2f}x | {ours / row['limit']:.2f} |" in run.stdout
 
 
 @pytest.mark.parametrize(

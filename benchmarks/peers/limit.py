@@ -1,0 +1,26 @@
+"""The time that the machine needs just to move a workload's bytes: see benchmarks/limits.h."""
+
+import ctypes
+from pathlib import Path
+
+import numpy as np
+
+LIBRARY = Path(__file__).parents[2] / "build/dev/benchmarks/liboploom_limits.so"
+# Small sizes are repeated until about this much has moved, which hides the start of the threads.
+_BATCH_BYTES = 32 << 20
+
+
+class Limit:
+    def __init__(self, read: int, written: int, threads: int) -> None:
+        self._move = ctypes.CDLL(str(LIBRARY)).seconds_to_move
+        self._move.argtypes = [ctypes.c_void_p, ctypes.c_size_t] * 2 + [ctypes.c_int] * 2
+        self._move.restype = ctypes.c_double
+        self._source, self._target = np.ones(read, np.uint8), np.ones(written, np.uint8)
+        self._threads = threads
+
+    def seconds(self) -> float:
+        source, target = self._source, self._target
+        repeats = max(1, _BATCH_BYTES // (source.size + target.size + 1024))
+        sides = target.ctypes.data, target.size, source.ctypes.data, source.size
+        # The first turn brings into the caches what fits there.
+        return min(float(self._move(*sides, self._threads, repeats)) for _ in range(2))

@@ -1,0 +1,22 @@
+"""The calls of an op that a library accepts."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from codegen.model import Op
+
+from .cases import Case, Point
+from .recipes import Recipe, variants
+
+FirstAccepted = Callable[[Case, list[Recipe]], Recipe | None]
+
+
+def cases_of(op: Op, points: Iterable[Point], first_accepted: FirstAccepted) -> Iterator[Case]:
+    points = list(points)
+    stated = not {"random", "uninitialised"} & set(op.traits)
+    for variant, candidates in variants(op):
+        recipes = list(candidates)
+        for inner in dict.fromkeys(point.inner for point in points):
+            probe = Case(op.name, variant, {}, Point("small", "dense", inner, ""), stated)
+            if (args := first_accepted(probe, recipes)) is not None:
+                chosen = (point for point in points if point.inner == inner)
+                yield from (Case(op.name, variant, args, point, stated) for point in chosen)
