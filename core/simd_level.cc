@@ -2,6 +2,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "core/fail.h"
 #include "oploom/settings.h"
 
@@ -20,6 +24,15 @@ SimdLevel level_from_environment() {
   fail<ValueError>("expected OPLOOM_SIMD to be baseline, avx2 or avx512, but got '{}'", name);
 }
 
+#ifdef __x86_64__
+/// Older Clangs do not know this one by name.
+bool has_f16c() {
+  unsigned registers[4] = {};
+  __get_cpuid(1, &registers[0], &registers[1], &registers[2], &registers[3]);
+  return (registers[2] & bit_F16C) != 0;
+}
+#endif
+
 }  // namespace
 
 // The features are those that cmake/SimdLevels.cmake compiles each level with.
@@ -27,7 +40,7 @@ SimdLevel best_simd_level() {
 #ifdef __x86_64__
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi2")) {
+      !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2") || !has_f16c()) {
     return SimdLevel::Baseline;
   }
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&

@@ -1,4 +1,4 @@
-"""Prints the coefficients of kernels/math/erf.h and gelu.h, highest power first. Needs mpmath.
+"""Prints the coefficients of kernels/math/erf.h, gelu.h and sin.h, highest power first.
 
 Each fit minimises the largest weighted error on Chebyshev points, by Lawson's iteration: solve by
 least squares, then give each point a further weight in proportion to its error.
@@ -66,7 +66,12 @@ def scaled_tail(a: Any) -> Any:
     return mp.ncdf(-a) * mp.exp(a * a / 2)
 
 
+def sine_excess(z: Any) -> Any:
+    return (mp.sinc(mp.sqrt(z)) - 1) / z
+
+
 FITS = [
+    Fit("sine_excess", sine_excess, lambda z: mp.sinc(mp.sqrt(z)) / z, 2.48, (4, 0), False),
     Fit("erf_excess", erf_excess, lambda z: 1 + erf_excess(z), 1, (6, 0), True),
     Fit("erf_excess", erf_excess, lambda z: 1 + erf_excess(z), 1, (11, 0), False),
     Fit("log_erfc", log_erfc, lambda t: 1 / (mp.erfc(1 + t) + 1e-6), 3, (6, 0), True),

@@ -8,7 +8,8 @@
 
 namespace oploom {
 
-/// The base of every error that oploom throws. A call that throws has written nothing.
+/// The base of every error that oploom throws. A call that is refused has written nothing; one that
+/// runs out of memory may have written part of `out`.
 class OPLOOM_API Error : public std::exception {
  public:
   explicit Error(std::string message) : message_(std::move(message)) {}

@@ -6,16 +6,18 @@
 
 namespace oploom {
 
-void composite::repeat_interleave(const Context& /*context*/, const Tensor& self, int64_t repeats,
+void composite::repeat_interleave(const Context& context, const Tensor& self, int64_t repeats,
                                   std::optional<int64_t> dim,
                                   std::optional<int64_t> /*output_size*/, Tensor& out) {
   if (out.numel() == 0) return;
   const int64_t after = dim ? wrap_dim(*dim, self.dim()) + 1 : self.dim();
-  Dims sizes(self.sizes());
-  Dims strides(self.strides());
+  // A copy cannot both repeat single elements and transpose at speed.
+  const Tensor source = after == self.dim() && repeats > 1 ? context.contiguous(self) : self;
+  Dims sizes(source.sizes());
+  Dims strides(source.strides());
   sizes.insert(after, repeats);
   strides.insert(after, 0);
-  copy_elements(reshaped(out, sizes), strided_view(self, sizes, strides));
+  copy_elements(reshaped(out, sizes), strided_view(source, sizes, strides));
 }
 
 void composite::repeat_interleave(const Context& context, const Tensor& self, const Tensor& repeats,

@@ -5,10 +5,31 @@
 #include "core/allocator.h"
 #include "core/element.h"
 #include "core/overlap.h"
+#include "kernels/cpu/cache_bypass.h"
 #include "kernels/cpu/tiling.h"
 
 namespace oploom {
 namespace {
+
+/// A transposing copy writes to many rows at once, and would wait to read each line of them.
+void transpose_past_caches(const Operand& to, const Operand& from, const LoopNest& nest) {
+  const int64_t width = item_size(to.dtype);
+  const cpu::TileGrid grid = cpu::elementwise_tiles(nest, 2, width >= 4 ? 64 : 32);
+  parallel_for(grid.count(), grain_for(grid.shape().count()), [&](int64_t begin, int64_t end) {
+    grid.visit(begin, end, [&](const int64_t* offsets, cpu::TileShape shape) {
+      const cpu::Tile target = grid.tile(to, 0, offsets);
+      const cpu::Tile source = grid.tile(from, 1, offsets);
+      const uintptr_t edges = reinterpret_cast<uintptr_t>(target.data) |
+                              static_cast<uintptr_t>((target.row_stride | shape.columns) * width);
+      if (edges % cpu::kMaxVectorBytes != 0)
+        return cpu::transfer(target, source, shape, from.dtype);
+      cpu::TileBuffer buffer;
+      cpu::transfer(dense_tile(buffer, to.dtype, shape), source, shape, from.dtype);
+      cpu::copy_past_caches(target, dense_tile(buffer, to.dtype, shape), shape);
+    });
+    cpu::finish_bypassing();
+  });
+}
 
 void copy_operand(const Tensor& to, const Operand& from, const LoopNest& nest) {
   const Operand target{to.data_ptr(), to.dtype(), to.dtype()};
@@ -24,12 +45,16 @@ void copy_operand(const Tensor& to, const Operand& from, const LoopNest& nest) {
       std::memcpy(target.data + begin * width, from.data + begin * width, (end - begin) * width);
     });
   }
-  // Dense rows need no buffer, so a tile may take many of them.
-  const bool dense_rows = inner.stride[0] == 1 && inner.stride[1] == 1 && inner.size >= 64;
+  const bool transposes = cpu::transposed_loop(nest, 2) != 0;
+  if (transposes && inner.stride[0] == 1 && cpu::outgrows_caches(to.numel() * width)) {
+    return transpose_past_caches(target, from, nest);
+  }
+  // Long rows are moved one by one anyway, so a tile may take many of them.
   const cpu::TileGrid grid =
-      dense_rows ? cpu::TileGrid(nest, {std::max<int64_t>(cpu::kTileElements / inner.size, 1),
-                                        cpu::kTileElements})
-                 : cpu::elementwise_tiles(nest, 2);
+      !transposes && inner.size >= 64
+          ? cpu::TileGrid(
+                nest, {std::max<int64_t>(cpu::kTileElements / inner.size, 1), cpu::kTileElements})
+          : cpu::elementwise_tiles(nest, 2);
   grid.visit_in_parallel(1, [&](const int64_t* offsets, cpu::TileShape shape) {
     cpu::transfer(grid.tile(target, 0, offsets), grid.tile(from, 1, offsets), shape, from.dtype);
   });

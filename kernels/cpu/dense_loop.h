@@ -57,11 +57,30 @@ struct DenseLoop {
     loop = loops[static_cast<int>(reads)];
   }
 
-  /// The last elements are padded to a chunk, so that they meet the same instructions as the rest.
-  void operator()(std::byte* out, const LoopInputs& in, int64_t count) const {
+  void operator()(std::byte* out, const LoopInputs& in, int64_t count, bool bypass = false) const {
+    const bool aligned = reinterpret_cast<uintptr_t>(out) % kMaxVectorBytes == 0;
+    if (count >= kWorthAligning && !aligned) return run_aligned(out, in, count, bypass);
     const int64_t whole = count & -pointwise_chunk(writes);
-    if (whole > 0) loop(out, in.arrays, in.repeated, whole);
-    if (whole == count) return;
+    if (whole > 0) loop(out, in.arrays, in.repeated, whole, bypass && aligned);
+    if (whole < count) run_padded(out, in, whole, count - whole);
+  }
+
+  /// Arrays from one allocator tend to be misaligned alike, so aligning one aligns them all.
+  [[gnu::noinline]] void run_aligned(std::byte* out, const LoopInputs& in, int64_t count,
+                                     bool bypass) const {
+    const auto gap = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kMaxVectorBytes);
+    const int64_t head = gap / item_size(writes);
+    const int64_t whole = (count - head) & -pointwise_chunk(writes);
+    const void* arrays[kMaxOperands];
+    for (int k = 0; k < inputs; ++k) arrays[k] = address(in, k, head);
+    if (head > 0) run_padded(out, in, 0, head);
+    loop(out + head * item_size(writes), arrays, in.repeated, whole,
+         bypass && gap % item_size(writes) == 0);
+    if (head + whole < count) run_padded(out, in, head + whole, count - head - whole);
+  }
+
+  /// Less than a chunk is padded to one, so that it meets the same instructions as the rest.
+  void run_padded(std::byte* out, const LoopInputs& in, int64_t first, int64_t count) const {
     const int64_t width = item_size(reads);
     const int64_t out_width = item_size(writes);
     Register padded[kMaxOperands + 1][8];
@@ -71,14 +90,20 @@ struct DenseLoop {
       if ((in.repeated >> k & 1) != 0) continue;
       padded[k][0] = {};
       if (width > out_width) std::memset(padded[k], 0, pointwise_chunk(writes) * width);
-      copy_few(reinterpret_cast<std::byte*>(padded[k]),
-               static_cast<const std::byte*>(arrays[k]) + whole * width, (count - whole) * width);
+      copy_few(reinterpret_cast<std::byte*>(padded[k]), address(in, k, first), count * width);
       arrays[k] = padded[k];
     }
-    loop(padded[kMaxOperands], arrays, in.repeated, pointwise_chunk(writes));
-    copy_few(out + whole * out_width, reinterpret_cast<std::byte*>(padded[kMaxOperands]),
-             (count - whole) * out_width);
+    loop(padded[kMaxOperands], arrays, in.repeated, pointwise_chunk(writes), false);
+    copy_few(out + first * out_width, reinterpret_cast<std::byte*>(padded[kMaxOperands]),
+             count * out_width);
   }
+
+  const std::byte* address(const LoopInputs& in, int k, int64_t element) const {
+    const int64_t offset = (in.repeated >> k & 1) != 0 ? 0 : element * item_size(reads);
+    return static_cast<const std::byte*>(in.arrays[k]) + offset;
+  }
+
+  static constexpr int64_t kWorthAligning = 2048;
 
   PointwiseLoop loop;
   int inputs;

@@ -1,8 +1,11 @@
 // layer_norm and rms_norm.
 
+#include <cmath>
+
 #include "generated/cpu_kernels.h"
 #include "kernels/cpu/line_driver.h"
 #include "kernels/cpu/per_level.h"
+#include "kernels/cpu/split_lines.h"
 
 OPLOOM_DECLARE_PER_LEVEL(NormLoops, kNormLoops)
 
@@ -27,6 +30,51 @@ void write_statistic(const Tensor& to, int64_t first, int64_t stride, double* va
               {reinterpret_cast<std::byte*>(values), kFloat64, 0, 1}, 1, count);
 }
 
+/// Means are taken about the first piece's, so that they keep their digits far from zero.
+template <class OfPiece>
+LineSummary merge_moments(const SplitLines& split, int64_t length, const OfPiece& of_piece) {
+  LineSummary line{std::isfinite(of_piece(0).centre) ? of_piece(0).centre : 0, 0, 0};
+  const auto mean_of = [&](const auto& term) {
+    double total = 0;
+    for (int64_t i = 0; i < split.pieces(); ++i) {
+      const LineSummary piece = of_piece(i);
+      total +=
+          split.length_of(i) * term((piece.centre - line.centre) + piece.residue, piece.spread);
+    }
+    return total / length;
+  };
+  line.residue = mean_of([](double mean, double /*variance*/) { return mean; });
+  line.spread = mean_of([&](double mean, double variance) {
+    return variance + (mean - line.residue) * (mean - line.residue);
+  });
+  return line;
+}
+
+void normalise_in_pieces(const Context& context, const Normalisation& norm, const LinePlan& plan,
+                         const NormLoop& loop, const NormParameters& parameters) {
+  const SplitLines split(plan);
+  const auto summarise = [&](const LineBlock& block, LineSummary* summaries) {
+    loop.summarise(block, norm.centred, summaries);
+  };
+  const auto merge = [&](const auto& of_piece, int64_t number) {
+    const LineSummary line = merge_moments(split, plan.length, of_piece);
+    if (norm.mean == nullptr) return line;
+    double mean = line.centre + line.residue;
+    double scale = 1 / std::sqrt(line.spread + norm.eps);
+    write_statistic(*norm.mean, number, 1, &mean, 1);
+    write_statistic(*norm.inverse_deviation, number, 1, &scale, 1);
+    return line;
+  };
+  const auto finish = [&](const LineBlock& block, const LineSummary* lines, int64_t first) {
+    NormParameters part = parameters;
+    const int64_t skipped = first * item_size(compute_dtype(plan.out.dtype));
+    if (part.weight != nullptr) part.weight += skipped;
+    if (part.bias != nullptr) part.bias += skipped;
+    loop.finish(block, lines, part);
+  };
+  split.run(context, summarise, merge, finish);
+}
+
 void normalise(const Context& context, const Normalisation& norm, const Tensor& out) {
   const std::optional<LinePlan> plan = prepare_lines(norm, out);
   if (!plan) return;
@@ -35,11 +83,12 @@ void normalise(const Context& context, const Normalisation& norm, const Tensor& 
   const NormParameters parameters{norm.centred, norm.eps,
                                   dense_parameter(context, norm.weight, dtype, copies[0]),
                                   dense_parameter(context, norm.bias, dtype, copies[1])};
-  const NormLoop loop = at_current_level(kLoops).by_precision[dtype == kFloat64 ? 1 : 0];
+  const NormLoop& loop = at_current_level(kLoops).by_precision[dtype == kFloat64 ? 1 : 0];
+  if (SplitLines(*plan).pays()) return normalise_in_pieces(context, norm, *plan, loop, parameters);
   for_each_line_block(context, *plan, false, [&](const LineBlock& block, int64_t number) {
     double means[kMostBlockLines];
     double scales[kMostBlockLines];
-    loop(block, parameters, means, scales);
+    loop.along_rows(block, parameters, means, scales);
     if (norm.mean == nullptr) return;
     const int64_t stride = plan->lines[0].stride[LinePlan::kNumber];
     write_statistic(*norm.mean, number, stride, means, block.rows);

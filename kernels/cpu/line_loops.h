@@ -40,9 +40,20 @@ struct ScoreBlock {
   int64_t width;
 };
 
+/// What a line's results need to know of a piece of it, or of all of it. For softmax: the peak, and
+/// the lifted sum of exponentials about it. For a norm: the mean in two parts, and the variance.
+struct LineSummary {
+  double centre;
+  double residue;
+  double spread;
+};
+
 struct SoftmaxLoop {
   void (*along_rows)(const LineBlock& block, bool logarithm);
   void (*down_columns)(const LineBlock& block, bool logarithm);
+  /// The two halves of along_rows, for pieces of lines. There is a summary for each row.
+  void (*summarise)(const LineBlock& block, LineSummary* summaries);
+  void (*finish)(const LineBlock& block, const LineSummary* summaries, bool logarithm);
   void (*weigh_scores)(const ScoreBlock& block);
   /// Divides each row by its total; a total of 0 gives zeros.
   void (*divide_rows)(const LineBlock& block, const double* totals);
@@ -62,9 +73,15 @@ struct NormParameters {
   const std::byte* bias;
 };
 
-/// Also gives each row's mean and inverse deviation.
-using NormLoop = void (*)(const LineBlock& block, const NormParameters& parameters, double* means,
-                          double* scales);
+struct NormLoop {
+  /// Also gives each row's mean and inverse deviation.
+  void (*along_rows)(const LineBlock& block, const NormParameters& parameters, double* means,
+                     double* scales);
+  /// Its two halves, as for softmax.
+  void (*summarise)(const LineBlock& block, bool centred, LineSummary* summaries);
+  void (*finish)(const LineBlock& block, const LineSummary* summaries,
+                 const NormParameters& parameters);
+};
 
 struct NormLoops {
   NormLoop by_precision[2];

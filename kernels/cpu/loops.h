@@ -22,7 +22,9 @@ constexpr int64_t pointwise_chunk(ScalarType produces) {
 
 /// Applies a functor to dense elements of the compute type. A mask comes as integers of that width.
 /// An input whose bit is set in `repeated` is one register, which is read again and again.
-using PointwiseLoop = void (*)(void* out, const void* const* in, unsigned repeated, int64_t count);
+/// With `bypass`, `out` starts a cache line, and the loop may write it past the caches.
+using PointwiseLoop = void (*)(void* out, const void* const* in, unsigned repeated, int64_t count,
+                               bool bypass);
 
 struct PointwiseLoops {
   PointwiseLoop by_dtype[kScalarTypeCount];
@@ -78,9 +80,10 @@ struct ReductionLoop : ReducerInfo {
 };
 
 struct ScanLoop : ReducerInfo {
-  /// Steps state c through column c, and writes every result to rows with those strides.
+  /// Steps state c through column c, and writes every result to rows with those strides, unless
+  /// `results` is null.
   void (*columns)(States states, DenseRows rows, void* const* results, const int64_t* strides);
-  /// The same, with state r along row r.
+  /// The same, with state r along row r. It always writes.
   void (*rows)(States states, DenseRows rows, void* const* results, const int64_t* strides);
   /// Replaces the states of `count` successive segments, `stride` lanes apart, by the state at each
   /// one's start, and moves `running` past them all. False if the reducer cannot regroup them.

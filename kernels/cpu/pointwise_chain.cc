@@ -146,7 +146,8 @@ class TiledChain final : public PointwiseChain {
         if (walk.direct) {
           walk.run.run_direct(offsets, walk.row, walk.column, shape);
         } else {
-          walk.run(offsets, walk.row, walk.column, shape);
+          PointwiseRun::Buffers buffers;
+          walk.run(offsets, walk.row, walk.column, shape, buffers);
         }
         walk.at.advance();
       }

@@ -1,6 +1,7 @@
 // Runs a pointwise loop over operands of any strides and dtypes, one tile at a time.
 
 #include "core/element.h"
+#include "kernels/cpu/cache_bypass.h"
 #include "kernels/cpu/pointwise_run.h"
 
 namespace oploom::cpu {
@@ -62,21 +63,49 @@ bool run_without_plan(const Call& call) {
   return true;
 }
 
+/// In place, the result's lines are in the cache already.
+bool should_bypass_caches(const PointwisePlan& plan) {
+  const Operand& out = plan.operands[0];
+  return outgrows_caches(trip_count(plan.nest) * item_size(out.dtype)) &&
+         std::ranges::count(plan.operands, plan.operands + plan.count, out.data, &Operand::data) ==
+             1;
+}
+
+void run_by_rows(const PointwisePlan& plan, const PointwiseRun& run, bool direct) {
+  const LoopDim& column = plan.nest[0];
+  const TileGrid grid(plan.nest, {ceil_div(kDirectTile, column.size), kDirectTile});
+  const bool bypass = should_bypass_caches(plan);
+  parallel_for(grid.count(), grain_for(grid.shape().count()), [&](int64_t begin, int64_t end) {
+    grid.visit(begin, end, [&](const int64_t* offsets, TileShape shape) {
+      direct ? run.run_direct(offsets, grid.row(), column, shape, bypass)
+             : run.run_with_readers(offsets, grid.row(), column, shape, bypass);
+    });
+    if (bypass) finish_bypassing();
+  });
+}
+
+void run_by_tiles(const PointwisePlan& plan, const PointwiseRun& run) {
+  const TileGrid grid = elementwise_tiles(plan.nest, plan.count);
+  parallel_for(grid.count(), grain_for(grid.shape().count()), [&](int64_t begin, int64_t end) {
+    PointwiseRun::Buffers buffers;
+    grid.visit(begin, end, [&](const int64_t* offsets, TileShape shape) {
+      run(offsets, grid.row(), grid.column(), shape, buffers);
+    });
+  });
+}
+
 [[gnu::noinline]] void run_with_plan(const Call& call) {
   const PointwisePlan plan(call);
   const PointwiseRun run(plan, call);
   if (plan.divisor != 0) check_divisor(plan, run);
   const LoopDim& column = plan.nest[0];
-  if ((plan.nest.size() == 1 || column.size >= kLongRow) && run.is_direct(column)) {
-    const TileGrid rows(plan.nest, {ceil_div(kDirectTile, column.size), kDirectTile});
-    return rows.visit_in_parallel(1, [&](const int64_t* offsets, TileShape shape) {
-      run.run_direct(offsets, rows.row(), column, shape);
-    });
+  if (plan.nest.size() == 1 || column.size >= kLongRow) {
+    if (run.is_direct(column)) return run_by_rows(plan, run, true);
+    if (transposed_loop(plan.nest, plan.count) == 0 && run.suits_readers(column)) {
+      return run_by_rows(plan, run, false);
+    }
   }
-  const TileGrid grid = elementwise_tiles(plan.nest, plan.count);
-  grid.visit_in_parallel(1, [&](const int64_t* offsets, TileShape shape) {
-    run(offsets, grid.row(), grid.column(), shape);
-  });
+  run_by_tiles(plan, run);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 // reduced range is cut into parts as well. Every cut depends on the shape alone, so the bits of a
 // result do not depend on the threads.
 
+#include <bit>
 #include <cstdlib>
 
 #include "kernels/cpu/accumulation.h"
@@ -27,11 +28,22 @@ bool is_finer(const LoopDim& inner, const LoopDim& outer) {
   return std::abs(inner.stride[0]) < std::abs(outer.stride[0]);
 }
 
+/// Takes out the reduced loops along which the input stands still, and returns their trips.
+int64_t remove_repeats(LoopNest& steps) {
+  int64_t repeats = 1;
+  for (LoopDim& loop : steps) {
+    if (loop.stride[0] == 0 && loop.size > 1) repeats *= std::exchange(loop.size, 1);
+  }
+  if (repeats > 1) merge_loops(steps);
+  return repeats;
+}
+
 class Reduction {
  public:
   Reduction(AccumulationPlan& plan, const ReductionLoop& loop)
       : plan_(plan),
         loop_(loop),
+        repeats_(loop.indexed ? 1 : remove_repeats(plan.steps)),
         count_(trip_count(plan.steps)),
         along_rows_(choose_direction(plan, loop)),
         direct_(needs_no_cast(plan.input, loop.input) &&
@@ -44,8 +56,10 @@ class Reduction {
 
   void run() const {
     const int64_t tile_work = grid_.shape().count() * count_;
-    const int64_t parts = std::min(
-        {kEnoughTasks / grid_.count(), tile_work / kGrainElements, count_ / kShortestPart});
+    // A power of two is shared evenly by the usual numbers of threads.
+    const auto grains = static_cast<int64_t>(std::bit_ceil<uint64_t>(tile_work / kGrainElements));
+    const int64_t parts =
+        std::min({ceil_div(kEnoughTasks, grid_.count()), grains, count_ / kShortestPart});
     if (parts > 1) return run_in_parts(parts);
     grid_.visit_in_parallel(count_ + 1, [&](const int64_t* offsets, TileShape shape) {
       TileStates states;
@@ -182,10 +196,22 @@ class Reduction {
     }
   }
 
+  /// Merges the states with themselves, doubling them for each bit of `repeats_`.
+  [[gnu::noinline]] void repeat(States states, int64_t lanes) const {
+    TileStates once;
+    loop_.reset(once.get(), lanes);
+    loop_.merge(once.get(), states, lanes);
+    for (auto bit = std::bit_floor<uint64_t>(repeats_) >> 1; bit != 0; bit >>= 1) {
+      loop_.merge(states, states, lanes);
+      if ((repeats_ & bit) != 0) loop_.merge(states, once.get(), lanes);
+    }
+  }
+
   void write(States states, const int64_t* offsets, TileShape shape) const {
+    if (repeats_ > 1) repeat(states, shape.count());
     TileBuffer buffers[kMaxReducerResults];
     void* const results[] = {buffers[0].data, buffers[1].data};
-    loop_.finish(states, shape.count(), count_, plan_.parameter, results);
+    loop_.finish(states, shape.count(), count_ * repeats_, plan_.parameter, results);
     for (int k = 0; k < plan_.results; ++k) {
       transfer(grid_.tile(plan_.outputs[k], 1 + k, offsets),
                dense_tile(buffers[k], loop_.results[k], shape), shape, loop_.results[k]);
@@ -194,6 +220,8 @@ class Reduction {
 
   const AccumulationPlan& plan_;
   const ReductionLoop& loop_;
+  /// How often each of the `count_` reduced elements occurs.
+  int64_t repeats_;
   int64_t count_;
   bool along_rows_;
   /// The loop can read the input where it lies.

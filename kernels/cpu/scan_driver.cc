@@ -171,7 +171,7 @@ class Scan {
         }
         (job.along_rows ? loop_.rows : loop_.columns)(
             from_lane(states, at, loop_), {in.data, in.row_stride, shape.rows, shape.columns},
-            results, strides);
+            job.writes || job.along_rows ? results : nullptr, strides);
         for (int k = 1; k < used; ++k) {
           if (!direct[k]) transfer(in_memory(k), for_loop(k), shape, loop_dtype(k));
         }

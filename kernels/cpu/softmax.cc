@@ -1,8 +1,11 @@
 // softmax and log_softmax.
 
+#include <cmath>
+
 #include "generated/cpu_kernels.h"
 #include "kernels/cpu/line_driver.h"
 #include "kernels/cpu/per_level.h"
+#include "kernels/cpu/split_lines.h"
 
 OPLOOM_DECLARE_PER_LEVEL(SoftmaxLoops, kSoftmaxLoops)
 
@@ -10,6 +13,23 @@ namespace oploom::cpu {
 namespace {
 
 constexpr PerLevel<SoftmaxLoops> kLoops = OPLOOM_PER_LEVEL(kSoftmaxLoops);
+
+void run_in_pieces(const Context& context, const SplitLines& split, const SoftmaxLoop& loops,
+                   bool logarithm) {
+  const auto merge = [&](const auto& of_piece, int64_t /*number*/) {
+    LineSummary line{of_piece(0).centre, 0, 0};
+    for (int64_t i = 1; i < split.pieces(); ++i)
+      line.centre = std::max(line.centre, of_piece(i).centre);
+    for (int64_t i = 0; i < split.pieces(); ++i) {
+      line.spread += of_piece(i).spread * std::exp(of_piece(i).centre - line.centre);
+    }
+    return line;
+  };
+  split.run(context, loops.summarise, merge,
+            [&](const LineBlock& block, const LineSummary* lines, int64_t /*first*/) {
+              loops.finish(block, lines, logarithm);
+            });
+}
 
 void run_softmax(const Context& context, const Tensor& self, int64_t dim, bool logarithm,
                  const Tensor& out) {
@@ -20,6 +40,9 @@ void run_softmax(const Context& context, const Tensor& self, int64_t dim, bool l
   const bool upright =
       plan.lines[0].size >= kShort / 2 && (plan.length < kShort || plan.input.row_stride == 1);
   const SoftmaxLoop& loops = softmax_loops().by_precision[out.dtype() == kFloat64 ? 1 : 0];
+  if (const SplitLines split(plan); split.pays()) {
+    return run_in_pieces(context, split, loops, logarithm);
+  }
   const auto loop = upright ? loops.down_columns : loops.along_rows;
   for_each_line_block(context, plan, upright,
                       [&](const LineBlock& block, int64_t /*number*/) { loop(block, logarithm); });

@@ -7,13 +7,13 @@
 #include "generated/cpu_kernels.h"
 #include "kernels/cpu/radix_sort.h"
 #include "kernels/cpu/row_sorter.h"
+#include "kernels/cpu/simple_lanes.h"
 #include "kernels/plan/sorted_lanes.h"
 #include "oploom/settings.h"
 
 namespace oploom::cpu {
 namespace {
 
-constexpr int64_t kMaxRankedLength = 32;
 // Sorting an element costs about as much as this many simple operations.
 constexpr int64_t kCostOfElement = 8;
 
@@ -32,38 +32,6 @@ struct Lanes {
   }
   int64_t bytes_before(int64_t lane) const { return lane * length * item_size(dtype); }
 };
-
-/// How many keys are below `key`, found with no branch that depends on the data.
-int64_t count_below(const uint64_t* keys, int64_t count, uint64_t key) {
-  int64_t below = 0;
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) below += keys[i] < key ? 1 : 0;
-  return below;
-}
-
-/// Takes a block of lanes at a time, so that a lane has no fixed cost.
-void sort_short_lanes(const Lanes& lanes, int64_t begin, int64_t end) {
-  const int64_t length = lanes.length;
-  const int64_t lanes_per_block = KeyPacking::kBlock / length;
-  uint64_t keys[KeyPacking::kBlock];
-  int64_t sources[KeyPacking::kBlock];
-  for (int64_t lane = begin; lane < end; lane += lanes_per_block) {
-    const Rows block = lanes.elements_of(lane, std::min(lane + lanes_per_block, end));
-    int64_t* indices = lanes.indices + lane * length;
-    read_keys(block, block.all(), 0, keys);
-    for (int64_t i = 0; i < block.count && lanes.descending; ++i) keys[i] = ~keys[i];
-    for (int64_t first = 0; first < block.count; first += length) {
-      uint8_t earlier_ties[kMaxRankedLength] = {};
-      for (int64_t i = 0; i < length; ++i) {
-        const int64_t rank = count_below(keys + first, length, keys[first + i]);
-        const int64_t place = first + rank + earlier_ties[rank]++;
-        indices[place] = i;
-        sources[place] = first + i;
-      }
-    }
-    gather_rows(block, sources, block.count, lanes.values + lanes.bytes_before(lane));
-  }
-}
 
 void sort_long_lanes(const Context& context, const Lanes& lanes, int64_t begin, int64_t end) {
   const Scratch<uint64_t> spare = context.scratch<uint64_t>(lanes.length);
@@ -85,14 +53,16 @@ void sort_long_lanes(const Context& context, const Lanes& lanes, int64_t begin, 
 }
 
 void sort_lanes(const Context& context, const Lanes& lanes, int64_t count) {
+  if (lanes.length <= kMaxRankedLength) {
+    return rank_short_lanes({lanes.input, lanes.dtype, count, lanes.length}, lanes.descending,
+                            lanes.length, lanes.values, lanes.indices);
+  }
   if (lanes.length > kRadixCacheWords && count < 2 * int64_t{get_num_threads()}) {
     // Too few lanes to share out, so all threads work on each in turn.
     return sort_long_lanes(context, lanes, 0, count);
   }
-  parallel_for(count, grain_for(kCostOfElement * lanes.length), [&](int64_t begin, int64_t end) {
-    if (lanes.length <= kMaxRankedLength) return sort_short_lanes(lanes, begin, end);
-    sort_long_lanes(context, lanes, begin, end);
-  });
+  parallel_for(count, grain_for(kCostOfElement * lanes.length),
+               [&](int64_t begin, int64_t end) { sort_long_lanes(context, lanes, begin, end); });
 }
 
 }  // namespace
@@ -102,7 +72,7 @@ namespace oploom {
 
 void cpu::sort(const Context& context, const Tensor& self, int64_t dim, bool descending,
                Tensor& values, Tensor& indices) {
-  if (self.numel() == 0) return;
+  if (self.numel() == 0 || order_expanded_lanes(context, self, dim, values, indices)) return;
   const auto sort_all = [&](const Tensor& input, Tensor& sorted, Tensor& places) {
     const Lanes lanes{input.data_ptr(), sorted.data_ptr(), elements<int64_t>(places),
                       self.dtype(),     input.size(-1),    descending};

@@ -5,11 +5,11 @@
 namespace oploom::cpu {
 namespace {
 
-constexpr int64_t kTransposedRows = 32;
 // A row this long is worth a tile of its own, which no operand needs packing for.
 constexpr int64_t kRowPerTile = 256;
 
-/// The loop along which some operand lies in memory, when that is not the innermost; else 0.
+}  // namespace
+
 size_t transposed_loop(const LoopNest& nest, int operands) {
   for (int k = 0; k < operands; ++k) {
     size_t finest = 0;
@@ -22,8 +22,6 @@ size_t transposed_loop(const LoopNest& nest, int operands) {
   return 0;
 }
 
-}  // namespace
-
 void prefer_long_loop(LoopNest& nest, size_t position, int64_t enough) {
   if (position >= nest.size() || nest[position].size >= enough) return;
   std::swap(nest[position],
@@ -35,12 +33,12 @@ TileShape tile_of_rows(int64_t length) {
   return {kTileElements / length, length};
 }
 
-TileGrid elementwise_tiles(const LoopNest& nest, int operands) {
+TileGrid elementwise_tiles(const LoopNest& nest, int operands, int64_t transposed_rows) {
   LoopNest order = nest;
   const int64_t length = nest[0].size;
   if (const size_t loop = transposed_loop(nest, operands); loop != 0) {
     std::rotate(order.begin() + 1, order.begin() + loop, order.begin() + loop + 1);
-    const int64_t rows = std::min(order[1].size, kTransposedRows);
+    const int64_t rows = std::min(order[1].size, transposed_rows);
     const int64_t columns = std::min(length, kTileElements / rows / 16 * 16);
     return {order, {kTileElements / columns, columns}};
   }

@@ -109,7 +109,10 @@ void prefer_long_loop(LoopNest& nest, size_t position, int64_t enough);
 /// The largest tile for rows of this length, when no operand is transposed.
 TileShape tile_of_rows(int64_t length);
 
+/// The loop along which some operand lies in memory, when that is not the innermost; else 0.
+size_t transposed_loop(const LoopNest& nest, int operands);
+
 /// Tiles for visiting elements in any order, shaped so that every operand is read in runs.
-TileGrid elementwise_tiles(const LoopNest& nest, int operands);
+TileGrid elementwise_tiles(const LoopNest& nest, int operands, int64_t transposed_rows = 32);
 
 }  // namespace oploom::cpu

@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "generated/cpu_kernels.h"
 #include "kernels/cpu/selector.h"
+#include "kernels/cpu/simple_lanes.h"
 #include "kernels/plan/sorted_lanes.h"
 #include "oploom/settings.h"
 
@@ -11,6 +12,8 @@ namespace {
 
 // Each of the k costs about as much as passing over this many elements.
 constexpr int64_t kCostOfChosen = 32;
+// Up to here, ranking every element costs less than starting a selection.
+constexpr int64_t kShortLane = 8;
 
 template <class Key>
 struct TopK {
@@ -71,10 +74,14 @@ namespace oploom {
 
 void cpu::topk(const Context& context, const Tensor& self, int64_t /*k*/, int64_t dim, bool largest,
                bool /*sorted*/, Tensor& values, Tensor& indices) {
-  if (values.numel() == 0) return;
+  if (values.numel() == 0 || order_expanded_lanes(context, self, dim, values, indices)) return;
   const auto select = [&](const Tensor& input, Tensor& best, Tensor& places) {
     const int64_t length = input.size(-1);
     const Rows lanes{input.data_ptr(), input.dtype(), input.numel() / length, length};
+    if (length <= kShortLane) {
+      return rank_short_lanes(lanes, largest, best.size(-1), best.data_ptr(),
+                              elements<int64_t>(places));
+    }
     visit_key_type(lanes.dtype, [&]<class Key>() {
       const TopK<Key> top{context, lanes.dtype, largest, best.size(-1)};
       top.run(lanes, best.data_ptr(), elements<int64_t>(places));

@@ -16,9 +16,16 @@ constexpr PerLevel<MoveLoops> kMoves = OPLOOM_PER_LEVEL(kMoveLoops);
 // Rows this long are cast where they lie; shorter ones are packed first.
 constexpr int64_t kLongRow = 32;
 
+int log_of_width(ScalarType dtype) {
+  return std::countr_zero(static_cast<uint64_t>(item_size(dtype)));
+}
+
+CastLoop cast_loop(ScalarType from, ScalarType to) {
+  return at_current_level(kCasts).from_to[static_cast<int>(from)][static_cast<int>(to)];
+}
+
 void move(const Tile& to, const Tile& from, TileShape shape) {
-  const int width = std::countr_zero(static_cast<uint64_t>(item_size(to.dtype)));
-  at_current_level(kMoves).by_width[width](to, from, shape);
+  at_current_level(kMoves).by_width[log_of_width(to.dtype)](to, from, shape);
 }
 
 bool has_long_rows(const Tile& tile, TileShape shape) {
@@ -27,8 +34,7 @@ bool has_long_rows(const Tile& tile, TileShape shape) {
 
 /// Both tiles have long rows.
 void cast(const Tile& to, const Tile& from, TileShape shape) {
-  const CastLoop loop =
-      at_current_level(kCasts).from_to[static_cast<int>(from.dtype)][static_cast<int>(to.dtype)];
+  const CastLoop loop = cast_loop(from.dtype, to.dtype);
   if (is_dense(to, shape) && is_dense(from, shape)) return loop(to.data, from.data, shape.count());
   for (int64_t row = 0; row < shape.rows; ++row) {
     loop(to.data + row * to.row_stride * item_size(to.dtype),
@@ -59,6 +65,16 @@ void transfer(const Tile& to, const Tile& from, TileShape shape, ScalarType via)
   if (casts && has_long_rows(to, shape)) return cast(to, current, shape);
   if (casts) advance(cast, to.dtype);
   move(to, current, shape);
+}
+
+void copy_past_caches(const Tile& to, const Tile& from, TileShape shape) {
+  at_current_level(kMoves).past_caches(to, from, shape);
+}
+
+void RowReader::prepare(ScalarType dtype, int64_t stride, ScalarType wanted) {
+  pick_ = stride == 1 ? nullptr : at_current_level(kMoves).pick_by_width[log_of_width(dtype)];
+  cast_ = cast_loop(dtype, wanted);
+  stride_ = stride;
 }
 
 }  // namespace oploom::cpu

@@ -3,6 +3,8 @@
 // Moving a small two-dimensional tile between any two layouts and dtypes. This is the only CPU code
 // that deals with strides and casts element by element; every driver feeds its loops through it.
 
+#include <utility>
+
 #include "kernels/cpu/loops.h"
 #include "kernels/plan/operand.h"
 
@@ -54,14 +56,46 @@ inline bool needs_no_cast(const Operand& operand, ScalarType dtype) {
 /// Copies a tile, casting it to `via` and then to the dtype of `to`.
 OPLOOM_API void transfer(const Tile& to, const Tile& from, TileShape shape, ScalarType via);
 
+/// Copies dense rows that are whole cache lines of `to`, past the caches: see cache_bypass.h.
+void copy_past_caches(const Tile& to, const Tile& from, TileShape shape);
+
 /// What transfer() is built from; compiled for each SIMD level.
 using CastLoop = void (*)(void* to, const void* from, int64_t count);
 struct CastLoops {
   CastLoop from_to[kScalarTypeCount][kScalarTypeCount];
 };
+using PickLoop = void (*)(void* to, const void* from, int64_t stride, int64_t count);
 struct MoveLoops {
   /// For tiles of one dtype, by the logarithm of its size.
   void (*by_width[4])(Tile to, Tile from, TileShape shape);
+  /// The same for one row, which becomes dense.
+  PickLoop pick_by_width[4];
+  void (*past_caches)(Tile to, Tile from, TileShape shape);
+};
+
+/// transfer() for many short pieces of rows, with its choices made once.
+class RowReader {
+ public:
+  static constexpr int64_t kPiece = 256;
+
+  static bool serves(const Operand& operand, ScalarType wanted) {
+    return operand.via == operand.dtype || operand.via == wanted;
+  }
+  void prepare(ScalarType dtype, int64_t stride, ScalarType wanted);
+
+  /// Up to kPiece elements, dense and of the wanted dtype. They last until the next call.
+  const void* read(const void* from, int64_t count) {
+    if (pick_ != nullptr) pick_(picked_, std::exchange(from, picked_), stride_, count);
+    if (cast_ != nullptr) cast_(converted_, std::exchange(from, converted_), count);
+    return from;
+  }
+
+ private:
+  alignas(kMaxVectorBytes) std::byte picked_[kPiece * 8];
+  alignas(kMaxVectorBytes) std::byte converted_[kPiece * 8];
+  PickLoop pick_;
+  CastLoop cast_;
+  int64_t stride_;
 };
 
 }  // namespace oploom::cpu

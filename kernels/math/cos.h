@@ -1,13 +1,13 @@
 #pragma once
 
-#include "kernels/math/library_functions.h"
+#include "kernels/math/sin.h"
 
 namespace oploom::math {
 
 struct Cos {
   template <class V>
   OPLOOM_INLINE V operator()(V x) const {
-    return library::cos(x);
+    return shifted_sine<1>(x);
   }
 };
 

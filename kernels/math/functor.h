@@ -20,6 +20,12 @@ struct Signature {
 
 inline namespace OPLOOM_LEVEL {
 
+/// A functor with `kNeverRounds` says that a result has no more digits than its operand.
+template <class Functor>
+inline constexpr bool kNeverRounds = requires {
+  requires Functor::kNeverRounds;
+};
+
 /// Calls the functor on `operand(0)`, `operand(1)` and so on; each index is a constant.
 template <class Functor, Signature Form, class Operand, int... K>
 OPLOOM_INLINE auto apply(const Operand& operand, std::integer_sequence<int, K...> /*indices*/) {

@@ -25,15 +25,30 @@ OPLOOM_INLINE V scaled_tail(V a) {
   }
 }
 
+/// kLift * e^(-a^2 / 2), which must be a normal number. The square is never rounded, since the
+/// exponential would magnify that.
+template <class V>
+OPLOOM_INLINE V lifted_gaussian(V a) {
+  if constexpr (instruction::kHasFma) {
+    constexpr double kShifter = ExpParts<V>::kShifter;
+    const V half = -0.5 * a;
+    const V shifted = mul_add(half * a, 1.4426950408889634, kShifter);
+    const V n = shifted - kShifter;
+    return ExpParts<V>{shifted, mul_add(n, -Ln2<V>::kLow, mul_add(half, a, n * -Ln2<V>::kHigh))}
+        .scaled(64);
+  } else {
+    const Exact<V> exponent = exact_product(-0.5 * a, a);
+    return lifted_exp(exponent.high, exponent.low);
+  }
+}
+
 /// max(x, 0) - |x| Phi(-|x|). The usual x (1 + erf(x / sqrt(2))) / 2 cancels to nothing for a
 /// negative x.
 struct Gelu {
   template <class V>
   OPLOOM_INLINE V operator()(V x) const {
-    const V a = at_most(abs(x), FloatFormat<V>::kSingle ? 16 : 39);
-    // The exponential would magnify the rounding of its argument.
-    const Exact<V> exponent = exact_product(-0.5 * a, a);
-    const V lifted = a * lifted_exp(exponent.high, exponent.low) * scaled_tail(a);
+    const V a = at_most(abs(x), FloatFormat<V>::kSingle ? 15 : 38.7);
+    const V lifted = lifted_gaussian(a) * (a * scaled_tail(a));
     return copysign(mul_add(lifted, -1 / kLift, at_least(x, 0)), x);
   }
 };

@@ -8,9 +8,11 @@ namespace oploom::math {
 /// result does not depend on the other lanes; the library is skipped when no lane needs it.
 template <class V>
 OPLOOM_INLINE V float_power(V x, V exponent) {
-  V result = x * x;
-  MaskOf<V> done = exponent == 2;
-  if (in_every_lane(done)) return result;
+  V result = x * x * select(exponent == 3, x, 1);
+  MaskOf<V> done = (exponent == 2) | (exponent == 3);
+  if (in_every_lane(done)) [[likely]] {
+    return result;
+  }
   const auto settles = [&](double common, const auto& formula) {
     const MaskOf<V> lanes = exponent == common;
     if (!in_any_lane(lanes)) return false;
@@ -20,9 +22,9 @@ OPLOOM_INLINE V float_power(V x, V exponent) {
   };
   // Unlike sqrt, pow takes -0 as +0 and -inf as +inf.
   const auto root = [&] { return sqrt(select(x == V::lowest(), V::highest(), x + 0)); };
-  if (settles(3, [&] { return x * x * x; }) || settles(0.5, root) ||
-      settles(-0.5, [&] { return 1 / root(); }) || settles(1, [&] { return x; }) ||
-      settles(-1, [&] { return 1 / x; }) || settles(-2, [&] { return 1 / x / x; })) {
+  if (settles(0.5, root) || settles(-0.5, [&] { return 1 / root(); }) ||
+      settles(1, [&] { return x; }) || settles(-1, [&] { return 1 / x; }) ||
+      settles(-2, [&] { return 1 / x / x; })) {
     return result;
   }
   result = select(done, result, library::pow(x, exponent));

@@ -5,6 +5,8 @@
 namespace oploom::math {
 
 struct Relu {
+  static constexpr bool kNeverRounds = true;
+
   template <class V>
   OPLOOM_INLINE V operator()(V x) const {
     return at_least(x, 0);

@@ -19,7 +19,11 @@ void check_strides(IntList sizes, IntList strides) {
   // Later views do arithmetic even on a stride that is never stepped, so it must not be absurd.
   Dims stepped(sizes);
   for (int64_t& size : stepped) size = std::max<int64_t>(size, 2);
-  extent_of(stepped, strides);
+  try {
+    extent_of(stepped, strides);
+  } catch (const ValueError&) {
+    fail<ValueError>("sizes {} with strides {} reach past any address", sizes, strides);
+  }
 }
 
 }  // namespace

@@ -28,10 +28,14 @@ bool is_long(const Op& op, const Arg* args) {
   // The product bounds what broadcasting can make of the inputs; both saturate.
   int64_t total = 0;
   int64_t product = 1;
+  const Tensor* previous = nullptr;
   for_each_tensor(op, args, [&](const Tensor& tensor, const Param& /*param*/) {
     const int64_t count = std::min(tensor.numel(), kLongCallElements);
     total += count;
-    product = std::min(product * count, kLongCallElements);
+    if (previous == nullptr || previous->sizes() != tensor.sizes()) {
+      product = std::min(product * count, kLongCallElements);
+    }
+    previous = &tensor;
   });
   if (total >= kLongCallElements) return true;
   const bool inputs_bound_result = op.kind <= Kind::Scan && product > 0;

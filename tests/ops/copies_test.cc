@@ -21,6 +21,23 @@ TEST(CopyOp, BroadcastsAndCastsIntoAnyLayout) {
   }
 }
 
+TEST(CopyOp, FewColumnsAreInterleavedBothWays) {
+  Random random;
+  for (const ScalarType dtype : {kUInt8, kInt16, kInt32, kInt64}) {
+    for (const int64_t columns : {2, 3, 4, 5}) {
+      const Tensor rows = random_bits_tensor(random, {1101, columns}, dtype);
+      const Tensor column = expanded(random_bits_tensor(random, {1101, 1}, dtype), rows.sizes());
+      at_every_simd_level([&] {
+        Tensor planes = blank(rows.sizes(), dtype, Layout::Permuted);
+        EXPECT_TRUE(same_bits(copy_(planes, rows), rows));
+        EXPECT_TRUE(gaps_untouched(planes));
+        EXPECT_TRUE(same_bits(planes.contiguous(), rows));
+        EXPECT_TRUE(same_bits(column.contiguous(), column));
+      });
+    }
+  }
+}
+
 TEST(CopyOp, ReadsAnOverlappingSourceFirst) {
   Tensor square = make_tensor({1, 2, 3, 4}, {2, 2}, kInt32);
   EXPECT_EQ(values_of(square.copy_(square)), (Reals{1, 2, 3, 4}));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "oploom/oploom.h"
 #include "tests/support/support.h"
@@ -83,6 +84,24 @@ TEST(LayerNorm, LinesOfManyLengths) {
        {Shape{3, 1}, Shape{600, 2}, Shape{40, 128}, Shape{2, scaled(20'001)}}) {
     check_norms(random_tensor(random, sizes, kFloat32), 1);
   }
+}
+
+TEST(LayerNorm, FewLongLinesAreCut) {
+  Random random;
+  const int64_t length = scaled(270'001);
+  const int64_t far = int64_t{1} << 52;
+  check_norms(random_whole_tensor(random, {2, length}, kFloat64, far, far + 2), 1);
+  check_norms(in_layout(random_tensor(random, {3, length / 3}, kFloat16), Layout::Permuted), 1);
+  // The pieces of a ramp have very different means.
+  Reals ramp(length);
+  std::iota(ramp.begin(), ramp.end(), 1 << 23);
+  check_norms(make_tensor(ramp, {1, length}, kFloat32), 1);
+
+  ramp[0] = kInf;
+  const auto [out, mean, unused] =
+      native_layer_norm(make_vector(ramp, kFloat32), {length}, std::nullopt, std::nullopt, kEps);
+  EXPECT_TRUE(same_values(out, filled(kNaN, {length}, kFloat32)));
+  EXPECT_TRUE(same_values(mean, filled(kInf, {1}, kFloat32)));
 }
 
 TEST(LayerNorm, CloseValuesFarFromZeroDoNotCancel) {

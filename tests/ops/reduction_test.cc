@@ -151,6 +151,15 @@ TEST(Sum, Float32KeepsFiveDigitsOnAnyLayout) {
     expect_sums(in_layout(x, layout), {0}, false, kFiveDigits);
 }
 
+TEST(Sum, AnExpandedDimCountsEveryRepeat) {
+  const Tensor row = make_vector({1, 2, 4}, kFloat64);
+  for (const int64_t repeats : {2, 3, 7, 64, 1001}) {
+    const Tensor input = expanded(row, {5, repeats, 3});
+    EXPECT_TRUE(same_values(sum(input), filled(35 * repeats, {}, kFloat64)));
+    EXPECT_TRUE(same_values(mean(input, {0, 1}), row));
+  }
+}
+
 TEST(Sum, Float64IsNotNarrowed) {
   Random random;
   expect_sums(random_tensor(random, {300, 70}, kFloat64), {0}, false, 300 * 0x1p-53);

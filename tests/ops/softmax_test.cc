@@ -88,6 +88,29 @@ TEST(Softmax, ALongSumKeepsItsDigits) {
   check_softmax(make_tensor(values, {std::ssize(values) / 8, 8}, kFloat32), 0);
 }
 
+TEST(Softmax, FewLongLinesAreCutAlikeOnAnyThreads) {
+  Random random;
+  const int64_t length = scaled(270'001);
+  const std::pair<Tensor, int64_t> cases[] = {
+      {random_tensor(random, {length}, kFloat64), 0},
+      {random_tensor(random, {length / 3, 3}, kBFloat16), 0},
+      {random_tensor(random, {2, length / 16, 17}, kFloat32), 1}};
+  for (const auto& [input, dim] : cases) {
+    check_softmax(input, dim);
+    const Tensor first = softmax(input, dim);
+    on_every_thread_count(
+        [&, &input = input, dim = dim] { EXPECT_TRUE(same_bits(softmax(input, dim), first)); });
+  }
+}
+
+TEST(Softmax, APieceOfALongLineMayBeMaskedOrHoldNan) {
+  Reals values(scaled(270'001), -kInf);
+  for (const Real last : {-kInf, Real{-300}, kInf, kNaN}) {
+    values.back() = last;
+    check_softmax(make_vector(values, kFloat32), 0);
+  }
+}
+
 TEST(Softmax, TheInputIsRoundedToDTypeFirst) {
   const Tensor input = make_vector({2048, 2049}, kFloat32);
   EXPECT_TRUE(same_values(softmax(input, 0, kFloat16), filled(0.5, {2}, kFloat16)));

@@ -61,15 +61,28 @@ OPLOOM_INLINE double find_centre(const T* row, int64_t length, Centre<T>& centre
 }
 
 template <class T>
+OPLOOM_INLINE void write_row(const LineBlock& block, int64_t row, Centre<T> centre, Full<T> scale,
+                             const NormParameters& parameters, int64_t ahead) {
+  const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
+  T* to = reinterpret_cast<T*>(block.to) + row * block.to_stride;
+  const auto* weight = reinterpret_cast<const T*>(parameters.weight);
+  const auto* bias = reinterpret_cast<const T*>(parameters.bias);
+  along_row<Full<T>>(0, block.columns, [&](int64_t i, auto lanes) {
+    prefetch(from + i, ahead);
+    Full<T> x = (lanes.load(from + i) - centre.high - centre.low) * scale;
+    if (weight != nullptr) x *= lanes.load(weight + i);
+    if (bias != nullptr) x += lanes.load(bias + i);
+    lanes.store(x, to + i);
+  });
+}
+
+template <class T>
 [[gnu::flatten]] void normalise(const LineBlock& block, const NormParameters& parameters,
                                 double* means, double* scales) {
-  using V = Full<T>;
   // Each pass covers a few rows, so that one row's chain of latencies hides behind the next.
   constexpr int64_t kMostRows = 8;
   const int64_t length = block.columns;
   const int64_t group = length <= 512 ? kMostRows : 1;
-  const auto* weight = reinterpret_cast<const T*>(parameters.weight);
-  const auto* bias = reinterpret_cast<const T*>(parameters.bias);
   const int64_t ahead = group * block.from_stride * sizeof(T);
   for (int64_t first = 0; first < block.rows; first += group) {
     const int64_t end = first + group < block.rows ? first + group : block.rows;
@@ -83,23 +96,40 @@ template <class T>
       scales[row] = 1 / __builtin_sqrt(scales[row] + parameters.eps);
     }
     for (int64_t row = first; row < end; ++row) {
-      const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
-      T* to = reinterpret_cast<T*>(block.to) + row * block.to_stride;
-      const Centre<T> centre = centres[row - first];
-      const V scale = scales[row];
-      along_row<V>(0, length, [&](int64_t i, auto lanes) {
-        prefetch(from + i, ahead);
-        V x = (lanes.load(from + i) - centre.high - centre.low) * scale;
-        if (weight != nullptr) x *= lanes.load(weight + i);
-        if (bias != nullptr) x += lanes.load(bias + i);
-        lanes.store(x, to + i);
-      });
+      write_row<T>(block, row, centres[row - first], scales[row], parameters, ahead);
     }
   }
 }
 
+template <class T>
+[[gnu::flatten]] void summarise(const LineBlock& block, bool centred, LineSummary* summaries) {
+  for (int64_t row = 0; row < block.rows; ++row) {
+    const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
+    Centre<T> centre;
+    double mean = 0;
+    const double variance = centred ? find_centre(from, block.columns, centre, mean)
+                                    : moments_about<false>(0, from, block.columns).second;
+    summaries[row] = {centre.high, __builtin_isfinite(mean) ? centre.low : 0, variance};
+  }
+}
+
+template <class T>
+[[gnu::flatten]] void finish(const LineBlock& block, const LineSummary* summaries,
+                             const NormParameters& parameters) {
+  for (int64_t row = 0; row < block.rows; ++row) {
+    const LineSummary& line = summaries[row];
+    const auto high = static_cast<T>(line.centre + line.residue);
+    const Centre<T> centre{high, static_cast<T>((line.centre - high) + line.residue)};
+    write_row<T>(block, row, centre, 1 / __builtin_sqrt(line.spread + parameters.eps), parameters,
+                 0);
+  }
+}
+
+template <class T>
+constexpr NormLoop kLoop{normalise<T>, summarise<T>, finish<T>};
+
 }  // namespace
 
-extern const NormLoops kNormLoops{{normalise<float>, normalise<double>}};
+extern const NormLoops kNormLoops{{kLoop<float>, kLoop<double>}};
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

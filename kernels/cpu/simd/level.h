@@ -35,6 +35,20 @@ OPLOOM_INLINE V shuffle(V a, V b) {
   (std::make_integer_sequence<int, V::kLanes>());
 }
 
+/// Writes a register to an aligned address without first reading its line into the caches.
+template <class V>
+OPLOOM_INLINE void store_past_caches(V v, void* to) {
+#if defined(__AVX512F__)
+  _mm512_stream_si512(static_cast<__m512i*>(to), (__m512i)v.raw);
+#elif defined(__AVX2__)
+  _mm256_stream_si256(static_cast<__m256i*>(to), (__m256i)v.raw);
+#elif defined(__SSE2__)
+  _mm_stream_si128(static_cast<__m128i*>(to), (__m128i)v.raw);
+#else
+  v.store(to);
+#endif
+}
+
 /// Starts fetching the line `bytes` past `address`, which need not be valid.
 OPLOOM_INLINE void prefetch(const void* address, int64_t bytes) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic could leave the array.

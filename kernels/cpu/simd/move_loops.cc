@@ -69,8 +69,7 @@ template <class U>
 [[gnu::flatten, gnu::noinline]] void transpose(Grid<U> to, Grid<U> from, int64_t rows,
                                                int64_t columns) {
   using Block = TransposedBlock<U>;
-  if (rows < Block::kRows || columns < Block::kColumns)
-    return move_one_by_one(to, from, rows, columns);
+  if (columns < Block::kColumns) return move_one_by_one(to, from, rows, columns);
   to.column_stride = 1;
   from.row_stride = 1;
   // The last block of each direction steps back to overlap the one before, so there are no edges.
@@ -109,18 +108,49 @@ void move_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
   }
 }
 
-/// With the step a constant, the compiler loads whole registers and shuffles them.
-template <int Step, class U>
-[[gnu::noinline]] void pick_from_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
+/// With the stride a constant, the compiler loads whole registers and shuffles them.
+template <class U>
+[[gnu::flatten, gnu::noinline]] void pick(void* target, const void* source, int64_t stride,
+                                          int64_t count) {
+  auto* __restrict to = static_cast<typename Grid<U>::Element*>(target);
+  const auto* __restrict from = static_cast<const typename Grid<U>::Element*>(source);
+  const auto every = [&]<int Stride>() {
+    for (int64_t i = 0; i < count; ++i) to[i] = from[Stride * i];
+  };
+  if (stride == 2) return every.template operator()<2>();
+  if (stride == 3) return every.template operator()<3>();
+  if (stride == 4) return every.template operator()<4>();
+  if (stride == -1) return every.template operator()<-1>();
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) to[i] = from[stride * i];
+}
+
+/// Fills dense rows of a few columns from columns that are dense, or from one that is repeated.
+template <int Columns, class U>
+[[gnu::noinline]] void interleave(Grid<U> to, Grid<U> from, int64_t rows) {
+  auto* __restrict target = to.data;
+  const auto* __restrict source = from.data;
   for (int64_t row = 0; row < rows; ++row) {
-    auto* target = to.at(row, 0);
-    const auto* source = from.at(row, 0);
-    for (int64_t i = 0; i < columns; ++i) target[i] = source[Step * i];
+    for (int column = 0; column < Columns; ++column) {
+      target[row * Columns + column] = source[row + column * from.column_stride];
+    }
+  }
+}
+
+/// The reverse of that.
+template <int Rows, class U>
+[[gnu::noinline]] void deinterleave(Grid<U> to, Grid<U> from, int64_t columns) {
+  auto* __restrict target = to.data;
+  const auto* __restrict source = from.data;
+  for (int64_t column = 0; column < columns; ++column) {
+    for (int row = 0; row < Rows; ++row) {
+      target[row * to.row_stride + column] = source[column * Rows + row];
+    }
   }
 }
 
 template <class U>
-void move_tile(Tile target, Tile source, TileShape shape) {
+[[gnu::flatten]] void move_tile(Tile target, Tile source, TileShape shape) {
   Grid<U> to{reinterpret_cast<U*>(target.data), target.row_stride, target.column_stride};
   Grid<U> from{reinterpret_cast<U*>(source.data), source.row_stride, source.column_stride};
   int64_t rows = shape.rows;
@@ -131,24 +161,53 @@ void move_tile(Tile target, Tile source, TileShape shape) {
     rows = shape.columns;
     columns = shape.rows;
   }
-  if (to.column_stride == 1 && (from.column_stride == 1 || from.column_stride == 0)) {
+  if (to.column_stride != 1) return move_one_by_one(to, from, rows, columns);
+  if (to.row_stride == columns && from.row_stride == columns * from.column_stride) {
+    columns *= rows;
+    rows = 1;
+  }
+  if (from.row_stride == 1 && to.row_stride == columns && rows >= Full<U>::kLanes) {
+    if (columns == 2) return interleave<2>(to, from, rows);
+    if (columns == 3) return interleave<3>(to, from, rows);
+    if (columns == 4) return interleave<4>(to, from, rows);
+  }
+  if (from.row_stride == 1 && from.column_stride == rows && columns >= Full<U>::kLanes) {
+    if (rows == 2) return deinterleave<2>(to, from, columns);
+    if (rows == 3) return deinterleave<3>(to, from, columns);
+    if (rows == 4 && sizeof(U) < 4) return deinterleave<4>(to, from, columns);
+  }
+  if (from.column_stride == 1 || from.column_stride == 0) {
     using Narrow = math::Vec<U, 16 / sizeof(U)>;
     if (columns >= Full<U>::kLanes) return move_rows<Full<U>>(to, from, rows, columns);
     if (columns >= Narrow::kLanes) return move_rows<Narrow>(to, from, rows, columns);
-  } else if (to.column_stride == 1 && from.row_stride == 1) {
+  } else if (from.row_stride == 1 && rows >= TransposedBlock<U>::kRows) {
     return transpose(to, from, rows, columns);
-  } else if (to.column_stride == 1 && columns >= 2 * Full<U>::kLanes) {
-    if (from.column_stride == -1) return pick_from_rows<-1>(to, from, rows, columns);
-    if (from.column_stride == 2) return pick_from_rows<2>(to, from, rows, columns);
-    if (from.column_stride == 3) return pick_from_rows<3>(to, from, rows, columns);
-    if (from.column_stride == 4) return pick_from_rows<4>(to, from, rows, columns);
+  } else if (columns >= 2 * Full<U>::kLanes) {
+    for (int64_t row = 0; row < rows; ++row) {
+      pick<U>(to.at(row, 0), from.at(row, 0), from.column_stride, columns);
+    }
+    return;
   }
   move_one_by_one(to, from, rows, columns);
+}
+
+[[gnu::flatten]] void move_past_caches(Tile to, Tile from, TileShape shape) {
+  const int64_t width = item_size(to.dtype);
+  for (int64_t row = 0; row < shape.rows; ++row) {
+    std::byte* target = to.data + row * to.row_stride * width;
+    const std::byte* source = from.data + row * from.row_stride * width;
+    for (int64_t at = 0; at < shape.columns * width; at += kVectorBytes) {
+      store_past_caches(Full<uint64_t>::load(source + at), target + at);
+    }
+  }
 }
 
 }  // namespace
 
 extern const MoveLoops kMoveLoops{
-    {move_tile<uint8_t>, move_tile<uint16_t>, move_tile<uint32_t>, move_tile<uint64_t>}};
+    {move_tile<uint8_t>, move_tile<uint16_t>, move_tile<uint32_t>, move_tile<uint64_t>},
+    {pick<uint8_t>, pick<uint16_t>, pick<uint32_t>, pick<uint64_t>},
+    move_past_caches,
+};
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

@@ -58,7 +58,7 @@ class OperandReader {
 
 template <class Functor, Signature Form, class T>
 [[gnu::flatten]] void pointwise_loop(void* out, const void* const* in, unsigned repeated,
-                                     int64_t count) {
+                                     int64_t count, [[maybe_unused]] bool bypass) {
   using V = typename OperandReader<Form, T>::V;
   using Flags = typename OperandReader<Form, T>::Flags;
   const OperandReader<Form, T> operands(in, repeated);
@@ -78,10 +78,15 @@ template <class Functor, Signature Form, class T>
       // A loop of two turns, which the compiler unrolls only for a short functor.
       V results[2];
       for (V& result : results) result = compute();
-      store_narrow(static_cast<T*>(out) + i, results[0], results[1]);
+      store_narrow<T, !math::kNeverRounds<Functor>>(static_cast<T*>(out) + i, results[0],
+                                                    results[1]);
     }
   } else {
-    for (int64_t i = 0; i < count; i += V::kLanes) compute().store(static_cast<T*>(out) + i);
+    for (int64_t i = 0; i < count; i += V::kLanes) {
+      const V result = compute();
+      T* to = static_cast<T*>(out) + i;
+      bypass ? store_past_caches(result, to) : result.store(to);
+    }
   }
 }
 

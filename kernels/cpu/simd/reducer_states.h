@@ -3,7 +3,7 @@
 // What the loops of reductions and scans share: moving states and elements in and out of registers,
 // and stepping down columns.
 
-#include "kernels/cpu/simd/level.h"
+#include "kernels/cpu/simd/narrow_floats.h"
 #include "kernels/math/reducer.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
@@ -30,7 +30,11 @@ OPLOOM_INLINE void store_state(States states, int64_t lane, State state) {
 /// As many elements as V has lanes, widened to them.
 template <class V, class In>
 OPLOOM_INLINE V load_widened(const In* from) {
-  return math::cast<typename V::Lane>(math::Like<In, V>::load(from));
+  if constexpr (kIs16BitFloat<In>) {
+    return math::cast<typename V::Lane>(load_narrow<In, V::kLanes>(from));
+  } else {
+    return math::cast<typename V::Lane>(math::Like<In, V>::load(from));
+  }
 }
 
 /// Steps a state through `Count` registers of elements, `gap` apart, as one block.
@@ -58,8 +62,9 @@ template <template <class> class Reducer, class Lane>
 }
 
 /// Steps state c through column c, calling `after(state, row, column)` at each step. With `Blocks`,
-/// it takes kStreams rows as one block where it can, and calls nothing for those.
-template <template <class> class Reducer, class In, bool Blocks, class After>
+/// it takes kStreams rows as one block where it can, and calls nothing for those. With `Pairs`,
+/// columns that do not fill a register go two at a time.
+template <template <class> class Reducer, class In, bool Blocks, bool Pairs, class After>
 OPLOOM_INLINE void step_down_columns(States states, DenseRows rows, int64_t first_index,
                                      math::Parameter parameter, const After& after) {
   using Lane = math::Accumulator<Reducer, In>;
@@ -110,7 +115,16 @@ OPLOOM_INLINE void step_down_columns(States states, DenseRows rows, int64_t firs
         strip.template operator()<Full<Lane>, kSideBySide>(column);
       }
     }
-    across_lanes<Lane>(column, rows.length, strip);
+    if constexpr (Pairs && sizeof(Lane) == 8 && Full<Lane>::kLanes > 2) {
+      const int64_t whole = column + ((rows.length - column) & -Full<Lane>::kLanes);
+      for (; column < whole; column += Full<Lane>::kLanes)
+        strip.template operator()<Full<Lane>>(column);
+      for (; column + 2 <= rows.length; column += 2)
+        strip.template operator()<math::Vec<Lane, 2>>(column);
+      if (column < rows.length) strip.template operator()<Single<Lane>>(column);
+    } else {
+      across_lanes<Lane>(column, rows.length, strip);
+    }
   }
 }
 

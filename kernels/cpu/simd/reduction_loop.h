@@ -9,7 +9,7 @@ template <template <class> class Reducer, class In>
 [[gnu::flatten]] void reduce_columns(States states, DenseRows rows, int64_t first_index,
                                      math::Parameter parameter) {
   using One = Single<math::Accumulator<Reducer, In>>;
-  step_down_columns<Reducer, In, math::kTakesBlocks<Reducer<One>, One>>(
+  step_down_columns<Reducer, In, math::kTakesBlocks<Reducer<One>, One>, false>(
       states, rows, first_index, parameter, [](const auto&... /*unused*/) {});
 }
 
@@ -150,7 +150,13 @@ inline constexpr ReductionLoop kCountingLoop = [] {
   return loop;
 }();
 
-/// Only float32 is widened as it is read; the driver casts the other narrow types in its buffer.
+/// Whether a step is so cheap that a pass through the buffer would show beside it.
+template <template <class> class Reducer, class One = Single<double>>
+inline constexpr bool kIsLight = !math::kIsIndexed<Reducer> && !math::kChooses<Reducer> &&
+                                 !math::kTakesBlocks<Reducer<One>, One>;
+
+/// float32 is widened as it is read, and so are 16-bit floats for a light reducer. The driver casts
+/// the other narrow types in its buffer.
 template <template <class> class Reducer, DTypeSet DTypes>
 consteval ReductionLoops reduction_loops() {
   ReductionLoops loops{};
@@ -158,6 +164,9 @@ consteval ReductionLoops reduction_loops() {
     if constexpr (contains(DTypes, dtype_of<T>()) && std::is_same_v<T, bool> &&
                   math::kCountsBools<Reducer>) {
       loops.by_dtype[static_cast<int>(kBool)] = &kCountingLoop<Reducer, T>;
+    } else if constexpr (contains(DTypes, dtype_of<T>()) && kIs16BitFloat<T> && kHasNarrowFloats &&
+                         kIsLight<Reducer>) {
+      loops.by_dtype[static_cast<int>(dtype_of<T>())] = &kReductionLoop<Reducer, T>;
     } else if constexpr (contains(DTypes, dtype_of<T>())) {
       using In =
           std::conditional_t<kIsFloat<T> && sizeof(T) <= 4, float, math::Accumulator<Reducer, T>>;

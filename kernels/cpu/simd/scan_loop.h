@@ -42,9 +42,13 @@ class ScanOutputs {
 template <template <class> class Reducer, class In>
 [[gnu::flatten]] void scan_columns(States states, DenseRows rows, void* const* results,
                                    const int64_t* strides) {
-  const ScanOutputs<Reducer, In> outputs(results, strides);
   rows.stream_gap = 0;
-  step_down_columns<Reducer, In, false>(
+  if (results == nullptr) {
+    return step_down_columns<Reducer, In, false, true>(states, rows, 0, {},
+                                                       [](const auto&... /*unused*/) {});
+  }
+  const ScanOutputs<Reducer, In> outputs(results, strides);
+  step_down_columns<Reducer, In, false, true>(
       states, rows, 0, {}, [&](const auto& state, int64_t row, int64_t column) {
         outputs.each(
             state, [&](auto value, int /*k*/, auto in_row) { value.store(in_row(row) + column); });
@@ -104,17 +108,21 @@ OPLOOM_INLINE void scan_rows_together(States states, const DenseRows& rows,
   });
 }
 
-/// The rows that share a register come from parts of the block far apart: see Note [Streams].
+/// The rows that share a register come from parts of the block far apart (see Note [Streams]),
+/// unless they are so short that neighbours make one stream.
 template <template <class> class Reducer, class In>
 [[gnu::flatten]] void scan_rows(States states, DenseRows rows, void* const* results,
                                 const int64_t* strides) {
   using Lane = math::Accumulator<Reducer, In>;
   using V = math::Vec<Lane, (Full<Lane>::kLanes < kStreams ? Full<Lane>::kLanes : kStreams)>;
   const ScanOutputs<Reducer, In> outputs(results, strides);
-  const int64_t gap = rows.count / V::kLanes;
-  for (int64_t row = 0; row < gap; ++row)
-    scan_rows_together<Reducer, V>(states, rows, outputs, row, gap);
-  for (int64_t row = gap * V::kLanes; row < rows.count; ++row) {
+  const int64_t groups = rows.count / V::kLanes;
+  const bool neighbours = rows.length * sizeof(In) <= 64;
+  for (int64_t group = 0; group < groups; ++group) {
+    scan_rows_together<Reducer, V>(states, rows, outputs, neighbours ? group * V::kLanes : group,
+                                   neighbours ? 1 : groups);
+  }
+  for (int64_t row = groups * V::kLanes; row < rows.count; ++row) {
     scan_rows_together<Reducer, Single<Lane>>(states, rows, outputs, row, 0);
   }
 }

@@ -113,6 +113,37 @@ template <class T>
   });
 }
 
+template <class T>
+[[gnu::flatten]] void summarise(const LineBlock& block, LineSummary* summaries) {
+  using V = Full<T>;
+  for (int64_t row = 0; row < block.rows; ++row) {
+    const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
+    const V peak = peak_of(from, block.columns);
+    // A piece of -inf alone adds nothing to its line, where inf - inf would add NaN.
+    const V origin = select(peak == V::lowest(), 0, peak);
+    const double total = sum_along<V>(block.columns, [&](int64_t i, auto lanes) {
+      return math::lifted_exp(lanes.load(from + i, V::lowest()) - origin);
+    });
+    summaries[row] = {peak[0], 0, total};
+  }
+}
+
+template <class T>
+[[gnu::flatten]] void finish(const LineBlock& block, const LineSummary* summaries, bool logarithm) {
+  using V = Full<T>;
+  for (int64_t row = 0; row < block.rows; ++row) {
+    const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
+    T* to = reinterpret_cast<T*>(block.to) + row * block.to_stride;
+    const V peak = summaries[row].centre;
+    const double total = summaries[row].spread;
+    const V last = logarithm ? __builtin_log(total / math::kLift) : 1 / total;
+    along_row<V>(0, block.columns, [&](int64_t i, auto lanes) {
+      const V below = lanes.load(from + i) - peak;
+      lanes.store(logarithm ? below - last : math::lifted_exp(below) * last, to + i);
+    });
+  }
+}
+
 /// e^x for x <= 0, or 0 where that is subnormal: such a weight would only slow the product down.
 template <class V>
 OPLOOM_INLINE V weight_of(V x) {
@@ -179,8 +210,8 @@ template <class T>
 }
 
 template <class T>
-constexpr SoftmaxLoop kLoop{softmax_along_rows<T>, softmax_down_columns<T>, weigh_scores<T>,
-                            divide_rows<T>};
+constexpr SoftmaxLoop kLoop{softmax_along_rows<T>, softmax_down_columns<T>, summarise<T>, finish<T>,
+                            weigh_scores<T>,       divide_rows<T>};
 
 }  // namespace
 
