@@ -26,6 +26,7 @@ struct {
   PyObject* version;
   PyObject* exchange_api;
   PyObject* requires_grad;
+  PyObject* is_neg;
 } protocol;
 
 /// The producer's claim on its memory. DLPack has the deleter take the GIL if it needs it.
@@ -191,8 +192,17 @@ dlpack::Versioned* export_directly(nb::handle array) {
   return nullptr;
 }
 
+/// PyTorch exports the memory of such a tensor without its sign, as for `z.conj().imag`.
+void refuse_lazy_negation(nb::handle array) {
+  const nb::object is_neg = nb::getattr(array, protocol.is_neg, nb::handle());
+  if (is_neg.is_valid() && is_neg().is(Py_True)) {
+    fail<BufferError>("the tensor is negated lazily, which DLPack cannot say; call resolve_neg()");
+  }
+}
+
 Tensor import_array(nb::handle array, bool may_copy) {
   if (is_tensor(array)) return tensor_of(array);
+  refuse_lazy_negation(array);
   if (dlpack::Versioned* managed = export_directly(array)) return take(managed, may_copy);
   return from_capsule(request_capsule(array, may_copy), may_copy);
 }
@@ -235,6 +245,7 @@ void bind_from_dlpack(nb::module_& module) {
       nb::make_tuple(dlpack::kMajorVersion, dlpack::kMinorVersion).release().ptr(),
       name("__dlpack_c_exchange_api__").release().ptr(),
       name("requires_grad").release().ptr(),
+      name("is_neg").release().ptr(),
   };
   module.def("from_dlpack", from_dlpack, "x"_a.none(), nb::kw_only(), "device"_a = nb::none(),
              "copy"_a = nb::none(),

@@ -190,6 +190,16 @@ def test_a_stride_that_is_never_stepped_is_not_kept(rows, stride):
     del x
 
 
+def test_a_lazily_negated_tensor_is_refused_rather_than_read_without_its_sign():
+    negated = torch.tensor([1 + 2j, 3 + 4j]).conj().imag
+    uses = (ol.from_dlpack, ol.tensor, ol.abs, lambda x: ol.add(ol.ones(1), 1, alpha=x[0]))
+    for each in (negated, torch.nn.Parameter(negated, requires_grad=False)):
+        for use in uses:
+            with pytest.raises(BufferError, match="resolve_neg"):
+                use(each)
+    assert ol.from_dlpack(negated.resolve_neg()).tolist() == [-2, -4]
+
+
 def test_what_real_libraries_cannot_share():
     arrays = (np.ones(1, np.complex64), np.ones(1, np.uint16), np.array(["a"]))
     for array in (*arrays, torch.ones(1, requires_grad=True)):
