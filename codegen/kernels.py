@@ -83,10 +83,20 @@ def declarations(ops: Iterable[Op], namespace: str) -> list[tuple[Function, list
     return list(found.values())
 
 
+def _bits(flags: Iterable[bool]) -> str:
+    """A C++ literal whose lowest bit is the first flag."""
+    return "0b" + "".join("1" if flag else "0" for flag in flags)[::-1]
+
+
 def loops(op: Op, backend: str = "CPU") -> Loops:
     functor = op.dispatch[backend]
     snake_case = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", functor).lower()
-    masks = "".join("1" if op.role(param) == "mask" else "0" for param in reversed(op.operands))
+    masks = _bits(op.role(param) == "mask" for param in op.operands)
+    # Not other scalars, or an op's Tensor and Scalar overloads would no longer share their loops.
+    constants = _bits(
+        op.role(param) in ("parameter", "value") and param.type.base != "Tensor"
+        for param in op.operands
+    )
     return Loops(
         op=op,
         functor=functor,
@@ -94,7 +104,7 @@ def loops(op: Op, backend: str = "CPU") -> Loops:
         header=f"kernels/{snake_case}.h" if op.namespace else f"kernels/math/{snake_case}.h",
         shard=zlib.crc32(functor.encode()) % SHARD_COUNT,
         dtypes=cpp.dtype_set(loop_dtypes(op)),
-        signature=(str(len(op.operands)), f"0b{masks}", cpp.number(op.result == ("bool",))),
+        signature=(str(len(op.operands)), masks, cpp.number(op.result == ("bool",)), constants),
         returns="MaskOf<V>" if op.result == ("bool",) else "V",
         params=tuple(
             CppParameter("MaskOf<V>" if op.role(param) == "mask" else "V", param.name)

@@ -10,6 +10,7 @@
 #include "core/packs.h"
 #include "core/profiler_hooks.h"
 #include "core/tensor_layout.h"
+#include "core/uniform_call.h"
 
 namespace oploom {
 namespace {
@@ -106,6 +107,14 @@ void stage_result(Call& call, int index, Tensor& tensor, ScalarType dtype) {
 
 void run(const Op& op, Form form, const Arg* args, Tensor* const* outs) {
   Call call(op, args);
+  if (prepare_uniform(call, form == Form::Functional ? nullptr : outs[0])) {
+    if (op.check != nullptr) op.check(call);
+    const Kernel& kernel = kernel_for(op, kCPU);
+    call.outs[0] = outs[0];
+    if (form == Form::Functional) allocate_result(call, 0, *outs[0], call.specs[0].dtype);
+    if (outs[0]->numel() > 0) kernel.run(call);
+    return;
+  }
   const Kernel& kernel = prepare(call, outs[0]);
   const auto count = static_cast<int>(op.results.size());
 
@@ -183,7 +192,7 @@ void run_kernel(const Kernel& kernel, Call& call) {
 void dispatch(const Op& op, Form form, const Arg* args, Tensor* const* outs) {
   as_call_of(op, form, args, [&] {
     if (op.dtype_arg >= 0 && outs[0]->defined()) return run_as_dtype_of_out(op, form, args, outs);
-    run(select_case(op, args), form, args, outs);
+    run(op.case_arg < 0 ? op : select_case(op, args), form, args, outs);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "core/tensor_layout.h"
 
+#include <algorithm>
+
 #include "core/allocator.h"
 #include "core/backend.h"
 
@@ -42,12 +44,27 @@ void TensorAccess::assign(Tensor& tensor, StorageRef storage, std::byte* data, S
 
 void TensorAccess::allocate(Tensor& tensor, IntList sizes, ScalarType dtype, Device device,
                             const Tensor* like) {
-  const auto bytes = static_cast<size_t>(checked_numel(sizes) * item_size(dtype));
+  const int64_t count = checked_numel(sizes);
+  const auto bytes = static_cast<size_t>(count * item_size(dtype));
   StorageRef storage =
       device.is_cpu() ? allocate_host(bytes) : backend_of(device).allocate(bytes, device);
   std::byte* data = storage->data;
-  assign(tensor, std::move(storage), data, dtype, sizes,
-         like != nullptr ? dense_strides_like(*like) : contiguous_strides(sizes));
+  if (like != nullptr && !like->is_contiguous()) {
+    return assign(tensor, std::move(storage), data, dtype, sizes, dense_strides_like(*like));
+  }
+  // Most calls end here, so this spares assign()'s second look at the sizes.
+  tensor.strides_.assign(sizes);
+  tensor.sizes_.assign(sizes);
+  int64_t stride = 1;
+  for (size_t d = sizes.size(); d-- > 0;) {
+    stride *= std::max<int64_t>(std::exchange(tensor.strides_[d], stride), 1);
+  }
+  tensor.numel_ = count;
+  tensor.contiguous_ = true;
+  tensor.data_ = data;
+  tensor.dtype_ = dtype;
+  tensor.device_ = storage->device;
+  tensor.storage_ = std::move(storage);
 }
 
 Tensor placeholder_tensor(IntList sizes, ScalarType dtype, Device device, const Tensor* like) {

@@ -1,4 +1,4 @@
-"""Prints the coefficients of kernels/math/erf.h, gelu.h and sin.h, highest power first.
+"""Prints the coefficients of kernels/math/erf.h, erfc.h, gelu.h and sin.h, highest power first.
 
 Each fit minimises the largest weighted error on Chebyshev points, by Lawson's iteration: solve by
 least squares, then give each point a further weight in proportion to its error.
@@ -70,7 +70,13 @@ def sine_excess(z: Any) -> Any:
     return (mp.sinc(mp.sqrt(z)) - 1) / z
 
 
+def scaled_erfc(a: Any) -> Any:
+    return mp.erfc(a) * mp.exp(a * a)
+
+
 FITS = [
+    Fit("scaled_erfc", scaled_erfc, scaled_erfc, 10.2, (5, 6), False),
+    Fit("exp2_about_half", lambda t: 2 ** (t - 0.5), lambda t: 2 ** (t - 0.5), 1, (6, 0), False),
     Fit("sine_excess", sine_excess, lambda z: mp.sinc(mp.sqrt(z)) / z, 2.48, (4, 0), False),
     Fit("erf_excess", erf_excess, lambda z: 1 + erf_excess(z), 1, (6, 0), True),
     Fit("erf_excess", erf_excess, lambda z: 1 + erf_excess(z), 1, (11, 0), False),

@@ -23,6 +23,7 @@ from .worker import Worker
 
 SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 TARGET = 0.9
+RETRIES = 3
 # A case that takes PyTorch longer than this at the medium size is not run at the large one.
 SLOWEST_MEDIUM = 0.005
 # PyTorch rounds partial results of 16-bit floats, which oploom does not.
@@ -71,7 +72,7 @@ class Sweep:
             yield Row(str(case), mine[0], other[0], agrees)
 
     def rows(self, op: Op) -> list[Row]:
-        """A loss is timed again, since one pause of the machine can cause it."""
+        """A loss is timed again on both sides, since one pause of the machine can cause it."""
         cases = self.cases(op)
         smaller = [case for case in cases if case.point.size != "large"]
         rows = {row.case: row for row in self.measure(smaller)}
@@ -82,11 +83,13 @@ class Sweep:
 
         large = [case for case in cases if case.point.size == "large" and is_bearable(case)]
         rows |= {row.case: row for row in self.measure(large)}
-        losses = [case for case in cases if str(case) in rows and rows[str(case)].ratio < TARGET]
-        for again in self.measure(losses) if losses else ():
-            first = rows[again.case]
-            times = min(first.oploom, again.oploom), min(first.pytorch, again.pytorch)
-            rows[again.case] = Row(again.case, *times, first.agrees)
+        for _ in range(RETRIES):
+            timed = (case for case in cases if str(case) in rows)
+            losses = [case for case in timed if rows[str(case)].ratio < TARGET]
+            for again in self.measure(losses) if losses else ():
+                first = rows[again.case]
+                times = min(first.oploom, again.oploom), min(first.pytorch, again.pytorch)
+                rows[again.case] = Row(again.case, *times, first.agrees)
         return list(rows.values())
 
 

@@ -75,7 +75,7 @@ class Operand:
         if self.holds == "sorted":
             return np.sort(replace(self, holds="data").values(replace(point, layout="dense"), seed))
         if self.holds == "offsets":
-            return np.arange(shape[0]) * extents[self.below] // shape[0]
+            return np.arange(shape[0]) * extents[self.below] // max(shape[0] - 1, 1)
         if self.holds != "data":
             return random.integers(4 if self.holds == "counts" else extents[self.below], size=shape)
         if point.dtype == "int64":

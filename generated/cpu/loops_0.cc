@@ -99,11 +99,11 @@
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 // _gelu_tanh
-static_assert(kIsPointwiseFunctor<math::GeluTanh, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::GeluTanh, Signature{1, 0b0, false, 0b0}>,
               "op _gelu_tanh: math::GeluTanh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops _gelu_tanh_loops =
-    pointwise_loops<math::GeluTanh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::GeluTanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // argmax
 static_assert(kIsReducer<math::ArgMax, 1>,
@@ -112,32 +112,32 @@ extern const ReductionLoops argmax_loops =
     reduction_loops<math::ArgMax, kAllDTypes>();
 
 // asin
-static_assert(kIsPointwiseFunctor<math::Asin, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Asin, Signature{1, 0b0, false, 0b0}>,
               "op asin: math::Asin needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops asin_loops =
-    pointwise_loops<math::Asin, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Asin, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_left_shift.Tensor
-static_assert(kIsPointwiseFunctor<math::LeftShift, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::LeftShift, Signature{2, 0b00, false, 0b00}>,
               "op bitwise_left_shift.Tensor: math::LeftShift needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_left_shift_Tensor_loops =
-    pointwise_loops<math::LeftShift, Signature{2, 0b00, false}, kIntegers>();
+    pointwise_loops<math::LeftShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // clamp
-static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false, 0b000}>,
               "op clamp: math::Clamp needs 'template <class V> "
               "V operator()(V self, V min, V max) const'");
 extern const PointwiseLoops clamp_loops =
-    pointwise_loops<math::Clamp, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_loops<math::Clamp, Signature{3, 0b000, false, 0b000}, kNumbers>();
 
 // clamp.Tensor
-static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false, 0b000}>,
               "op clamp.Tensor: math::Clamp needs 'template <class V> "
               "V operator()(V self, V min, V max) const'");
 extern const PointwiseLoops clamp_Tensor_loops =
-    pointwise_loops<math::Clamp, Signature{3, 0b000, false}, kAllDTypes>();
+    pointwise_loops<math::Clamp, Signature{3, 0b000, false, 0b000}, kAllDTypes>();
 
 // cummin
 static_assert(kIsReducer<math::LastMin, 2>,
@@ -146,46 +146,46 @@ extern const ScanLoops cummin_loops =
     scan_loops<math::LastMin, kAllDTypes>();
 
 // erfc
-static_assert(kIsPointwiseFunctor<math::Erfc, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Erfc, Signature{1, 0b0, false, 0b0}>,
               "op erfc: math::Erfc needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops erfc_loops =
-    pointwise_loops<math::Erfc, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Erfc, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // gt.Scalar
-static_assert(kIsPointwiseFunctor<math::Greater, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::Greater, Signature{2, 0b00, true, 0b00}>,
               "op gt.Scalar: math::Greater needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops gt_Scalar_loops =
-    pointwise_loops<math::Greater, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::Greater, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // gt.Tensor
-static_assert(kIsPointwiseFunctor<math::Greater, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::Greater, Signature{2, 0b00, true, 0b00}>,
               "op gt.Tensor: math::Greater needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops gt_Tensor_loops =
-    pointwise_loops<math::Greater, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::Greater, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // hardtanh
-static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Clamp, Signature{3, 0b000, false, 0b110}>,
               "op hardtanh: math::Clamp needs 'template <class V> "
               "V operator()(V self, V min_val, V max_val) const'");
 extern const PointwiseLoops hardtanh_loops =
-    pointwise_loops<math::Clamp, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_loops<math::Clamp, Signature{3, 0b000, false, 0b110}, kNumbers>();
 
 // isfinite
-static_assert(kIsPointwiseFunctor<math::IsFinite, Signature{1, 0b0, true}>,
+static_assert(kIsPointwiseFunctor<math::IsFinite, Signature{1, 0b0, true, 0b0}>,
               "op isfinite: math::IsFinite needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops isfinite_loops =
-    pointwise_loops<math::IsFinite, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_loops<math::IsFinite, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // lerp.Scalar
-static_assert(kIsPointwiseFunctor<math::Lerp, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Lerp, Signature{3, 0b000, false, 0b100}>,
               "op lerp.Scalar: math::Lerp needs 'template <class V> "
               "V operator()(V self, V end, V weight) const'");
 extern const PointwiseLoops lerp_Scalar_loops =
-    pointwise_loops<math::Lerp, Signature{3, 0b000, false}, kFloats>();
+    pointwise_loops<math::Lerp, Signature{3, 0b000, false, 0b100}, kFloats>();
 
 // logcumsumexp
 static_assert(kIsReducer<math::LogSumExp, 1>,
@@ -194,11 +194,11 @@ extern const ScanLoops logcumsumexp_loops =
     scan_loops<math::LogSumExp, kFloats>();
 
 // logical_not
-static_assert(kIsPointwiseFunctor<math::LogicalNot, Signature{1, 0b0, true}>,
+static_assert(kIsPointwiseFunctor<math::LogicalNot, Signature{1, 0b0, true, 0b0}>,
               "op logical_not: math::LogicalNot needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops logical_not_loops =
-    pointwise_loops<math::LogicalNot, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_loops<math::LogicalNot, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // logsumexp
 static_assert(kIsReducer<math::LogSumExp, 1>,
@@ -213,31 +213,31 @@ extern const ReductionLoops max_dim_loops =
     reduction_loops<math::FirstMax, kAllDTypes>();
 
 // sign
-static_assert(kIsPointwiseFunctor<math::Sign, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Sign, Signature{1, 0b0, false, 0b0}>,
               "op sign: math::Sign needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sign_loops =
-    pointwise_loops<math::Sign, Signature{1, 0b0, false}, kAllDTypes>();
+    pointwise_loops<math::Sign, Signature{1, 0b0, false, 0b0}, kAllDTypes>();
 
 // where.ScalarOther
-static_assert(kIsPointwiseFunctor<math::Where, Signature{3, 0b001, false}>,
+static_assert(kIsPointwiseFunctor<math::Where, Signature{3, 0b001, false, 0b000}>,
               "op where.ScalarOther: math::Where needs 'template <class V> "
               "V operator()(MaskOf<V> condition, V self, V other) const'");
 extern const PointwiseLoops where_ScalarOther_loops =
-    pointwise_loops<math::Where, Signature{3, 0b001, false}, kAllDTypes>();
+    pointwise_loops<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 // where.ScalarSelf
-static_assert(kIsPointwiseFunctor<math::Where, Signature{3, 0b001, false}>,
+static_assert(kIsPointwiseFunctor<math::Where, Signature{3, 0b001, false, 0b000}>,
               "op where.ScalarSelf: math::Where needs 'template <class V> "
               "V operator()(MaskOf<V> condition, V self, V other) const'");
 extern const PointwiseLoops where_ScalarSelf_loops =
-    pointwise_loops<math::Where, Signature{3, 0b001, false}, kAllDTypes>();
+    pointwise_loops<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 // where.self
-static_assert(kIsPointwiseFunctor<math::Where, Signature{3, 0b001, false}>,
+static_assert(kIsPointwiseFunctor<math::Where, Signature{3, 0b001, false, 0b000}>,
               "op where.self: math::Where needs 'template <class V> "
               "V operator()(MaskOf<V> condition, V self, V other) const'");
 extern const PointwiseLoops where_self_loops =
-    pointwise_loops<math::Where, Signature{3, 0b001, false}, kAllDTypes>();
+    pointwise_loops<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

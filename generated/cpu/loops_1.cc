@@ -99,48 +99,48 @@
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 // atan
-static_assert(kIsPointwiseFunctor<math::Atan, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Atan, Signature{1, 0b0, false, 0b0}>,
               "op atan: math::Atan needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops atan_loops =
-    pointwise_loops<math::Atan, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Atan, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_right_shift.Tensor
-static_assert(kIsPointwiseFunctor<math::RightShift, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::RightShift, Signature{2, 0b00, false, 0b00}>,
               "op bitwise_right_shift.Tensor: math::RightShift needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_right_shift_Tensor_loops =
-    pointwise_loops<math::RightShift, Signature{2, 0b00, false}, kIntegers>();
+    pointwise_loops<math::RightShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // bitwise_xor.Scalar
-static_assert(kIsPointwiseFunctor<math::BitwiseXor, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::BitwiseXor, Signature{2, 0b00, false, 0b00}>,
               "op bitwise_xor.Scalar: math::BitwiseXor needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_xor_Scalar_loops =
-    pointwise_loops<math::BitwiseXor, Signature{2, 0b00, false},
+    pointwise_loops<math::BitwiseXor, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_xor.Tensor
-static_assert(kIsPointwiseFunctor<math::BitwiseXor, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::BitwiseXor, Signature{2, 0b00, false, 0b00}>,
               "op bitwise_xor.Tensor: math::BitwiseXor needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_xor_Tensor_loops =
-    pointwise_loops<math::BitwiseXor, Signature{2, 0b00, false},
+    pointwise_loops<math::BitwiseXor, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // ceil
-static_assert(kIsPointwiseFunctor<math::Ceil, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Ceil, Signature{1, 0b0, false, 0b0}>,
               "op ceil: math::Ceil needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops ceil_loops =
-    pointwise_loops<math::Ceil, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_loops<math::Ceil, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // cos
-static_assert(kIsPointwiseFunctor<math::Cos, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Cos, Signature{1, 0b0, false, 0b0}>,
               "op cos: math::Cos needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops cos_loops =
-    pointwise_loops<math::Cos, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Cos, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // cumprod
 static_assert(kIsReducer<math::Product, 1>,
@@ -149,39 +149,39 @@ extern const ScanLoops cumprod_loops =
     scan_loops<math::Product, kAllDTypes>();
 
 // eq.Scalar
-static_assert(kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true, 0b00}>,
               "op eq.Scalar: math::Equal needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops eq_Scalar_loops =
-    pointwise_loops<math::Equal, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::Equal, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // eq.Tensor
-static_assert(kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true, 0b00}>,
               "op eq.Tensor: math::Equal needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops eq_Tensor_loops =
-    pointwise_loops<math::Equal, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::Equal, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // frac
-static_assert(kIsPointwiseFunctor<math::Frac, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Frac, Signature{1, 0b0, false, 0b0}>,
               "op frac: math::Frac needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops frac_loops =
-    pointwise_loops<math::Frac, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Frac, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // log10
-static_assert(kIsPointwiseFunctor<math::Log10, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Log10, Signature{1, 0b0, false, 0b0}>,
               "op log10: math::Log10 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log10_loops =
-    pointwise_loops<math::Log10, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Log10, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // log1p
-static_assert(kIsPointwiseFunctor<math::Log1p, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Log1p, Signature{1, 0b0, false, 0b0}>,
               "op log1p: math::Log1p needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log1p_loops =
-    pointwise_loops<math::Log1p, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Log1p, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // min.dim
 static_assert(kIsReducer<math::FirstMin, 2>,
@@ -196,25 +196,25 @@ extern const ReductionLoops nansum_loops =
     reduction_loops<math::NanSum, kAllDTypes>();
 
 // pow.Scalar
-static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
               "op pow.Scalar: math::Pow needs 'template <class V> "
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Scalar_loops =
-    pointwise_loops<math::Pow, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_loops<math::Pow, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // pow.Tensor_Scalar
-static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
               "op pow.Tensor_Scalar: math::Pow needs 'template <class V> "
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Tensor_Scalar_loops =
-    pointwise_loops<math::Pow, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_loops<math::Pow, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // pow.Tensor_Tensor
-static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
               "op pow.Tensor_Tensor: math::Pow needs 'template <class V> "
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Tensor_Tensor_loops =
-    pointwise_loops<math::Pow, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_loops<math::Pow, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // prod
 static_assert(kIsReducer<math::Product, 1>,
@@ -229,17 +229,17 @@ extern const ReductionLoops prod_dim_int_loops =
     reduction_loops<math::Product, kAllDTypes>();
 
 // sigmoid
-static_assert(kIsPointwiseFunctor<math::Sigmoid, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Sigmoid, Signature{1, 0b0, false, 0b0}>,
               "op sigmoid: math::Sigmoid needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sigmoid_loops =
-    pointwise_loops<math::Sigmoid, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Sigmoid, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // tanh
-static_assert(kIsPointwiseFunctor<math::Tanh, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Tanh, Signature{1, 0b0, false, 0b0}>,
               "op tanh: math::Tanh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops tanh_loops =
-    pointwise_loops<math::Tanh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Tanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

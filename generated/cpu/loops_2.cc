@@ -86,42 +86,42 @@
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 // addcmul
-static_assert(kIsPointwiseFunctor<math::Addcmul, Signature{4, 0b0000, false}>,
+static_assert(kIsPointwiseFunctor<math::Addcmul, Signature{4, 0b0000, false, 0b1000}>,
               "op addcmul: math::Addcmul needs 'template <class V> "
               "V operator()(V self, V tensor1, V tensor2, V value) const'");
 extern const PointwiseLoops addcmul_loops =
-    pointwise_loops<math::Addcmul, Signature{4, 0b0000, false}, kNumbers>();
+    pointwise_loops<math::Addcmul, Signature{4, 0b0000, false, 0b1000}, kNumbers>();
 
 // bitwise_and.Scalar
-static_assert(kIsPointwiseFunctor<math::BitwiseAnd, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::BitwiseAnd, Signature{2, 0b00, false, 0b00}>,
               "op bitwise_and.Scalar: math::BitwiseAnd needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_and_Scalar_loops =
-    pointwise_loops<math::BitwiseAnd, Signature{2, 0b00, false},
+    pointwise_loops<math::BitwiseAnd, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_and.Tensor
-static_assert(kIsPointwiseFunctor<math::BitwiseAnd, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::BitwiseAnd, Signature{2, 0b00, false, 0b00}>,
               "op bitwise_and.Tensor: math::BitwiseAnd needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_and_Tensor_loops =
-    pointwise_loops<math::BitwiseAnd, Signature{2, 0b00, false},
+    pointwise_loops<math::BitwiseAnd, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_not
-static_assert(kIsPointwiseFunctor<math::BitwiseNot, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::BitwiseNot, Signature{1, 0b0, false, 0b0}>,
               "op bitwise_not: math::BitwiseNot needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops bitwise_not_loops =
-    pointwise_loops<math::BitwiseNot, Signature{1, 0b0, false},
+    pointwise_loops<math::BitwiseNot, Signature{1, 0b0, false, 0b0},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // erf
-static_assert(kIsPointwiseFunctor<math::Erf, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Erf, Signature{1, 0b0, false, 0b0}>,
               "op erf: math::Erf needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops erf_loops =
-    pointwise_loops<math::Erf, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Erf, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // linalg_vector_norm
 static_assert(kIsReducer<math::VectorNorm, 1>,
@@ -130,66 +130,66 @@ extern const ReductionLoops linalg_vector_norm_loops =
     reduction_loops<math::VectorNorm, kFloats>();
 
 // logaddexp
-static_assert(kIsPointwiseFunctor<math::Logaddexp, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Logaddexp, Signature{2, 0b00, false, 0b00}>,
               "op logaddexp: math::Logaddexp needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops logaddexp_loops =
-    pointwise_loops<math::Logaddexp, Signature{2, 0b00, false}, kFloats>();
+    pointwise_loops<math::Logaddexp, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // logical_or
-static_assert(kIsPointwiseFunctor<math::LogicalOr, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::LogicalOr, Signature{2, 0b00, true, 0b00}>,
               "op logical_or: math::LogicalOr needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops logical_or_loops =
-    pointwise_loops<math::LogicalOr, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::LogicalOr, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // maximum
-static_assert(kIsPointwiseFunctor<math::Maximum, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Maximum, Signature{2, 0b00, false, 0b00}>,
               "op maximum: math::Maximum needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops maximum_loops =
-    pointwise_loops<math::Maximum, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_loops<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // round
-static_assert(kIsPointwiseFunctor<math::Round, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Round, Signature{1, 0b0, false, 0b0}>,
               "op round: math::Round needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops round_loops =
-    pointwise_loops<math::Round, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_loops<math::Round, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // signbit
-static_assert(kIsPointwiseFunctor<math::Signbit, Signature{1, 0b0, true}>,
+static_assert(kIsPointwiseFunctor<math::Signbit, Signature{1, 0b0, true, 0b0}>,
               "op signbit: math::Signbit needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops signbit_loops =
-    pointwise_loops<math::Signbit, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_loops<math::Signbit, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // sin
-static_assert(kIsPointwiseFunctor<math::Sin, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Sin, Signature{1, 0b0, false, 0b0}>,
               "op sin: math::Sin needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sin_loops =
-    pointwise_loops<math::Sin, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Sin, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sinh
-static_assert(kIsPointwiseFunctor<math::Sinh, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Sinh, Signature{1, 0b0, false, 0b0}>,
               "op sinh: math::Sinh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sinh_loops =
-    pointwise_loops<math::Sinh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Sinh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sub.Scalar
-static_assert(kIsPointwiseFunctor<math::Sub, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Sub, Signature{3, 0b000, false, 0b100}>,
               "op sub.Scalar: math::Sub needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
 extern const PointwiseLoops sub_Scalar_loops =
-    pointwise_loops<math::Sub, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_loops<math::Sub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 // sub.Tensor
-static_assert(kIsPointwiseFunctor<math::Sub, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Sub, Signature{3, 0b000, false, 0b100}>,
               "op sub.Tensor: math::Sub needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
 extern const PointwiseLoops sub_Tensor_loops =
-    pointwise_loops<math::Sub, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_loops<math::Sub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 }  // namespace oploom::cpu::OPLOOM_LEVEL

@@ -153,109 +153,109 @@ extern const ScanLoops cumsum_loops =
     scan_loops<math::Sum, kAllDTypes>();
 
 // div.Scalar
-static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Scalar: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Scalar_loops =
-    pointwise_loops<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Scalar_mode
-static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Scalar_mode: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Scalar_mode_loops =
-    pointwise_loops<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Tensor
-static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Tensor: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Tensor_loops =
-    pointwise_loops<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Tensor_mode
-static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Tensor_mode: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Tensor_mode_loops =
-    pointwise_loops<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // exp
-static_assert(kIsPointwiseFunctor<math::Exp, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Exp, Signature{1, 0b0, false, 0b0}>,
               "op exp: math::Exp needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops exp_loops =
-    pointwise_loops<math::Exp, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Exp, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // exp2
-static_assert(kIsPointwiseFunctor<math::Exp2, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Exp2, Signature{1, 0b0, false, 0b0}>,
               "op exp2: math::Exp2 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops exp2_loops =
-    pointwise_loops<math::Exp2, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Exp2, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // floor_divide
-static_assert(kIsPointwiseFunctor<math::FloorDivide, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::FloorDivide, Signature{2, 0b00, false, 0b00}>,
               "op floor_divide: math::FloorDivide needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops floor_divide_loops =
-    pointwise_loops<math::FloorDivide, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_loops<math::FloorDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // fmod.Scalar
-static_assert(kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false, 0b00}>,
               "op fmod.Scalar: math::Fmod needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops fmod_Scalar_loops =
-    pointwise_loops<math::Fmod, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_loops<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // fmod.Tensor
-static_assert(kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false, 0b00}>,
               "op fmod.Tensor: math::Fmod needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops fmod_Tensor_loops =
-    pointwise_loops<math::Fmod, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_loops<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // ge.Scalar
-static_assert(kIsPointwiseFunctor<math::GreaterEqual, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::GreaterEqual, Signature{2, 0b00, true, 0b00}>,
               "op ge.Scalar: math::GreaterEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops ge_Scalar_loops =
-    pointwise_loops<math::GreaterEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::GreaterEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // ge.Tensor
-static_assert(kIsPointwiseFunctor<math::GreaterEqual, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::GreaterEqual, Signature{2, 0b00, true, 0b00}>,
               "op ge.Tensor: math::GreaterEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops ge_Tensor_loops =
-    pointwise_loops<math::GreaterEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::GreaterEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // gelu
-static_assert(kIsPointwiseFunctor<math::Gelu, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Gelu, Signature{1, 0b0, false, 0b0}>,
               "op gelu: math::Gelu needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops gelu_loops =
-    pointwise_loops<math::Gelu, Signature{1, 0b0, false}, kFloats>();
+    pointwise_loops<math::Gelu, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // logical_xor
-static_assert(kIsPointwiseFunctor<math::LogicalXor, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::LogicalXor, Signature{2, 0b00, true, 0b00}>,
               "op logical_xor: math::LogicalXor needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops logical_xor_loops =
-    pointwise_loops<math::LogicalXor, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::LogicalXor, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // lt.Scalar
-static_assert(kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true, 0b00}>,
               "op lt.Scalar: math::Less needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops lt_Scalar_loops =
-    pointwise_loops<math::Less, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::Less, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // lt.Tensor
-static_assert(kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true, 0b00}>,
               "op lt.Tensor: math::Less needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops lt_Tensor_loops =
-    pointwise_loops<math::Less, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::Less, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // max
 static_assert(kIsReducer<math::Max, 1>,
@@ -264,53 +264,53 @@ extern const ReductionLoops max_loops =
     reduction_loops<math::Max, kAllDTypes>();
 
 // ne.Scalar
-static_assert(kIsPointwiseFunctor<math::NotEqual, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::NotEqual, Signature{2, 0b00, true, 0b00}>,
               "op ne.Scalar: math::NotEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops ne_Scalar_loops =
-    pointwise_loops<math::NotEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::NotEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // ne.Tensor
-static_assert(kIsPointwiseFunctor<math::NotEqual, Signature{2, 0b00, true}>,
+static_assert(kIsPointwiseFunctor<math::NotEqual, Signature{2, 0b00, true, 0b00}>,
               "op ne.Tensor: math::NotEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops ne_Tensor_loops =
-    pointwise_loops<math::NotEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_loops<math::NotEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // remainder.Scalar
-static_assert(kIsPointwiseFunctor<math::Remainder, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Remainder, Signature{2, 0b00, false, 0b00}>,
               "op remainder.Scalar: math::Remainder needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops remainder_Scalar_loops =
-    pointwise_loops<math::Remainder, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_loops<math::Remainder, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // remainder.Tensor
-static_assert(kIsPointwiseFunctor<math::Remainder, Signature{2, 0b00, false}>,
+static_assert(kIsPointwiseFunctor<math::Remainder, Signature{2, 0b00, false, 0b00}>,
               "op remainder.Tensor: math::Remainder needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops remainder_Tensor_loops =
-    pointwise_loops<math::Remainder, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_loops<math::Remainder, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // rsub.Scalar
-static_assert(kIsPointwiseFunctor<math::Rsub, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Rsub, Signature{3, 0b000, false, 0b100}>,
               "op rsub.Scalar: math::Rsub needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
 extern const PointwiseLoops rsub_Scalar_loops =
-    pointwise_loops<math::Rsub, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_loops<math::Rsub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 // softplus
-static_assert(kIsPointwiseFunctor<math::Softplus, Signature{3, 0b000, false}>,
+static_assert(kIsPointwiseFunctor<math::Softplus, Signature{3, 0b000, false, 0b110}>,
               "op softplus: math::Softplus needs 'template <class V> "
               "V operator()(V self, V beta, V threshold) const'");
 extern const PointwiseLoops softplus_loops =
-    pointwise_loops<math::Softplus, Signature{3, 0b000, false}, kFloats>();
+    pointwise_loops<math::Softplus, Signature{3, 0b000, false, 0b110}, kFloats>();
 
 // square
-static_assert(kIsPointwiseFunctor<math::Square, Signature{1, 0b0, false}>,
+static_assert(kIsPointwiseFunctor<math::Square, Signature{1, 0b0, false, 0b0}>,
               "op square: math::Square needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops square_loops =
-    pointwise_loops<math::Square, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_loops<math::Square, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // sum
 static_assert(kIsReducer<math::Sum, 1>,

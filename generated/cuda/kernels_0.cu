@@ -25,7 +25,7 @@ namespace oploom::cuda {
 
 // _gelu_tanh
 extern constinit const PointwiseKernels _gelu_tanh_kernels =
-    pointwise_kernels<math::GeluTanh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::GeluTanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // argmax
 extern constinit const ReductionKernels argmax_kernels =
@@ -33,19 +33,19 @@ extern constinit const ReductionKernels argmax_kernels =
 
 // asin
 extern constinit const PointwiseKernels asin_kernels =
-    pointwise_kernels<math::Asin, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Asin, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_left_shift.Tensor
 extern constinit const PointwiseKernels bitwise_left_shift_Tensor_kernels =
-    pointwise_kernels<math::LeftShift, Signature{2, 0b00, false}, kIntegers>();
+    pointwise_kernels<math::LeftShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // clamp
 extern constinit const PointwiseKernels clamp_kernels =
-    pointwise_kernels<math::Clamp, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_kernels<math::Clamp, Signature{3, 0b000, false, 0b000}, kNumbers>();
 
 // clamp.Tensor
 extern constinit const PointwiseKernels clamp_Tensor_kernels =
-    pointwise_kernels<math::Clamp, Signature{3, 0b000, false}, kAllDTypes>();
+    pointwise_kernels<math::Clamp, Signature{3, 0b000, false, 0b000}, kAllDTypes>();
 
 // cummin
 extern constinit const ScanKernels cummin_kernels =
@@ -53,27 +53,27 @@ extern constinit const ScanKernels cummin_kernels =
 
 // erfc
 extern constinit const PointwiseKernels erfc_kernels =
-    pointwise_kernels<math::Erfc, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Erfc, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // gt.Scalar
 extern constinit const PointwiseKernels gt_Scalar_kernels =
-    pointwise_kernels<math::Greater, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::Greater, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // gt.Tensor
 extern constinit const PointwiseKernels gt_Tensor_kernels =
-    pointwise_kernels<math::Greater, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::Greater, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // hardtanh
 extern constinit const PointwiseKernels hardtanh_kernels =
-    pointwise_kernels<math::Clamp, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_kernels<math::Clamp, Signature{3, 0b000, false, 0b110}, kNumbers>();
 
 // isfinite
 extern constinit const PointwiseKernels isfinite_kernels =
-    pointwise_kernels<math::IsFinite, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_kernels<math::IsFinite, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // lerp.Scalar
 extern constinit const PointwiseKernels lerp_Scalar_kernels =
-    pointwise_kernels<math::Lerp, Signature{3, 0b000, false}, kFloats>();
+    pointwise_kernels<math::Lerp, Signature{3, 0b000, false, 0b100}, kFloats>();
 
 // logcumsumexp
 extern constinit const ScanKernels logcumsumexp_kernels =
@@ -81,7 +81,7 @@ extern constinit const ScanKernels logcumsumexp_kernels =
 
 // logical_not
 extern constinit const PointwiseKernels logical_not_kernels =
-    pointwise_kernels<math::LogicalNot, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_kernels<math::LogicalNot, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // logsumexp
 extern constinit const ReductionKernels logsumexp_kernels =
@@ -93,18 +93,18 @@ extern constinit const ReductionKernels max_dim_kernels =
 
 // sign
 extern constinit const PointwiseKernels sign_kernels =
-    pointwise_kernels<math::Sign, Signature{1, 0b0, false}, kAllDTypes>();
+    pointwise_kernels<math::Sign, Signature{1, 0b0, false, 0b0}, kAllDTypes>();
 
 // where.ScalarOther
 extern constinit const PointwiseKernels where_ScalarOther_kernels =
-    pointwise_kernels<math::Where, Signature{3, 0b001, false}, kAllDTypes>();
+    pointwise_kernels<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 // where.ScalarSelf
 extern constinit const PointwiseKernels where_ScalarSelf_kernels =
-    pointwise_kernels<math::Where, Signature{3, 0b001, false}, kAllDTypes>();
+    pointwise_kernels<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 // where.self
 extern constinit const PointwiseKernels where_self_kernels =
-    pointwise_kernels<math::Where, Signature{3, 0b001, false}, kAllDTypes>();
+    pointwise_kernels<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 }  // namespace oploom::cuda

@@ -25,29 +25,29 @@ namespace oploom::cuda {
 
 // atan
 extern constinit const PointwiseKernels atan_kernels =
-    pointwise_kernels<math::Atan, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Atan, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_right_shift.Tensor
 extern constinit const PointwiseKernels bitwise_right_shift_Tensor_kernels =
-    pointwise_kernels<math::RightShift, Signature{2, 0b00, false}, kIntegers>();
+    pointwise_kernels<math::RightShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // bitwise_xor.Scalar
 extern constinit const PointwiseKernels bitwise_xor_Scalar_kernels =
-    pointwise_kernels<math::BitwiseXor, Signature{2, 0b00, false},
+    pointwise_kernels<math::BitwiseXor, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_xor.Tensor
 extern constinit const PointwiseKernels bitwise_xor_Tensor_kernels =
-    pointwise_kernels<math::BitwiseXor, Signature{2, 0b00, false},
+    pointwise_kernels<math::BitwiseXor, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // ceil
 extern constinit const PointwiseKernels ceil_kernels =
-    pointwise_kernels<math::Ceil, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Ceil, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // cos
 extern constinit const PointwiseKernels cos_kernels =
-    pointwise_kernels<math::Cos, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Cos, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // cumprod
 extern constinit const ScanKernels cumprod_kernels =
@@ -55,23 +55,23 @@ extern constinit const ScanKernels cumprod_kernels =
 
 // eq.Scalar
 extern constinit const PointwiseKernels eq_Scalar_kernels =
-    pointwise_kernels<math::Equal, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::Equal, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // eq.Tensor
 extern constinit const PointwiseKernels eq_Tensor_kernels =
-    pointwise_kernels<math::Equal, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::Equal, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // frac
 extern constinit const PointwiseKernels frac_kernels =
-    pointwise_kernels<math::Frac, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Frac, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // log10
 extern constinit const PointwiseKernels log10_kernels =
-    pointwise_kernels<math::Log10, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Log10, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // log1p
 extern constinit const PointwiseKernels log1p_kernels =
-    pointwise_kernels<math::Log1p, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Log1p, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // min.dim
 extern constinit const ReductionKernels min_dim_kernels =
@@ -83,15 +83,15 @@ extern constinit const ReductionKernels nansum_kernels =
 
 // pow.Scalar
 extern constinit const PointwiseKernels pow_Scalar_kernels =
-    pointwise_kernels<math::Pow, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::Pow, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // pow.Tensor_Scalar
 extern constinit const PointwiseKernels pow_Tensor_Scalar_kernels =
-    pointwise_kernels<math::Pow, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_kernels<math::Pow, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // pow.Tensor_Tensor
 extern constinit const PointwiseKernels pow_Tensor_Tensor_kernels =
-    pointwise_kernels<math::Pow, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_kernels<math::Pow, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // prod
 extern constinit const ReductionKernels prod_kernels =
@@ -103,10 +103,10 @@ extern constinit const ReductionKernels prod_dim_int_kernels =
 
 // sigmoid
 extern constinit const PointwiseKernels sigmoid_kernels =
-    pointwise_kernels<math::Sigmoid, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Sigmoid, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // tanh
 extern constinit const PointwiseKernels tanh_kernels =
-    pointwise_kernels<math::Tanh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Tanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 }  // namespace oploom::cuda

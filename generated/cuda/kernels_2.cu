@@ -22,26 +22,26 @@ namespace oploom::cuda {
 
 // addcmul
 extern constinit const PointwiseKernels addcmul_kernels =
-    pointwise_kernels<math::Addcmul, Signature{4, 0b0000, false}, kNumbers>();
+    pointwise_kernels<math::Addcmul, Signature{4, 0b0000, false, 0b1000}, kNumbers>();
 
 // bitwise_and.Scalar
 extern constinit const PointwiseKernels bitwise_and_Scalar_kernels =
-    pointwise_kernels<math::BitwiseAnd, Signature{2, 0b00, false},
+    pointwise_kernels<math::BitwiseAnd, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_and.Tensor
 extern constinit const PointwiseKernels bitwise_and_Tensor_kernels =
-    pointwise_kernels<math::BitwiseAnd, Signature{2, 0b00, false},
+    pointwise_kernels<math::BitwiseAnd, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_not
 extern constinit const PointwiseKernels bitwise_not_kernels =
-    pointwise_kernels<math::BitwiseNot, Signature{1, 0b0, false},
+    pointwise_kernels<math::BitwiseNot, Signature{1, 0b0, false, 0b0},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // erf
 extern constinit const PointwiseKernels erf_kernels =
-    pointwise_kernels<math::Erf, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Erf, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // linalg_vector_norm
 extern constinit const ReductionKernels linalg_vector_norm_kernels =
@@ -49,38 +49,38 @@ extern constinit const ReductionKernels linalg_vector_norm_kernels =
 
 // logaddexp
 extern constinit const PointwiseKernels logaddexp_kernels =
-    pointwise_kernels<math::Logaddexp, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Logaddexp, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // logical_or
 extern constinit const PointwiseKernels logical_or_kernels =
-    pointwise_kernels<math::LogicalOr, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::LogicalOr, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // maximum
 extern constinit const PointwiseKernels maximum_kernels =
-    pointwise_kernels<math::Maximum, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_kernels<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // round
 extern constinit const PointwiseKernels round_kernels =
-    pointwise_kernels<math::Round, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Round, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // signbit
 extern constinit const PointwiseKernels signbit_kernels =
-    pointwise_kernels<math::Signbit, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_kernels<math::Signbit, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // sin
 extern constinit const PointwiseKernels sin_kernels =
-    pointwise_kernels<math::Sin, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Sin, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sinh
 extern constinit const PointwiseKernels sinh_kernels =
-    pointwise_kernels<math::Sinh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Sinh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sub.Scalar
 extern constinit const PointwiseKernels sub_Scalar_kernels =
-    pointwise_kernels<math::Sub, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_kernels<math::Sub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 // sub.Tensor
 extern constinit const PointwiseKernels sub_Tensor_kernels =
-    pointwise_kernels<math::Sub, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_kernels<math::Sub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 }  // namespace oploom::cuda

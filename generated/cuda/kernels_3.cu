@@ -55,63 +55,63 @@ extern constinit const ScanKernels cumsum_kernels =
 
 // div.Scalar
 extern constinit const PointwiseKernels div_Scalar_kernels =
-    pointwise_kernels<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Scalar_mode
 extern constinit const PointwiseKernels div_Scalar_mode_kernels =
-    pointwise_kernels<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Tensor
 extern constinit const PointwiseKernels div_Tensor_kernels =
-    pointwise_kernels<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Tensor_mode
 extern constinit const PointwiseKernels div_Tensor_mode_kernels =
-    pointwise_kernels<math::Div, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // exp
 extern constinit const PointwiseKernels exp_kernels =
-    pointwise_kernels<math::Exp, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Exp, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // exp2
 extern constinit const PointwiseKernels exp2_kernels =
-    pointwise_kernels<math::Exp2, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Exp2, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // floor_divide
 extern constinit const PointwiseKernels floor_divide_kernels =
-    pointwise_kernels<math::FloorDivide, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::FloorDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // fmod.Scalar
 extern constinit const PointwiseKernels fmod_Scalar_kernels =
-    pointwise_kernels<math::Fmod, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // fmod.Tensor
 extern constinit const PointwiseKernels fmod_Tensor_kernels =
-    pointwise_kernels<math::Fmod, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // ge.Scalar
 extern constinit const PointwiseKernels ge_Scalar_kernels =
-    pointwise_kernels<math::GreaterEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::GreaterEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // ge.Tensor
 extern constinit const PointwiseKernels ge_Tensor_kernels =
-    pointwise_kernels<math::GreaterEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::GreaterEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // gelu
 extern constinit const PointwiseKernels gelu_kernels =
-    pointwise_kernels<math::Gelu, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Gelu, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // logical_xor
 extern constinit const PointwiseKernels logical_xor_kernels =
-    pointwise_kernels<math::LogicalXor, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::LogicalXor, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // lt.Scalar
 extern constinit const PointwiseKernels lt_Scalar_kernels =
-    pointwise_kernels<math::Less, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::Less, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // lt.Tensor
 extern constinit const PointwiseKernels lt_Tensor_kernels =
-    pointwise_kernels<math::Less, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::Less, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // max
 extern constinit const ReductionKernels max_kernels =
@@ -119,31 +119,31 @@ extern constinit const ReductionKernels max_kernels =
 
 // ne.Scalar
 extern constinit const PointwiseKernels ne_Scalar_kernels =
-    pointwise_kernels<math::NotEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::NotEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // ne.Tensor
 extern constinit const PointwiseKernels ne_Tensor_kernels =
-    pointwise_kernels<math::NotEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::NotEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // remainder.Scalar
 extern constinit const PointwiseKernels remainder_Scalar_kernels =
-    pointwise_kernels<math::Remainder, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::Remainder, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // remainder.Tensor
 extern constinit const PointwiseKernels remainder_Tensor_kernels =
-    pointwise_kernels<math::Remainder, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::Remainder, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // rsub.Scalar
 extern constinit const PointwiseKernels rsub_Scalar_kernels =
-    pointwise_kernels<math::Rsub, Signature{3, 0b000, false}, kNumbers>();
+    pointwise_kernels<math::Rsub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 // softplus
 extern constinit const PointwiseKernels softplus_kernels =
-    pointwise_kernels<math::Softplus, Signature{3, 0b000, false}, kFloats>();
+    pointwise_kernels<math::Softplus, Signature{3, 0b000, false, 0b110}, kFloats>();
 
 // square
 extern constinit const PointwiseKernels square_kernels =
-    pointwise_kernels<math::Square, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Square, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // sum
 extern constinit const ReductionKernels sum_kernels =

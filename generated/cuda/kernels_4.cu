@@ -27,11 +27,11 @@ namespace oploom::cuda {
 
 // abs
 extern constinit const PointwiseKernels abs_kernels =
-    pointwise_kernels<math::Abs, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Abs, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // addcdiv
 extern constinit const PointwiseKernels addcdiv_kernels =
-    pointwise_kernels<math::Addcdiv, Signature{4, 0b0000, false}, kFloats>();
+    pointwise_kernels<math::Addcdiv, Signature{4, 0b0000, false, 0b1000}, kFloats>();
 
 // all
 extern constinit const ReductionKernels all_kernels =
@@ -55,35 +55,35 @@ extern constinit const ReductionKernels aminmax_kernels =
 
 // asinh
 extern constinit const PointwiseKernels asinh_kernels =
-    pointwise_kernels<math::Asinh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Asinh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // floor
 extern constinit const PointwiseKernels floor_kernels =
-    pointwise_kernels<math::Floor, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Floor, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // hypot
 extern constinit const PointwiseKernels hypot_kernels =
-    pointwise_kernels<math::Hypot, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Hypot, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // isinf
 extern constinit const PointwiseKernels isinf_kernels =
-    pointwise_kernels<math::IsInf, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_kernels<math::IsInf, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // isnan
 extern constinit const PointwiseKernels isnan_kernels =
-    pointwise_kernels<math::IsNan, Signature{1, 0b0, true}, kAllDTypes>();
+    pointwise_kernels<math::IsNan, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // leaky_relu
 extern constinit const PointwiseKernels leaky_relu_kernels =
-    pointwise_kernels<math::LeakyRelu, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::LeakyRelu, Signature{2, 0b00, false, 0b10}, kFloats>();
 
 // log2
 extern constinit const PointwiseKernels log2_kernels =
-    pointwise_kernels<math::Log2, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Log2, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // logical_and
 extern constinit const PointwiseKernels logical_and_kernels =
-    pointwise_kernels<math::LogicalAnd, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::LogicalAnd, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // mean
 extern constinit const ReductionKernels mean_kernels =
@@ -99,15 +99,15 @@ extern constinit const ReductionKernels min_kernels =
 
 // relu
 extern constinit const PointwiseKernels relu_kernels =
-    pointwise_kernels<math::Relu, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Relu, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // rsqrt
 extern constinit const PointwiseKernels rsqrt_kernels =
-    pointwise_kernels<math::Rsqrt, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Rsqrt, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sqrt
 extern constinit const PointwiseKernels sqrt_kernels =
-    pointwise_kernels<math::Sqrt, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Sqrt, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // std.correction
 extern constinit const ReductionKernels std_correction_kernels =

@@ -33,45 +33,45 @@ namespace oploom::cuda {
 
 // _trunc_divide
 extern constinit const PointwiseKernels _trunc_divide_kernels =
-    pointwise_kernels<math::TruncDivide, Signature{2, 0b00, false}, kNumbers>();
+    pointwise_kernels<math::TruncDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // acos
 extern constinit const PointwiseKernels acos_kernels =
-    pointwise_kernels<math::Acos, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Acos, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // acosh
 extern constinit const PointwiseKernels acosh_kernels =
-    pointwise_kernels<math::Acosh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Acosh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // add.Scalar
 extern constinit const PointwiseKernels add_Scalar_kernels =
-    pointwise_kernels<math::Add, Signature{3, 0b000, false}, kAllDTypes>();
+    pointwise_kernels<math::Add, Signature{3, 0b000, false, 0b100}, kAllDTypes>();
 
 // add.Tensor
 extern constinit const PointwiseKernels add_Tensor_kernels =
-    pointwise_kernels<math::Add, Signature{3, 0b000, false}, kAllDTypes>();
+    pointwise_kernels<math::Add, Signature{3, 0b000, false, 0b100}, kAllDTypes>();
 
 // atan2
 extern constinit const PointwiseKernels atan2_kernels =
-    pointwise_kernels<math::Atan2, Signature{2, 0b00, false}, kFloats>();
+    pointwise_kernels<math::Atan2, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // atanh
 extern constinit const PointwiseKernels atanh_kernels =
-    pointwise_kernels<math::Atanh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Atanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_or.Scalar
 extern constinit const PointwiseKernels bitwise_or_Scalar_kernels =
-    pointwise_kernels<math::BitwiseOr, Signature{2, 0b00, false},
+    pointwise_kernels<math::BitwiseOr, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_or.Tensor
 extern constinit const PointwiseKernels bitwise_or_Tensor_kernels =
-    pointwise_kernels<math::BitwiseOr, Signature{2, 0b00, false},
+    pointwise_kernels<math::BitwiseOr, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // cosh
 extern constinit const PointwiseKernels cosh_kernels =
-    pointwise_kernels<math::Cosh, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Cosh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // cummax
 extern constinit const ScanKernels cummax_kernels =
@@ -79,63 +79,63 @@ extern constinit const ScanKernels cummax_kernels =
 
 // elu
 extern constinit const PointwiseKernels elu_kernels =
-    pointwise_kernels<math::Elu, Signature{4, 0b0000, false}, kFloats>();
+    pointwise_kernels<math::Elu, Signature{4, 0b0000, false, 0b1110}, kFloats>();
 
 // expm1
 extern constinit const PointwiseKernels expm1_kernels =
-    pointwise_kernels<math::Expm1, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Expm1, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // le.Scalar
 extern constinit const PointwiseKernels le_Scalar_kernels =
-    pointwise_kernels<math::LessEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::LessEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // le.Tensor
 extern constinit const PointwiseKernels le_Tensor_kernels =
-    pointwise_kernels<math::LessEqual, Signature{2, 0b00, true}, kAllDTypes>();
+    pointwise_kernels<math::LessEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // log
 extern constinit const PointwiseKernels log_kernels =
-    pointwise_kernels<math::Log, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Log, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // masked_fill.Scalar
 extern constinit const PointwiseKernels masked_fill_Scalar_kernels =
-    pointwise_kernels<math::MaskedFill, Signature{3, 0b010, false}, kAllDTypes>();
+    pointwise_kernels<math::MaskedFill, Signature{3, 0b010, false, 0b100}, kAllDTypes>();
 
 // minimum
 extern constinit const PointwiseKernels minimum_kernels =
-    pointwise_kernels<math::Minimum, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_kernels<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mul.Scalar
 extern constinit const PointwiseKernels mul_Scalar_kernels =
-    pointwise_kernels<math::Mul, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_kernels<math::Mul, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mul.Tensor
 extern constinit const PointwiseKernels mul_Tensor_kernels =
-    pointwise_kernels<math::Mul, Signature{2, 0b00, false}, kAllDTypes>();
+    pointwise_kernels<math::Mul, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // nan_to_num
 extern constinit const PointwiseKernels nan_to_num_kernels =
-    pointwise_kernels<math::NanToNum, Signature{4, 0b0000, false}, kAllDTypes>();
+    pointwise_kernels<math::NanToNum, Signature{4, 0b0000, false, 0b1110}, kAllDTypes>();
 
 // neg
 extern constinit const PointwiseKernels neg_kernels =
-    pointwise_kernels<math::Neg, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Neg, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // reciprocal
 extern constinit const PointwiseKernels reciprocal_kernels =
-    pointwise_kernels<math::Reciprocal, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Reciprocal, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // silu
 extern constinit const PointwiseKernels silu_kernels =
-    pointwise_kernels<math::Silu, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Silu, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // tan
 extern constinit const PointwiseKernels tan_kernels =
-    pointwise_kernels<math::Tan, Signature{1, 0b0, false}, kFloats>();
+    pointwise_kernels<math::Tan, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // trunc
 extern constinit const PointwiseKernels trunc_kernels =
-    pointwise_kernels<math::Trunc, Signature{1, 0b0, false}, kNumbers>();
+    pointwise_kernels<math::Trunc, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // var_mean.correction
 extern constinit const ReductionKernels var_mean_correction_kernels =

@@ -20,6 +20,8 @@ constexpr int64_t kShortestPart = 64;
 // Below these, a row does not pay for folding a register, and columns do not fill one.
 constexpr int64_t kShortestRow = 24;
 constexpr int64_t kFewestColumns = 8;
+// Narrower rows that lie end to end are read this many at a time, as one.
+constexpr int64_t kJoinedRows = 64;
 
 /// Whether `inner` is the finer of the two in the input's memory.
 bool is_finer(const LoopDim& inner, const LoopDim& outer) {
@@ -45,7 +47,8 @@ class Reduction {
         loop_(loop),
         repeats_(loop.indexed ? 1 : remove_repeats(plan.steps)),
         count_(trip_count(plan.steps)),
-        along_rows_(choose_direction(plan, loop)),
+        joins_rows_(can_join_rows(plan, loop)),
+        along_rows_(!joins_rows_ && choose_direction(plan, loop)),
         direct_(needs_no_cast(plan.input, loop.input) &&
                 (along_rows_ ? plan.steps : plan.lanes)[0].stride[0] == 1),
         grid_(plan.lanes, choose_tile()),
@@ -69,6 +72,13 @@ class Reduction {
   }
 
  private:
+  static bool can_join_rows(const AccumulationPlan& plan, const ReductionLoop& loop) {
+    const LoopDim& lane = plan.lanes[0];
+    const LoopDim& step = plan.steps[0];
+    return !loop.indexed && lane.size > 1 && lane.size < kFewestColumns &&
+           step.size >= 16 * kJoinedRows && step.stride[0] == lane.size * lane.stride[0];
+  }
+
   /// Whether the vectors run along the reduced loop, rather than across the outputs.
   static bool choose_direction(AccumulationPlan& plan, const ReductionLoop& loop) {
     const auto pays = [&] {
@@ -153,8 +163,11 @@ class Reduction {
         const int64_t run = std::min(nest[0].size - at.index(0), end - begin);
         for (int64_t row = 0; row < shape.rows; ++row) {
           const int64_t start = base + at.offsets()[0] + row * grid_.row().stride[0];
-          step_through(from_lane(states, row * shape.columns, loop_), start, {shape.columns, run},
-                       first_index + begin, gap, gap != 0 ? count : 0);
+          const States own = from_lane(states, row * shape.columns, loop_);
+          const int64_t done = joins_rows_ ? step_joined(own, start, {shape.columns, run}, gap) : 0;
+          if (done == run) continue;
+          step_through(own, start + done * nest[0].stride[0], {shape.columns, run - done},
+                       nest[0].stride[0], {first_index + begin, gap, gap != 0 ? count : 0});
         }
         at.advance(run);
         begin += run;
@@ -164,11 +177,34 @@ class Reduction {
     walk(rest_, offset + kStreams * stream_gap_, kStreams * trip_count(streamed_), 0);
   }
 
+  /// The index of a run's first step, and the gaps between its streams: see DenseRows.
+  struct Streams {
+    int64_t index;
+    int64_t gap;
+    int64_t index_gap;
+  };
+
+  /// Takes as many steps as make whole joined rows, and returns their number.
+  [[gnu::noinline]] int64_t step_joined(States states, int64_t offset, Batch all,
+                                        int64_t stream_gap) const {
+    const Batch joined{all.lanes * kJoinedRows, all.steps / kJoinedRows};
+    if (joined.steps == 0) return 0;
+    TileStates wide;
+    loop_.reset(wide.get(), joined.lanes);
+    step_through(wide.get(), offset, joined, plan_.steps[0].stride[0] * kJoinedRows,
+                 {0, stream_gap, 0});
+    for (int64_t half = joined.lanes / 2; half >= all.lanes; half /= 2) {
+      loop_.merge(wide.get(), from_lane(wide.get(), half, loop_), half);
+    }
+    loop_.merge(states, wide.get(), all.lanes);
+    return joined.steps * kJoinedRows;
+  }
+
   /// Steps neighbouring outputs through a run of the innermost reduced loop.
-  void step_through(States states, int64_t offset, Batch all, int64_t index, int64_t stream_gap,
-                    int64_t index_gap) const {
+  void step_through(States states, int64_t offset, Batch all, int64_t step_stride,
+                    Streams streams) const {
+    const auto [index, stream_gap, index_gap] = streams;
     const int64_t lane_stride = grid_.column().stride[0];
-    const int64_t step_stride = plan_.steps[0].stride[0];
     const auto sweep = along_rows_ ? loop_.rows : loop_.columns;
     const TileShape strides = oriented(along_rows_, lane_stride, step_stride);
     if (direct_) {
@@ -223,6 +259,7 @@ class Reduction {
   /// How often each of the `count_` reduced elements occurs.
   int64_t repeats_;
   int64_t count_;
+  bool joins_rows_;
   bool along_rows_;
   /// The loop can read the input where it lies.
   bool direct_;

@@ -37,8 +37,9 @@ void run_softmax(const Context& context, const Tensor& self, int64_t dim, bool l
   if (out.numel() == 0) return;
   const LinePlan plan = prepare_lines(self, dim, out);
   // A register takes one element from each of several lines if they are short or interleaved.
-  const bool upright =
-      plan.lines[0].size >= kShort / 2 && (plan.length < kShort || plan.input.row_stride == 1);
+  const int64_t gap = std::abs(plan.input.row_stride);
+  const bool interleaved = gap != 0 && gap < std::abs(plan.input.column_stride);
+  const bool upright = plan.lines[0].size >= kShort / 2 && (plan.length < kShort || interleaved);
   const SoftmaxLoop& loops = softmax_loops().by_precision[out.dtype() == kFloat64 ? 1 : 0];
   if (const SplitLines split(plan); split.pays()) {
     return run_in_pieces(context, split, loops, logarithm);

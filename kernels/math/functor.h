@@ -14,8 +14,11 @@ struct Signature {
   /// Bit i is set if operand i is a mask.
   unsigned masks;
   bool gives_mask;
+  /// Bit i is set if operand i is always one number, so that work on it can leave the loop.
+  unsigned constants = 0;
 
   constexpr bool is_mask(int operand) const { return (masks >> operand & 1) != 0; }
+  constexpr bool is_constant(int operand) const { return (constants >> operand & 1) != 0; }
 };
 
 inline namespace OPLOOM_LEVEL {

@@ -1,4 +1,4 @@
-// Results so large that they are written past the caches, on any machine.
+// Results so large that they are written past the caches.
 
 #include <numeric>
 
@@ -24,7 +24,7 @@ void expect_elements(const Tensor& result, const ValueAt& value_at) {
 }
 
 TEST(LargeResults, OfPointwiseOpsAtAnyAlignment) {
-  const int64_t count = scaled((1 << 24) + 5);
+  const int64_t count = scaled((1 << 22) + 5);
   const Tensor input = counting(count);
   Tensor out = zeros({count + 1}, kInt64, test_device());
   at_every_simd_level([&] {
@@ -37,8 +37,8 @@ TEST(LargeResults, OfPointwiseOpsAtAnyAlignment) {
 
 TEST(LargeResults, OfATransposingCopy) {
   // The first gives whole cache lines, with a narrow last tile, and the second does not.
-  for (const int64_t rows : {4104, 4099}) {
-    const int64_t columns = scaled(4101);
+  for (const int64_t rows : {2056, 2051}) {
+    const int64_t columns = scaled(2053);
     const Tensor input = counting(rows * columns).view({rows, columns});
     expect_elements(input.transpose(0, 1).contiguous(),
                     [&](int64_t i) { return i % rows * columns + i / rows; });

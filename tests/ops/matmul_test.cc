@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <fstream>
+#include <sstream>
 
 #include "core/op.h"
 #include "core/tensor_layout.h"
@@ -127,6 +129,10 @@ TEST(Matmul, ProductsLargeEnoughForBlas) {
       });
     }
   }
+  // Register tiles would give the same results, so check that the library was opened.
+  std::stringstream mappings;
+  mappings << std::ifstream("/proc/self/maps").rdbuf();
+  EXPECT_TRUE(!test_device().is_cpu() || mappings.str().find("blas") != std::string::npos);
 }
 
 TEST(Matmul, LongSumsKeepFiveDigits) {

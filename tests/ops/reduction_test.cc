@@ -104,6 +104,21 @@ TEST(Reduction, NarrowColumnsAndFewLongRows) {
   });
 }
 
+TEST(Reduction, ManyNarrowRowsThatLieEndToEnd) {
+  Random random;
+  for (const ScalarType dtype : {kBool, kInt16, kBFloat16, kFloat64}) {
+    for (const Shape& sizes : {Shape{1, 1091, 2}, Shape{3, 1500, 7}, Shape{1, scaled(50'021), 3}}) {
+      const Tensor dense = random_whole_tensor(random, sizes, dtype, -9, 9);
+      for (const Tensor& x : {dense, in_layout(dense, Layout::Reversed)}) {
+        at_every_simd_level([&] {
+          EXPECT_TRUE(matches(sum(x, {1}), reference_sum(x, {1}))) << describe(x);
+          EXPECT_TRUE(matches(amax(x, {0, 1}), reference_amax(x, {0, 1}))) << describe(x);
+        });
+      }
+    }
+  }
+}
+
 TEST(Reduction, LargeInputOverEachSubsetOfDims) {
   const Tensor x = whole_numbers({scaled(300), 19, 37}, kFloat32);
   on_threads(3, [&] {

@@ -108,6 +108,12 @@ void move_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
   }
 }
 
+/// Of two registers that share an element, so that the second reads nothing past the last wanted.
+template <int Lanes>
+constexpr int every_other_lane(int lane) {
+  return 2 * lane + (lane < Lanes / 2 ? 0 : 1);
+}
+
 /// With the stride a constant, the compiler loads whole registers and shuffles them.
 template <class U>
 [[gnu::flatten, gnu::noinline]] void pick(void* target, const void* source, int64_t stride,
@@ -117,7 +123,17 @@ template <class U>
   const auto every = [&]<int Stride>() {
     for (int64_t i = 0; i < count; ++i) to[i] = from[Stride * i];
   };
-  if (stride == 2) return every.template operator()<2>();
+  using V = Full<U>;
+  if (stride == 2 && count >= V::kLanes) {
+    const auto pick_at = [&](int64_t i) {
+      shuffle<every_other_lane<V::kLanes>>(V::load(from + 2 * i),
+                                           V::load(from + 2 * i + V::kLanes - 1))
+          .store(to + i);
+    };
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < count - V::kLanes; i += V::kLanes) pick_at(i);
+    return pick_at(count - V::kLanes);
+  }
   if (stride == 3) return every.template operator()<3>();
   if (stride == 4) return every.template operator()<4>();
   if (stride == -1) return every.template operator()<-1>();

@@ -22,7 +22,9 @@ class OperandReader {
       const bool still = (repeated >> k & 1) != 0;
       next_[k] = static_cast<const std::byte*>(in[k]);
       step_[k] = still ? 0 : V::kLanes * sizeof(T);
-      if constexpr (kIs16BitFloat<T>) {
+      if constexpr (Form.is_constant(k)) {
+        fixed_[k] = Flags::load(in[k]);
+      } else if constexpr (kIs16BitFloat<T>) {
         // A repeated operand is float32 already. Widening zeros and setting its bits needs no
         // branch.
         alignas(kMaxVectorBytes) static constexpr std::byte kZeros[kMaxVectorBytes] = {};
@@ -34,9 +36,11 @@ class OperandReader {
 
   template <class Index>
   OPLOOM_INLINE auto operator()(Index k) const {
-    const std::byte* from = next_[k];
+    [[maybe_unused]] const std::byte* from = next_[k];
     next_[k] += step_[k];
-    if constexpr (kIs16BitFloat<T>) {
+    if constexpr (Form.is_constant(k)) {
+      return math::reinterpret<V>(fixed_[k]);
+    } else if constexpr (kIs16BitFloat<T>) {
       const Flags bits = math::reinterpret<Flags>(load_narrow<T>(from)) | fixed_[k];
       if constexpr (Form.is_mask(k)) {
         return bits != 0;
