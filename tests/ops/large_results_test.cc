@@ -29,7 +29,7 @@ TEST(LargeResults, OfPointwiseOpsAtAnyAlignment) {
   Tensor out = zeros({count + 1}, kInt64, test_device());
   at_every_simd_level([&] {
     expect_elements(add(input, 7), [](int64_t i) { return i + 7; });
-    Tensor shifted = out.slice(0, 1).zero_();
+    Tensor shifted = out.slice(0, 1).fill_(0);
     expect_elements(neg_out(shifted, input), [](int64_t i) { return -i; });
     EXPECT_EQ(out.select(0, 0).item<int64_t>(), 0);
   });
