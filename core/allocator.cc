@@ -11,6 +11,7 @@
 #include <new>
 
 #include "core/fail.h"
+#include "core/poison.h"
 #include "core/profiler_hooks.h"
 #include "oploom/settings.h"
 
@@ -53,7 +54,7 @@ size_t size_class(size_t capacity) {
 
 Block* map_block(size_t capacity) {
   const bool huge = capacity >= kHugePage;
-  const size_t length = capacity + (huge ? kHugePage : 0);
+  const size_t length = capacity + (huge ? kHugePage : 0) + 2 * kRedZoneBytes;
   void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
   auto* block = new (std::nothrow) Block;
@@ -64,7 +65,9 @@ Block* map_block(size_t capacity) {
   block->mapping = mapping;
   block->mapped_bytes = length;
   block->capacity = capacity;
-  block->data = align_up(mapping, huge ? kHugePage : kCacheLine);
+  block->data =
+      align_up(static_cast<std::byte*>(mapping) + kRedZoneBytes, huge ? kHugePage : kCacheLine);
+  poison(mapping, length);
 #ifdef MADV_HUGEPAGE
   if (huge) madvise(block->data, capacity, MADV_HUGEPAGE);
 #endif
@@ -72,6 +75,7 @@ Block* map_block(size_t capacity) {
 }
 
 void unmap_block(Block* block) {
+  unpoison(block->mapping, block->mapped_bytes);
   munmap(block->mapping, block->mapped_bytes);
   delete block;
 }
@@ -102,6 +106,7 @@ class BlockCache {
   }
 
   void release(Block* block) {
+    poison(block->data, block->capacity);
     const std::lock_guard lock(mutex_);
     stats_.live_bytes -= block->capacity;
     if (block->capacity > stats_.cache_limit) return unmap_block(block);
@@ -174,6 +179,7 @@ Storage* allocate_small(size_t bytes) {
   if (memory == nullptr) return nullptr;
   auto* storage = new (memory) Storage;
   storage->data = align_up(storage + 1, kCacheLine);
+  poison(storage + 1, kCacheLine + bytes);
   storage->destroy = [](Storage* self) { std::free(self); };
   return storage;
 }
@@ -192,6 +198,7 @@ detail::StorageRef allocate_host(size_t bytes) {
   Storage* storage = bytes < kSmallestCached ? allocate_small(bytes) : allocate_large(bytes);
   if (storage == nullptr) fail<OutOfMemoryError>("could not allocate {} bytes on cpu", bytes);
   storage->bytes = bytes;
+  unpoison(storage->data, bytes);
   if (is_profiling()) record_allocation(bytes);
   return detail::StorageRef(storage);
 }
