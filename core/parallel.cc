@@ -49,7 +49,8 @@ void set_num_threads(int count) {
 
 void detail::run_in_parallel(int64_t count, int64_t grain, RangeBody body, const void* closure) {
   const int64_t grains = count / grain;
-  const auto threads = static_cast<int>(std::min<int64_t>(get_num_threads(), grains));
+  const int all = get_num_threads();
+  const auto threads = static_cast<int>(std::min<int64_t>(all, grains));
   if (threads == 1 || omp_in_parallel() != 0) return body(closure, 0, count);
   prepare_for_forks();
 
@@ -61,14 +62,16 @@ void detail::run_in_parallel(int64_t count, int64_t grain, RangeBody body, const
   std::atomic<int64_t> taken{0};
   std::atomic<bool> failed{false};
   std::exception_ptr error;
-#pragma omp parallel num_threads(threads)
+  // The team is always whole, since libgomp ends the threads that a smaller one leaves out, and
+  // would start them again for the next large call.
+#pragma omp parallel num_threads(all)
   {
     try {
       // A thread's first piece is fixed, so that repeated calls find their data in its cache.
       const int team = omp_get_num_threads();
       for (int64_t piece = omp_get_thread_num(); piece < pieces; piece = team + taken++) {
         body(closure, start(piece), start(piece + 1));
-        if (pieces == team) break;
+        if (pieces <= team) break;
       }
     } catch (...) {
       if (!failed.exchange(true)) error = std::current_exception();

@@ -1,23 +1,31 @@
 """Every op on more threads: that small calls lose nothing, and that large ones are shared out."""
 
+import os
 import re
 import statistics
+import threading
+import time
 import timeit
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from codegen.schema import read_schema
 
-from ..sweep.cases import Case, Point
+from ..sweep.cases import SIZES, Case, Point
 from ..sweep.discovery import cases_of
 from ..sweep.worker import Worker
 
 SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 SLOWER = 1.1
 MANY_THREADS = 64
-ENOUGH_SHARES = 16
+# With few real cores, waking the threads blurs any count above this.
+ENOUGH_SHARES = 8
+SLOWEST_MEDIUM = 0.03
+# In seconds. In a shorter call, waking a thread would pass for its share.
+SHORTEST_SHARED = 0.001
 
 
 def report_small(rows: re.Pattern[str]) -> list[str]:
@@ -41,15 +49,17 @@ def report_small(rows: re.Pattern[str]) -> list[str]:
 
 
 def report_wide(rows: re.Pattern[str]) -> list[str]:
-    """All threads' CPU time over the busiest one's bounds the gain from as many cores."""
+    """A call's CPU time on one thread, over its largest share on many, bounds the gain."""
+    os.environ["OMP_WAIT_POLICY"] = "passive"  # Spinning would count as work.
     worker = Worker("oploom", MANY_THREADS)
     points = [Point("8M", "dense", inner, "float32") for inner in ("short", "wide")]
     shares = {}
     for case, call in _calls(worker, points, rows):
-        before = _thread_times()
-        call()
-        spent = [time - before.get(thread, 0) for thread, time in _thread_times().items()]
-        shares[str(case)] = sum(spent) / max(*spent, 1)
+        worker.module.set_num_threads(1)
+        whole = min(timeit.repeat(call, timer=time.thread_time, number=1, repeat=2))
+        worker.module.set_num_threads(MANY_THREADS)
+        if whole > SHORTEST_SHARED:
+            shares[str(case)] = whole / min(_largest_share(call, whole) for _ in range(2))
     few = sorted((count, case) for case, count in shares.items() if count < ENOUGH_SHARES)
     return [
         f"On {MANY_THREADS} threads, the median of {len(shares)} calls falls into "
@@ -69,10 +79,17 @@ def _calls(
         for case in cases_of(op, points, worker.first_accepted):
             if not rows.search(str(case)) or case.largest_operand() > case.point.extents()["N"]:
                 continue
-            call = worker.call_for(case)
             with suppress(TypeError):  # The op has no float32.
-                call()
-                yield case, call
+                if case.point.size in SIZES or _is_quick_at_medium(worker, case):
+                    call = worker.call_for(case)
+                    call()
+                    yield case, call
+
+
+def _is_quick_at_medium(worker: Worker, case: Case) -> bool:
+    """Attention over millions of short rows, for one, would take hours."""
+    call = worker.call_for(replace(case, point=replace(case.point, size="medium")))
+    return min(timeit.repeat(call, number=1, repeat=2)) < SLOWEST_MEDIUM
 
 
 def _best_time(worker: Worker, call: Callable[[], Any], threads: int) -> float:
@@ -81,9 +98,17 @@ def _best_time(worker: Worker, call: Callable[[], Any], threads: int) -> float:
     return min(timeit.repeat(call, number=count, repeat=6)) / count
 
 
-def _thread_times() -> dict[str, int]:
-    """Nanoseconds on a core."""
+def _largest_share(call: Callable[[], Any], whole: float) -> float:
+    """The caller's own clock also counts waking the others, so its share is what they left."""
+    before = _other_threads_seconds()
+    call()
+    spent = [now - before.get(thread, 0) for thread, now in _other_threads_seconds().items()]
+    return max(*spent, whole - sum(spent), whole / MANY_THREADS)
+
+
+def _other_threads_seconds() -> dict[str, float]:
     return {
-        task.name: int((task / "schedstat").read_text(encoding="ascii").split()[0])
+        task.name: int((task / "schedstat").read_text(encoding="ascii").split()[0]) / 1e9
         for task in Path("/proc/self/task").iterdir()
+        if task.name != str(threading.get_native_id())
     }

@@ -13,6 +13,7 @@ from pathlib import Path
 from codegen.model import Op
 from codegen.schema import read_schema
 
+from ..peers.digest import Digest
 from ..peers.options import count, new_file, pattern
 from ..peers.report import duration, machine_facts
 from . import worker
@@ -66,9 +67,10 @@ class Sweep:
         for case, mine, other in zip(cases, ours, theirs, strict=True):
             if mine is None or other is None:
                 continue
-            tolerance = TOLERANCES.get(case.point.dtype, 1e-3)
-            pairs = zip(mine[1], other[1], strict=True)
-            agrees = not case.has_stated_values or all(a.matches(b, tolerance) for a, b in pairs)
+            agrees = not case.has_stated_values or _match(case, mine[1], other[1])
+            if not agrees:
+                exact = self.theirs.submit(worker.call, Worker.exact_digests, case).result()
+                agrees = _match(case, mine[1], exact)
             yield Row(str(case), mine[0], other[0], agrees)
 
     def rows(self, op: Op) -> list[Row]:
@@ -91,6 +93,11 @@ class Sweep:
                 times = min(first.oploom, again.oploom), min(first.pytorch, again.pytorch)
                 rows[again.case] = Row(again.case, *times, first.agrees)
         return list(rows.values())
+
+
+def _match(case: Case, ours: list[Digest], theirs: list[Digest]) -> bool:
+    tolerance = TOLERANCES.get(case.point.dtype, 1e-3)
+    return all(a.matches(b, tolerance) for a, b in zip(ours, theirs, strict=True))
 
 
 def main() -> None:

@@ -55,6 +55,18 @@ class Worker:
         wait_until_idle()
         return timings
 
+    def exact_digests(self, case: Case) -> list[Digest]:
+        """The results as computed in float64, for where the library's own have lost digits."""
+        call = self.call_for(case)
+        floats = (self.module.float32, self.module.bfloat16)
+        wide = {
+            name: value.double() if getattr(value, "dtype", None) in floats else value
+            for name, value in call.keywords.items()
+        }
+        pairs = zip(_as_list(call.func(**wide)), _as_list(call()), strict=True)
+        results = [exact.to(own.dtype) for exact, own in pairs]
+        return [self._digest(each) for each in comparable(case.op, call.keywords, results)]
+
     def _time(self, case: Case) -> Timing | None:
         try:
             call = self.call_for(case)

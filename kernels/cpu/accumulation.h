@@ -23,8 +23,11 @@ struct Batch {
 /// As much as fits in a TileBuffer, with long rows and enough of them for the loop's streams.
 inline Batch batch_for_buffer(int64_t lanes, int64_t steps, bool along_rows) {
   const TileShape whole = oriented(along_rows, lanes, steps);
-  const int64_t columns =
-      std::min(whole.columns, kTileElements / std::min<int64_t>(whole.rows, kStreams));
+  // Less a cache line or two, or the rows of a buffer would all fall in the same cache sets.
+  const int64_t longest = whole.rows == 1
+                              ? kTileElements
+                              : kTileElements / std::min<int64_t>(whole.rows, kStreams) - 16;
+  const int64_t columns = std::min(whole.columns, longest);
   const int64_t room = kTileElements / columns;
   const int64_t rows = room < kStreams ? room : room / kStreams * kStreams;
   return along_rows ? Batch{rows, columns} : Batch{columns, rows};

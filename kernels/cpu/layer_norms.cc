@@ -30,10 +30,10 @@ void write_statistic(const Tensor& to, int64_t first, int64_t stride, double* va
               {reinterpret_cast<std::byte*>(values), kFloat64, 0, 1}, 1, count);
 }
 
-/// Means are taken about the first piece's, so that they keep their digits far from zero.
+/// Means are taken about the first piece's origin, so that they keep their digits far from zero.
 template <class OfPiece>
 LineSummary merge_moments(const SplitLines& split, int64_t length, const OfPiece& of_piece) {
-  LineSummary line{std::isfinite(of_piece(0).centre) ? of_piece(0).centre : 0, 0, 0};
+  LineSummary line{of_piece(0).centre, 0, 0};
   const auto mean_of = [&](const auto& term) {
     double total = 0;
     for (int64_t i = 0; i < split.pieces(); ++i) {

@@ -9,6 +9,7 @@
 #include "kernels/cpu/accumulation.h"
 #include "kernels/cpu/drivers.h"
 #include "kernels/cpu/tiling.h"
+#include "kernels/meta/kinds.h"
 #include "kernels/plan/accumulation_plan.h"
 
 namespace oploom::cpu {
@@ -270,9 +271,7 @@ class Reduction {
   int64_t stream_gap_ = 0;
 };
 
-}  // namespace
-
-void run_reduction(Call& call) {
+void reduce(const Call& call) {
   const ReductionLoop* const* loops = loops_of<ReductionLoops>(call.op).by_dtype;
   // A loop for bools gives the same integers as one for int64, and may not need to widen them.
   const bool of_bools = call.common == kInt64 && call.args[0].tensor().dtype() == kBool;
@@ -282,6 +281,39 @@ void run_reduction(Call& call) {
   const ReductionLoop& loop = general.choose ? *general.choose(plan.parameter.value) : general;
   if (plan.input.via == loop.input) plan.input.via = plan.input.dtype;
   Reduction(plan, loop).run();
+}
+
+/// Where the input is expanded along dims that stay, reduces one slice and repeats its results.
+[[gnu::noinline]] void reduce_expanded(const Call& call, DimSet expanded, DimSet reduced) {
+  const Tensor& self = call.args[0].tensor();
+  Dims sizes(self.sizes());
+  for (int64_t d = 0; d < self.dim(); ++d) sizes[d] = has_dim(expanded, d) ? 1 : sizes[d];
+  const Tensor slice = strided_view(self, sizes, self.strides());
+  Arg args[kMaxArguments] = {slice};
+  std::copy_n(call.args + 1, call.op.params.size() - 1, args + 1);
+  Call narrow(call.op, args);
+  narrow.common = call.common;
+  Tensor results[kMaxReducerResults];
+  const Dims kept = reduced_sizes(sizes, reduced, call.outs[0]->dim() == self.dim());
+  for (size_t k = 0; k < call.op.results.size(); ++k) {
+    results[k] = Context(kCPU).temporary(kept, call.outs[k]->dtype());
+    narrow.outs[k] = &results[k];
+  }
+  reduce(narrow);
+  for (size_t k = 0; k < call.op.results.size(); ++k) copy_elements(*call.outs[k], results[k]);
+}
+
+}  // namespace
+
+void run_reduction(Call& call) {
+  const Tensor& self = call.args[0].tensor();
+  if (self.is_contiguous()) return reduce(call);
+  const DimSet reduced = meta::dims_to_reduce(call);
+  DimSet expanded = 0;
+  for (int64_t d = 0; d < self.dim(); ++d) {
+    if (self.strides()[d] == 0 && self.sizes()[d] > 1) expanded |= (DimSet{1} << d) & ~reduced;
+  }
+  expanded == 0 ? reduce(call) : reduce_expanded(call, expanded, reduced);
 }
 
 }  // namespace oploom::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
-// The functions that are left to libraries: SLEEF for an x86 register, and otherwise the C library
-// or CUDA's, one lane at a time.
+// The functions that are left to libraries: SLEEF for an x86 or NEON register, and otherwise the C
+// library or CUDA's, one lane at a time.
 
 #include <cmath>
 
@@ -9,7 +9,11 @@
 
 // SLEEF's header hides its prototypes, so they are declared here. The plain names choose a method
 // by looking at all lanes; those with finz or cinz give a lane the same bits whatever is beside it.
-#if !defined(__x86_64__) || !defined(OPLOOM_VECTOR_BYTES)
+#if !defined(OPLOOM_VECTOR_BYTES)
+#elif defined(__aarch64__)
+#define OPLOOM_SLEEF_FLOAT(name, ulp) Sleef_finz_##name##f4_##ulp##advsimd
+#define OPLOOM_SLEEF_DOUBLE(name, ulp) Sleef_finz_##name##d2_##ulp##advsimd
+#elif !defined(__x86_64__)
 #elif OPLOOM_VECTOR_BYTES == 64
 #define OPLOOM_SLEEF_FLOAT(name, ulp) Sleef_finz_##name##f16_##ulp##avx512f
 #define OPLOOM_SLEEF_DOUBLE(name, ulp) Sleef_finz_##name##d8_##ulp##avx512f

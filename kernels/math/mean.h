@@ -21,6 +21,7 @@ struct Mean {
     shrunk += other.shrunk;
   }
   OPLOOM_INLINE V finish(int64_t count) const {
+    if (in_every_lane(abs(total) < V::highest())) return total / count;
     // Rounding must not carry a finite mean past the largest float.
     const V limit = std::numeric_limits<double>::max() * kShrink;
     const V small = shrunk / count;

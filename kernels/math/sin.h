@@ -18,10 +18,11 @@ struct ShiftedSine {
                                     : mul_add(x, 1 / (kPiHigh + kPiLow), 0.5) + kShifter;
     const V turns = (shifted - kShifter) - 0.5 * Quarters;
     const V r = mul_add(turns, -kPiLow, mul_add(turns, -kPiHigh, x));
-    // The fit is from scripts/fit_polynomials.py.
-    const V sine =
-        r * polynomial(r * r, -0x1.9a4e16fbb529ap-26, 0x1.716f597bf23b5p-19, -0x1.a017d0d4c1d2dp-13,
-                       0x1.11110c2fa9b75p-7, -0x1.5555554707b0dp-3, 1);
+    // The fit is from scripts/fit_polynomials.py. Its terms are paired, to shorten the chain.
+    const V z = r * r;
+    const V sine = r * polynomial(z * z, mul_add(z, -0x1.9a4e16fbb529ap-26, 0x1.716f597bf23b5p-19),
+                                  mul_add(z, -0x1.a017d0d4c1d2dp-13, 0x1.11110c2fa9b75p-7),
+                                  mul_add(z, -0x1.5555554707b0dp-3, 1));
     return reinterpret<V>(bits(sine) ^ (bits(shifted) << 63));
   }
 };

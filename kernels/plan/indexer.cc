@@ -18,6 +18,15 @@ Tensor broadcast_to(const Tensor& tensor, IntList sizes) {
   return strided_view(tensor, sizes, strides);
 }
 
+/// On the CPU, picking much of a transposed tensor along its last dim would miss the cache at every
+/// element. A tiled copy costs less.
+Tensor ready_to_pick(const Context& context, const Tensor& self, int64_t dim, const Tensor& out) {
+  const bool transposed = dim > 0 && dim == self.dim() - 1 && self.strides()[dim - 1] == 1 &&
+                          self.strides()[dim] >= 16 && self.sizes()[dim - 1] >= 16;
+  const bool pays = transposed && context.device().is_cpu() && 2 * out.numel() >= self.numel();
+  return pays ? context.contiguous(self) : self;
+}
+
 }  // namespace
 
 Positions Indexer::checked(const Tensor& base, int64_t dim, const Tensor& index) const {
@@ -46,8 +55,9 @@ Tensor Indexer::constant(Scalar value, ScalarType dtype) const {
 void Indexer::gather(const Tensor& self, int64_t dim, const Tensor& index,
                      const Tensor& out) const {
   dim = wrap_dim(dim, self.dim());
-  const Positions positions = checked(self, dim, index);
-  if (out.numel() > 0) cores_.gather(plan_elements(out, self, dim, positions));
+  const Tensor base = ready_to_pick(context_, self, dim, out);
+  const Positions positions = checked(base, dim, index);
+  if (out.numel() > 0) cores_.gather(plan_elements(out, base, dim, positions));
 }
 
 void Indexer::scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
@@ -71,10 +81,11 @@ void Indexer::scatter_reduce(const Tensor& self, int64_t dim, const Tensor& inde
 void Indexer::index_select(const Tensor& self, int64_t dim, const Tensor& index,
                            const Tensor& out) const {
   dim = wrap_dim(dim, self.dim());
+  const Tensor base = ready_to_pick(context_, self, dim, out);
   // A 0-d index keeps the dim in index_select, and drops it in embedding.
   const Positions positions =
-      checked(self, dim, out.dim() == self.dim() ? at_least_1d(index) : index);
-  if (out.numel() > 0) cores_.gather(plan_slices(out, self, DimSet{1} << dim, positions));
+      checked(base, dim, out.dim() == self.dim() ? at_least_1d(index) : index);
+  if (out.numel() > 0) cores_.gather(plan_slices(out, base, DimSet{1} << dim, positions));
 }
 
 void Indexer::index_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,

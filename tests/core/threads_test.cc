@@ -71,6 +71,17 @@ TEST(ParallelFor, UsesTheThreadsItIsGivenOnlyForEnoughWork) {
   });
 }
 
+TEST(OpenMp, KeepsItsTeamThroughASmallerLoop) {
+  on_threads(4, [] {
+    static thread_local bool has_worked = false;
+    parallel_for(4, 1, [](int64_t, int64_t) { has_worked = true; });
+    parallel_for(2, 1, [](int64_t, int64_t) {});
+    std::atomic<int> kept = 0;
+    parallel_for(4, 1, [&](int64_t, int64_t) { kept += has_worked ? 1 : 0; });
+    EXPECT_EQ(kept, 4);
+  });
+}
+
 TEST(ParallelFor, RethrowsFromAnyThreadAndCarriesOn) {
   on_threads(4, [] {
     const auto fail_last = [](int64_t /*begin*/, int64_t end) {

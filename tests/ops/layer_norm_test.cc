@@ -16,6 +16,19 @@ struct Normalised {
   Expected inverse_deviation;
 };
 
+/// By Kahan's summation, since a long line would use up long double's spare digits.
+template <class Term>
+Real mean_of(size_t count, const Term& term) {
+  Real total = 0;
+  Real excess = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const Real added = term(i) - excess;
+    excess = ((total + added) - total) - added;
+    total += added;
+  }
+  return total / count;
+}
+
 Normalised reference_norm(const Tensor& input, const Tensor& weight, const Tensor& bias,
                           bool centred) {
   const ScalarType dtype = input.dtype();
@@ -33,11 +46,9 @@ Normalised reference_norm(const Tensor& input, const Tensor& weight, const Tenso
   for (const Real* line = x.data(); line < x.data() + x.size(); line += w.size()) {
     // Measured from the first element, so that long double too keeps its digits.
     const Real origin = centred ? line[0] : 0;
-    Real shift = 0;
-    Real variance = 0;
-    for (size_t i = 0; i < w.size() && centred; ++i) shift += (line[i] - origin) / w.size();
-    for (size_t i = 0; i < w.size(); ++i)
-      variance += std::pow(line[i] - origin - shift, 2) / w.size();
+    const Real shift = centred ? mean_of(w.size(), [&](size_t i) { return line[i] - origin; }) : 0;
+    const Real variance =
+        mean_of(w.size(), [&](size_t i) { return std::pow(line[i] - origin - shift, 2); });
     const Real scale = 1 / std::sqrt(variance + kEps);
     add(result.mean, origin + shift, std::abs(origin + shift) + std::sqrt(variance));
     add(result.inverse_deviation, scale, scale);

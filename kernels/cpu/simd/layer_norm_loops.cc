@@ -36,29 +36,33 @@ OPLOOM_INLINE Moments moments_about(double origin, const T* row, int64_t length)
   return {Centred ? mean_of(sums) : 0, mean_of(squares)};
 }
 
+/// An element lies within sqrt(length) deviations of the mean, so moments about it cancel by no
+/// more than float64 can spare for float32. float64 takes a second pass.
+template <class T>
+OPLOOM_INLINE LineSummary summary_of(const LineBlock& block, int64_t number, bool centred) {
+  const T* row = reinterpret_cast<const T*>(block.from) + number * block.from_stride;
+  if (!centred) return {0, 0, moments_about<false>(0, row, block.columns).second};
+  double origin = __builtin_isfinite(row[0]) ? row[0] : 0;
+  Moments moments = moments_about<true>(origin, row, block.columns);
+  if (sizeof(T) == 8 && __builtin_isfinite(moments.first)) {
+    origin += moments.first;
+    moments = moments_about<true>(origin, row, block.columns);
+  }
+  const double variance = moments.second - moments.first * moments.first;
+  return {origin, moments.first, variance < 0 ? 0 : variance};
+}
+
 /// The mean as a T and a remainder, so that subtracting it loses nothing far from zero.
 template <class T>
 struct Centre {
-  T high = 0;
-  T low = 0;
-};
+  T high;
+  T low;
 
-/// Returns the variance. An element lies within sqrt(length) deviations of the mean, so moments
-/// about it cancel by no more than float64 can spare for float32. float64 takes a second pass.
-template <class T>
-OPLOOM_INLINE double find_centre(const T* row, int64_t length, Centre<T>& centre, double& mean) {
-  double origin = __builtin_isfinite(row[0]) ? row[0] : 0;
-  Moments moments = moments_about<true>(origin, row, length);
-  if (sizeof(T) == 8 && __builtin_isfinite(moments.first)) {
-    origin += moments.first;
-    moments = moments_about<true>(origin, row, length);
+  OPLOOM_INLINE static Centre of(const LineSummary& line) {
+    const auto high = static_cast<T>(line.centre + line.residue);
+    return {high, static_cast<T>((line.centre - high) + line.residue)};
   }
-  mean = origin + moments.first;
-  centre.high = static_cast<T>(mean);
-  centre.low = static_cast<T>((origin - centre.high) + moments.first);
-  const double variance = moments.second - moments.first * moments.first;
-  return variance < 0 ? 0 : variance;
-}
+};
 
 template <class T>
 OPLOOM_INLINE void write_row(const LineBlock& block, int64_t row, Centre<T> centre, Full<T> scale,
@@ -88,9 +92,10 @@ template <class T>
     const int64_t end = first + group < block.rows ? first + group : block.rows;
     Centre<T> centres[kMostRows];
     for (int64_t row = first; row < end; ++row) {
-      const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
-      scales[row] = parameters.centred ? find_centre(from, length, centres[row - first], means[row])
-                                       : moments_about<false>(0, from, length).second;
+      const LineSummary line = summary_of<T>(block, row, parameters.centred);
+      centres[row - first] = Centre<T>::of(line);
+      means[row] = line.centre + line.residue;
+      scales[row] = line.spread;
     }
     for (int64_t row = first; row < end; ++row) {
       scales[row] = 1 / __builtin_sqrt(scales[row] + parameters.eps);
@@ -103,25 +108,16 @@ template <class T>
 
 template <class T>
 [[gnu::flatten]] void summarise(const LineBlock& block, bool centred, LineSummary* summaries) {
-  for (int64_t row = 0; row < block.rows; ++row) {
-    const T* from = reinterpret_cast<const T*>(block.from) + row * block.from_stride;
-    Centre<T> centre;
-    double mean = 0;
-    const double variance = centred ? find_centre(from, block.columns, centre, mean)
-                                    : moments_about<false>(0, from, block.columns).second;
-    summaries[row] = {centre.high, __builtin_isfinite(mean) ? centre.low : 0, variance};
-  }
+  for (int64_t row = 0; row < block.rows; ++row)
+    summaries[row] = summary_of<T>(block, row, centred);
 }
 
 template <class T>
 [[gnu::flatten]] void finish(const LineBlock& block, const LineSummary* summaries,
                              const NormParameters& parameters) {
   for (int64_t row = 0; row < block.rows; ++row) {
-    const LineSummary& line = summaries[row];
-    const auto high = static_cast<T>(line.centre + line.residue);
-    const Centre<T> centre{high, static_cast<T>((line.centre - high) + line.residue)};
-    write_row<T>(block, row, centre, 1 / __builtin_sqrt(line.spread + parameters.eps), parameters,
-                 0);
+    const double scale = 1 / __builtin_sqrt(summaries[row].spread + parameters.eps);
+    write_row<T>(block, row, Centre<T>::of(summaries[row]), scale, parameters, 0);
   }
 }
 

@@ -109,7 +109,7 @@ OPLOOM_INLINE void scan_rows_together(States states, const DenseRows& rows,
 }
 
 /// The rows that share a register come from parts of the block far apart (see Note [Streams]),
-/// unless they are so short that neighbours make one stream.
+/// unless they are so short that neighbours make one stream, or so few that they are in the cache.
 template <template <class> class Reducer, class In>
 [[gnu::flatten]] void scan_rows(States states, DenseRows rows, void* const* results,
                                 const int64_t* strides) {
@@ -117,7 +117,7 @@ template <template <class> class Reducer, class In>
   using V = math::Vec<Lane, (Full<Lane>::kLanes < kStreams ? Full<Lane>::kLanes : kStreams)>;
   const ScanOutputs<Reducer, In> outputs(results, strides);
   const int64_t groups = rows.count / V::kLanes;
-  const bool neighbours = rows.length * sizeof(In) <= 64;
+  const bool neighbours = rows.length * sizeof(In) <= 64 || rows.count * rows.length <= 2048;
   for (int64_t group = 0; group < groups; ++group) {
     scan_rows_together<Reducer, V>(states, rows, outputs, neighbours ? group * V::kLanes : group,
                                    neighbours ? 1 : groups);
