@@ -13,7 +13,8 @@ _BATCH_BYTES = 32 << 20
 class Limit:
     def __init__(self, read: int, written: int, threads: int) -> None:
         self._move = ctypes.CDLL(str(LIBRARY)).seconds_to_move
-        self._move.argtypes = [ctypes.c_void_p, ctypes.c_size_t] * 2 + [ctypes.c_int] * 2
+        side = ctypes.c_void_p, ctypes.c_size_t
+        self._move.argtypes = (*side, *side, ctypes.c_int, ctypes.c_int)
         self._move.restype = ctypes.c_double
         self._source, self._target = np.ones(read, np.uint8), np.ones(written, np.uint8)
         self._threads = threads
