@@ -4,6 +4,7 @@ import ctypes
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 LIBRARY = Path(__file__).parents[2] / "build/dev/benchmarks/liboploom_limits.so"
 # Small sizes are repeated until about this much has moved, which hides the start of the threads.
@@ -11,12 +12,12 @@ _BATCH_BYTES = 32 << 20
 
 
 class Limit:
-    def __init__(self, read: int, written: int, threads: int) -> None:
+    def __init__(self, source: NDArray[np.uint8], written: int, threads: int) -> None:
         self._move = ctypes.CDLL(str(LIBRARY)).seconds_to_move
         side = ctypes.c_void_p, ctypes.c_size_t
         self._move.argtypes = (*side, *side, ctypes.c_int, ctypes.c_int)
         self._move.restype = ctypes.c_double
-        self._source, self._target = np.ones(read, np.uint8), np.ones(written, np.uint8)
+        self._source, self._target = source, np.ones(written, np.uint8)
         self._threads = threads
 
     def seconds(self) -> float:

@@ -66,7 +66,8 @@ class Worker:
 
     def time_limit(self) -> float:
         """Seconds to move the bytes of the prepared workload."""
-        self.limit = self.limit or Limit(self.input_bytes, self.output_bytes, self.threads)
+        if self.limit is None:
+            self.limit = Limit(np.ones(self.input_bytes, np.uint8), self.output_bytes, self.threads)
         seconds = self.limit.seconds()
         wait_until_idle()
         return seconds

@@ -3,33 +3,44 @@
 import itertools
 import re
 import timeit
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..peers.digest import Digest
+from ..peers.limit import Limit
 from ..peers.measurement import WrongResultError
 from ..peers.report import duration
 from ..peers.tables import headline
+from ..peers.worker import wait_until_idle
 from ..peers.workload import Array, Inputs, Workload
 
 FACTOR = 10
 
 
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    limit: float
+    scratch_bytes: int  # At the peak, beyond the inputs and the results.
+
+
 def report(rows: re.Pattern[str]) -> list[str]:
     workloads = [workload for workload in headline() if rows.search(workload.name)]
     lines = [
-        "| Workload | Time | At 10x | Growth | Scratch | At 10x |",
-        "|---|--:|--:|--:|--:|--:|",
+        "| Workload | Time | At 10x | Growth | Growth of the limit | Scratch | At 10x |",
+        "|---|--:|--:|--:|--:|--:|--:|",
     ]
     for inputs, sharing in itertools.groupby(workloads, lambda workload: workload.inputs):
         group = list(sharing)
         usual, tenfold = (_measure(group, each) for each in (inputs, _enlarged(inputs)))
-        for workload, (time, scratch), (longer, more) in zip(group, usual, tenfold, strict=True):
-            times = f"{duration(time)} | {duration(longer)} | {longer / time:.1f}x"
-            lines.append(f"| {workload.name} | {times} | {scratch:.1f} MB | {more:.1f} MB |")
+        for workload, one, ten in zip(group, usual, tenfold, strict=True):
+            cells = [duration(one.seconds), duration(ten.seconds)]
+            cells += [f"{ten.seconds / one.seconds:.1f}x", f"{ten.limit / one.limit:.1f}x"]
+            cells += [f"{each.scratch_bytes / 1e6:.1f} MB" for each in (one, ten)]
+            lines.append(f"| {workload.name} | {' | '.join(cells)} |")
     return lines
 
 
@@ -43,8 +54,8 @@ def _enlarged(inputs: Inputs) -> Inputs:
     }
 
 
-def _measure(workloads: list[Workload], inputs: Inputs) -> list[tuple[float, float]]:
-    """Seconds, and the megabytes beyond the inputs and results at the peak."""
+def _measure(workloads: list[Workload], inputs: Inputs) -> list[Cost]:
+    # Here, so that the processes of the other tables do not load them first.
     import torch
 
     import oploom
@@ -62,22 +73,27 @@ def _measure(workloads: list[Workload], inputs: Inputs) -> list[tuple[float, flo
         }
 
     ours, theirs = names_for(oploom), names_for(torch)
-    scratches, times = [], []
+    first = next(iter(arrays.values()))
+    source = (np.concatenate(first, None) if isinstance(first, list) else first).ravel()
+    costs = []
     for workload in workloads:
-        timer = timeit.Timer(workload.code, globals=ours)
-        count = max(1, int(0.01 / timer.timeit(1)))
-        times.append(min(timer.repeat(7, count)) / count)
         oploom.empty_cache()
         before = _reset_peak_memory()
         results = _arrays(eval(workload.code, ours))
-        scratch = _memory("VmHWM") - before - sum(result.nbytes for result in results)
-        scratches.append(max(scratch, 0) / 1e6)
+        written = sum(result.nbytes for result in results)
+        scratch = max(_memory("VmHWM") - before - written, 0)
         expected = _arrays(eval(workload.expression("PyTorch", False), theirs))
-        pairs = zip(results, expected, strict=True)
-        if not all(Digest.of(a).matches(Digest.of(b)) for a, b in pairs):
+        if not all(map(Digest.matches, map(Digest.of, results), map(Digest.of, expected))):
             raise WrongResultError(f"{workload.name}: oploom and PyTorch disagree")
-        del results, expected, pairs
-    return list(zip(times, scratches, strict=True))
+        del results, expected
+        wait_until_idle()
+
+        timer = timeit.Timer(workload.code, globals=ours)
+        count = max(1, int(0.01 / timer.timeit(1)))
+        limit = Limit(source.view(np.uint8), written, oploom.get_num_threads())
+        turns = [(min(timer.repeat(2, count)) / count, limit.seconds()) for _ in range(2)]
+        costs.append(Cost(min(turn[0] for turn in turns), min(turn[1] for turn in turns), scratch))
+    return costs
 
 
 def _arrays(result: Any) -> list[Any]:

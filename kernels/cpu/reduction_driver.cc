@@ -137,7 +137,13 @@ class Reduction {
     parallel_for(grid_.count() * parts, 1, [&](int64_t begin, int64_t end) {
       for (int64_t task = begin; task < end; ++task) {
         grid_.visit(task / parts, task / parts + 1, [&](const int64_t* offsets, TileShape shape) {
-          accumulate(states_of(task), offsets[0], shape, task % parts, parts);
+          // Not in place, where threads would prefetch each other's lines at every step.
+          TileStates own;
+          accumulate(own.get(), offsets[0], shape, task % parts, parts);
+          for (int k = 0; k < loop_.members; ++k) {
+            std::memcpy(states_of(task).data + k * states_of(task).pitch,
+                        own.get().data + k * own.get().pitch, shape.count() * loop_.member_bytes);
+          }
         });
       }
     });

@@ -115,8 +115,14 @@ class Scan {
     const int64_t total = trip_count(nest);
     if (total * steps < 2 * kGrainElements) return even_piece(nest[0].size, kTileElements);
     const int64_t per_thread = ceil_div(total, get_num_threads());
-    if (has_columns(nest))
-      return even_piece(nest[0].size, std::min(kTileElements, round_up(per_thread, 16)));
+    if (has_columns(nest)) {
+      // Threads that share narrower rows prefetch each other's lines, and are slower than one.
+      const int64_t narrowest = kPageBytes / 2 / item_size(plan_.outputs[0].dtype);
+      const int64_t pieces = std::clamp<int64_t>(ceil_div(nest[0].size, per_thread), 1,
+                                                 std::max<int64_t>(nest[0].size / narrowest, 1));
+      return even_piece(nest[0].size,
+                        std::min(kTileElements, round_up(ceil_div(nest[0].size, pieces), 16)));
+    }
     return round_up(std::min({kTileElements, ceil_div(2 * kGrainElements, steps), per_thread}),
                     kStreams);
   }

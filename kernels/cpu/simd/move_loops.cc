@@ -126,6 +126,7 @@ template <class U>
   using V = Full<U>;
   if (stride == 2 && count >= V::kLanes) {
     const auto pick_at = [&](int64_t i) {
+      prefetch(from + 2 * i, kPageBytes / 2);
       shuffle<every_other_lane<V::kLanes>>(V::load(from + 2 * i),
                                            V::load(from + 2 * i + V::kLanes - 1))
           .store(to + i);
