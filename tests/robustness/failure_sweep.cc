@@ -5,6 +5,7 @@
 #include <new>
 
 #include "oploom/error.h"
+#include "oploom/from_memory.h"
 #include "oploom/settings.h"
 #include "tests/robustness/watched_heap.h"
 
@@ -26,6 +27,16 @@ bool finishes(const Trial& trial, int64_t granted, Shortage shortage) {
   return false;
 }
 
+bool can_run_short() {
+  try {
+    const ShortOfMemory short_of_memory(0, Shortage::Brief);
+    tensor({1.0F});
+    return false;
+  } catch (const OutOfMemoryError&) {
+    return true;
+  }
+}
+
 void run_trial(const Trial& trial, int64_t granted, Shortage shortage) {
   trial.set_up();
   empty_cache();
@@ -41,6 +52,7 @@ void run_trial(const Trial& trial, int64_t granted, Shortage shortage) {
 }  // namespace
 
 void fail_each_allocation(const Trial& trial) {
+  ASSERT_TRUE(can_run_short()) << "the allocator is not watched, so nothing would be tested";
   // What lasts for the whole process, such as OpenMP's threads, is made here.
   run_trial(trial, INT64_MAX, Shortage::Brief);
   for (const Shortage shortage : {Shortage::Brief, Shortage::Lasting}) {

@@ -17,4 +17,4 @@ def test_each_call_agrees_with_pytorch_or_raises_a_typed_error() -> None:
     counts = {outcome: int(n) for n, outcome in re.findall(r"(\d+) (\w+)", output.splitlines()[-1])}
     assert counts["faults"] == 0, output
     # So that refusing everything would not pass.
-    assert counts["agreed"] > counts["refused"] > 10 * counts["skipped"]
+    assert counts["agreed"] > counts["refused"] > 10 * (counts["skipped"] + counts["undecided"])

@@ -1,5 +1,7 @@
 // Every plan here also passes the verifier, which runs whenever a plan is made.
 
+#include <algorithm>
+
 #include "tests/runtime/random_graph.h"
 
 namespace oploom::test {
@@ -7,13 +9,15 @@ namespace {
 
 Options random_options(Random& random) {
   const auto mostly = [&] { return random.integer(0, 4) > 0; };
+  // With neither check, the executor takes the path that it takes for users.
+  const bool checked = random.integer(0, 2) > 0;
   return {.fold_constants = mostly(),
           .remove_dead_nodes = mostly(),
           .reuse_buffers = mostly(),
           .fuse_pointwise = mostly(),
           .use_out_variants = random.integer(0, 9) > 0,
-          .check_overlap = true,
-          .poison_dead_buffers = true,
+          .check_overlap = checked,
+          .poison_dead_buffers = checked,
           .cached_plans = 2};
 }
 
@@ -52,6 +56,19 @@ TEST(RandomGraphs, ThoseLargeEnoughToFuseAgreeWithEagerCalls) {
     const int64_t width = std::array{7, 100, 300, 2500}[seed % 4];
     compare_with_eager(seed, width, {9000 / width + 1, 17000 / width});
   }
+}
+
+TEST(RandomGraphs, SomeOfThoseAreFused) {
+  int64_t fused = 0;
+  for (uint64_t seed = 2; seed < 120; seed += 4) {
+    Random random(seed);
+    const RandomGraph source(seed, 300);
+    const runtime::Report report =
+        Module(source.graph())
+            .benchmark(source.make_inputs(random, 17000 / 300), {.warmup_runs = 1, .runs = 1});
+    fused += std::ranges::count_if(report.nodes, &runtime::NodeTime::fused);
+  }
+  EXPECT_GT(fused, 0);
 }
 
 }  // namespace

@@ -47,6 +47,20 @@ TEST_F(ThreadOrder, PointwiseOpsInPlaceAndCat) {
   expect_same_bits([&] { return cat({x, narrow(x, 1, 1, 3), x}, 1); });
 }
 
+TEST_F(ThreadOrder, LayersAndTopk) {
+  for (const int64_t length : {5, 300, 2500}) {
+    const Tensor x = random_tensor(random_, {3, length}, kFloat32);
+    const Tensor ties = random_whole_tensor(random_, {3, length}, kFloat32, 0, 3);
+    expect_same_bits([&] { return softmax(x, 1); });
+    expect_same_bits([&] { return layer_norm(x, {length}); });
+    expect_same_bits([&] { return rms_norm(x, {length}); });
+    expect_same_bits([&] { return std::get<1>(topk(ties, 4)); });
+  }
+  const Tensor query = random_tensor(random_, {1, 2, 5, 16}, kFloat32);
+  const Tensor key = random_tensor(random_, {1, 2, 70, 16}, kFloat32);
+  expect_same_bits([&] { return scaled_dot_product_attention(query, key, key); });
+}
+
 TEST_F(ThreadOrder, SortAndUnique) {
   const Tensor x = random_whole_tensor(random_, {2500, 3}, kFloat32, -4, 4);
   for (const int64_t length : {3, 300, 1500, 2500}) {
