@@ -12,6 +12,9 @@ __global__ void copy_from(int* data, int64_t index) { data[0] = data[index]; }
 __global__ void copy_16_bytes(int* data, int64_t index) {
   *reinterpret_cast<uint4*>(data) = *reinterpret_cast<const uint4*>(data + index);
 }
+__global__ void copy_8_bytes(int* data, int64_t index) {
+  *reinterpret_cast<uint64_t*>(data) = *reinterpret_cast<const uint64_t*>(data + index);
+}
 __global__ void add_one(float* data) { data[threadIdx.x] += 1; }
 
 TEST(MemoryDeathTest, AnOutOfBoundsWriteIsReported) {
@@ -67,7 +70,10 @@ TEST(MemoryDeathTest, AUseAfterFreeIsReported) {
 TEST(MemoryDeathTest, AMisalignedAccessIsReported) {
   const DeviceBuffer<int> data(16);
   EXPECT_EQ(run(copy_16_bytes, 1, 1, data.data(), 4), cudaSuccess);
+  EXPECT_DEATH(run(copy_8_bytes, 1, 1, data.data(), 3), "misaligned access");
+#ifndef __clang__  // Which does not check the copy of a whole struct.
   EXPECT_DEATH(run(copy_16_bytes, 1, 1, data.data(), 6), "misaligned access");
+#endif
 }
 
 TEST(Memory, AReadOfUninitialisedMemoryGivesNaNEvenWhenItIsReused) {
