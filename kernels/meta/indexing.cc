@@ -196,7 +196,7 @@ TensorSpec meta::index_add(const Tensor& self, int64_t dim, const Tensor& index,
 
 TensorSpec meta::index(const Tensor& self, TensorList indices) {
   const std::optional<Dims> sizes = sizes_of_selection(self, indices);
-  TensorSpec spec(sizes.value_or(Dims()), self.dtype());
+  TensorSpec spec(sizes ? IntList(*sizes) : IntList(), self.dtype());
   spec.sized = sizes.has_value();
   return spec;
 }
