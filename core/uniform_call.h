@@ -14,7 +14,7 @@ inline bool is_dense_on_host(const Tensor& tensor) {
 
 /// Does the shape rule's work if the call is such a one, and if a kernel may write straight to
 /// `out` (null in the functional form). Otherwise it returns false, and leaves `call` as it was.
-inline bool prepare_uniform(Call& call, const Tensor* out) {
+[[gnu::always_inline]] inline bool prepare_uniform(Call& call, const Tensor* out) {
   const Op& op = call.op;
   if (op.kind != Kind::Pointwise || op.params[0].role != Role::Operand ||
       !call.args[0].is_tensor()) {

@@ -56,14 +56,17 @@ class Worker:
         return timings
 
     def exact_digests(self, case: Case) -> list[Digest]:
-        """The results as computed in float64, for where the library's own have lost digits."""
+        """In float64 on one thread, for where the library loses digits or lets writes race."""
         call = self.call_for(case)
         floats = (self.module.float32, self.module.bfloat16)
         wide = {
             name: value.double() if getattr(value, "dtype", None) in floats else value
             for name, value in call.keywords.items()
         }
+        threads = self.module.get_num_threads()
+        self.module.set_num_threads(1)
         pairs = zip(_as_list(call.func(**wide)), _as_list(call()), strict=True)
+        self.module.set_num_threads(threads)
         results = [exact.to(own.dtype) for exact, own in pairs]
         return [self._digest(each) for each in comparable(case.op, call.keywords, results)]
 

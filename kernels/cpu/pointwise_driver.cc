@@ -29,8 +29,9 @@ void check_divisor(const PointwisePlan& plan, const PointwiseRun& run) {
 }
 
 /// Runs a small call whose tensors are all dense and of the loop's own dtype, as most are. Making a
-/// plan would take longer than the loop does.
-bool run_without_plan(const Call& call) {
+/// plan would take longer than the loop does. A Word is as wide as an element.
+template <class Word>
+[[gnu::flatten]] bool run_without_plan(const Call& call) {
   const Op& op = call.op;
   const Tensor& out = *call.outs[0];
   const ScalarType dtype = call.common;
@@ -48,11 +49,11 @@ bool run_without_plan(const Call& call) {
     if (arg.is_number()) {
       uint64_t element = 0;
       write_element(&element, dtype, arg.scalar());
-      in.repeat(k++, &element, item_size(dtype));
+      in.repeat(k++, &element, sizeof(Word));
     } else if (arg.is_none() || arg.tensor().dtype() != dtype) {
       return false;
     } else if (const Tensor& tensor = arg.tensor(); tensor.numel() == 1) {
-      in.repeat(k++, tensor.data_ptr(), item_size(dtype));
+      in.repeat(k++, tensor.data_ptr(), sizeof(Word));
     } else if (tensor.numel() == out.numel() && tensor.is_contiguous()) {
       in.arrays[k++] = tensor.data_ptr();
     } else {
@@ -111,7 +112,8 @@ void run_by_tiles(const PointwisePlan& plan, const PointwiseRun& run) {
 }  // namespace
 
 void run_pointwise(Call& call) {
-  if (!run_without_plan(call)) run_with_plan(call);
+  const auto plainly = [&]<class Word>() { return run_without_plan<Word>(call); };
+  if (!visit_width(item_size(call.common), plainly)) run_with_plan(call);
 }
 
 }  // namespace oploom::cpu

@@ -41,6 +41,15 @@ TEST(NumberFormat, KnowsTheLandmarks) {
   EXPECT_EQ(ulp_at(0, kFloat64), 0x1p-1074);
 }
 
+TEST(Cast, OneValueAtTheEdgeOfInt32AmongSmallOnes) {
+  for (const Real edge : {0x1p31L - 1, 0x1p31L, -0x1p31L, -0x1p31L - 1, 0x1p24L + 1, 0x1p32L}) {
+    Reals values(70, -3);
+    values[41] = edge;
+    for (const ScalarType dtype : {kInt64, kFloat32, kFloat64})
+      expect_casts(make_vector(values, dtype));
+  }
+}
+
 TEST(Cast, EveryPairOnTheEdgesOfEveryDType) {
   Reals edges;
   for (const ScalarType dtype : kEveryDType) {

@@ -35,11 +35,17 @@ template <class To, class From>
     }
     if constexpr (kIs16BitFloat<To>) {
       to[i] = convert_stored<To, From>(element).bits;
+    } else if constexpr (std::is_same_v<From, bool>) {
+      // As `element != 0`, which GCC does not vectorise on the way to a float.
+      to[i] = static_cast<Write>((element + 255) >> 8);
     } else {
       to[i] = convert_stored<To, From>(element);
     }
   }
 }
+
+template <class To, class From>
+void cast_elements(void* to, const void* from, int64_t count);
 
 template <class From>
 [[gnu::flatten, gnu::noinline]] void prepare_narrowing(float* to, const void* source,
@@ -54,6 +60,26 @@ template <class From>
   }
 }
 
+/// Below AVX-512, only int32 turns into floats and back a register at a time. Most values fit it.
+template <class To, class From>
+[[gnu::flatten]] bool cast_through_int32(void* to, const void* source, int64_t count) {
+  const auto* from = static_cast<const From*>(source);
+  alignas(kMaxVectorBytes) int32_t middle[kTileElements];
+  Unsigned<sizeof(From)> outside = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    if constexpr (std::is_same_v<From, int64_t>) {
+      outside |= (static_cast<uint64_t>(from[i]) + (uint64_t{1} << 31)) >> 32;
+      middle[i] = static_cast<int32_t>(from[i]);
+    } else {
+      const From inside = from[i] > -0x1p31F && from[i] < 0x1p31F ? from[i] : 0;
+      outside |= inside != from[i] ? 1 : 0;
+      middle[i] = static_cast<int32_t>(inside);
+    }
+  }
+  if (outside == 0) cast_elements<To, int32_t>(to, middle, count);
+  return outside == 0;
+}
+
 /// A 16-bit float comes from and goes to float32, so the other pairs take two steps.
 template <class To, class From>
 void cast_through_float(void* to, const void* from, int64_t count) {
@@ -63,7 +89,22 @@ void cast_through_float(void* to, const void* from, int64_t count) {
   } else {
     cast_directly<float, From>(middle, from, count);
   }
-  cast_directly<To, float>(to, middle, count);
+  cast_elements<To, float>(to, middle, count);
+}
+
+template <class To, class From>
+[[gnu::noinline]] void cast_elements(void* to, const void* from, int64_t count) {
+  constexpr bool kIntegerToFloat = std::is_same_v<From, int64_t> && kIsFloat<To>;
+  constexpr bool kFloatToInteger = std::is_floating_point_v<From> && std::is_same_v<To, int64_t>;
+  if constexpr (kVectorBytes < 64 && (kIntegerToFloat || kFloatToInteger)) {
+    if (cast_through_int32<To, From>(to, from, count)) return;
+  }
+  constexpr bool kHasFloat = std::is_same_v<To, float> || std::is_same_v<From, float>;
+  if constexpr ((kIs16BitFloat<To> || kIs16BitFloat<From>)&&!kHasFloat) {
+    cast_through_float<To, From>(to, from, count);
+  } else {
+    cast_directly<To, From>(to, from, count);
+  }
 }
 
 consteval CastLoops make_cast_loops() {
@@ -72,14 +113,7 @@ consteval CastLoops make_cast_loops() {
     for_each_dtype([&]<class To>() {
       CastLoop& loop =
           loops.from_to[static_cast<int>(dtype_of<From>())][static_cast<int>(dtype_of<To>())];
-      constexpr bool kHasFloat = std::is_same_v<To, float> || std::is_same_v<From, float>;
-      if constexpr (std::is_same_v<To, From>) {
-        loop = nullptr;
-      } else if constexpr ((kIs16BitFloat<To> || kIs16BitFloat<From>)&&!kHasFloat) {
-        loop = cast_through_float<To, From>;
-      } else {
-        loop = cast_directly<To, From>;
-      }
+      if constexpr (!std::is_same_v<To, From>) loop = cast_elements<To, From>;
     });
   });
   return loops;
