@@ -3,6 +3,14 @@
 #include "kernels/cpu/simd/narrow_floats.h"
 #include "kernels/math/functor.h"
 
+// Clang may order an operation's operands differently in each copy of an unrolled loop. Which of
+// two NaNs comes out would then depend on the element's position.
+#ifdef __clang__
+#define OPLOOM_SAME_CODE_EACH_TURN _Pragma("nounroll")
+#else
+#define OPLOOM_SAME_CODE_EACH_TURN
+#endif
+
 namespace oploom::cpu::OPLOOM_LEVEL {
 
 using math::Signature;
@@ -78,14 +86,17 @@ template <class Functor, Signature Form, class T>
       for (int j = 0; j < kChunk; ++j) static_cast<uint8_t*>(out)[i + j] = masks[j] & 1;
     }
   } else if constexpr (kIs16BitFloat<T>) {
+    OPLOOM_SAME_CODE_EACH_TURN
     for (int64_t i = 0; i < count; i += 2 * V::kLanes) {
-      // A loop of two turns, which the compiler unrolls only for a short functor.
+      // A loop of two turns, which GCC unrolls only for a short functor.
       V results[2];
+      OPLOOM_SAME_CODE_EACH_TURN
       for (V& result : results) result = compute();
       store_narrow<T, !math::kNeverRounds<Functor>>(static_cast<T*>(out) + i, results[0],
                                                     results[1]);
     }
   } else {
+    OPLOOM_SAME_CODE_EACH_TURN
     for (int64_t i = 0; i < count; i += V::kLanes) {
       const V result = compute();
       T* to = static_cast<T*>(out) + i;
