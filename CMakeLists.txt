@@ -62,8 +62,9 @@ set_property(GLOBAL PROPERTY OPLOOM_INTERNAL_DIR ${PROJECT_SOURCE_DIR})
 include(cmake/Selection.cmake)
 include(cmake/Sleef.cmake)
 
-# Contraction would let the compiler round the same formula differently from place to place.
-set(math_options -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# A parent project's -ffast-math would remove the checks for NaN and infinity. Contraction would let
+# the compiler round the same formula differently from place to place.
+set(math_options -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
 
 # What code that sees the internal headers is compiled with.
 add_library(oploom_internal INTERFACE)
