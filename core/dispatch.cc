@@ -109,10 +109,9 @@ void run(const Op& op, Form form, const Arg* args, Tensor* const* outs) {
   Call call(op, args);
   if (prepare_uniform(call, form == Form::Functional ? nullptr : outs[0])) {
     if (op.check != nullptr) op.check(call);
-    const Kernel& kernel = kernel_for(op, kCPU);
     call.outs[0] = outs[0];
     if (form == Form::Functional) allocate_result(call, 0, *outs[0], call.specs[0].dtype);
-    if (outs[0]->numel() > 0) kernel.run(call);
+    if (outs[0]->numel() > 0) op.cpu.run(call);
     return;
   }
   const Kernel& kernel = prepare(call, outs[0]);

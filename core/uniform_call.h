@@ -16,6 +16,8 @@ inline bool is_dense_on_host(const Tensor& tensor) {
 /// `out` (null in the functional form). Otherwise it returns false, and leaves `call` as it was.
 [[gnu::always_inline]] inline bool prepare_uniform(Call& call, const Tensor* out) {
   const Op& op = call.op;
+  // An op that a selective build left out has no kernel, and a rule that says so.
+  if (op.cpu.run == nullptr) return false;
   if (op.kind != Kind::Pointwise || op.params[0].role != Role::Operand ||
       !call.args[0].is_tensor()) {
     return false;

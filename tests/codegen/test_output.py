@@ -58,7 +58,10 @@ def test_a_cuda_entry_changes_only_the_cuda_backend_and_the_reference(read: Read
     after = render(outputs(read(entry(dispatch="{CPU: Twice, CUDA: Twice}"))))
     shard, *others = sorted(path for path in after if after[path] != before[path])
     assert others == ["cuda/table.cc", "docs/ops.md"]
-    assert "pointwise_kernels<math::Twice, Signature{1, 0b0, false}, kAllDTypes>()" in after[shard]
+    assert (
+        "pointwise_kernels<math::Twice, Signature{1, 0b0, false, 0b0}, kAllDTypes>()"
+        in after[shard]
+    )
 
 
 def test_forms(read: Read) -> None:
@@ -109,7 +112,7 @@ def test_loops_cover_the_dtypes_after_promotion(
     read: Read, keys: dict[str, str], expected: str
 ) -> None:
     text = "".join(render(outputs(read(entry(POINTWISE | keys)))).values())
-    assert f"pointwise_loops<math::Twice, Signature{{1, 0b0, false}}, {expected}>()" in text
+    assert f"pointwise_loops<math::Twice, Signature{{1, 0b0, false, 0b0}}, {expected}>()" in text
 
 
 def test_the_reference_has_each_fact_and_the_doc_as_text(read: Read) -> None:
