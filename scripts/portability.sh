@@ -36,6 +36,10 @@ unpack() {
 
 run_tests() { ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(nproc)" "${@:2}"; }
 
+# qemu 7.2 fails an assertion of its own when a program forks beside a running thread, and the child
+# starts threads.
+run_under_qemu() { GTEST_FILTER=-Fork.AChildWorksThoughAnotherThreadWasBusy run_tests "$@"; }
+
 check_clang() {
   need_packages clang-22
   local root=$PWD/build/clang-openmp
@@ -52,7 +56,7 @@ check_x86_64() {
   need_packages qemu-user
   cmake --preset nehalem --log-level=WARNING
   build_in build/nehalem all
-  OPLOOM_QEMU=qemu-x86_64 QEMU_CPU=Nehalem run_tests build/nehalem "$@"
+  OPLOOM_QEMU=qemu-x86_64 QEMU_CPU=Nehalem run_under_qemu build/nehalem "$@"
 }
 
 # Each file of generated loops must compute on whole registers, and SLEEF's must be called.
@@ -76,7 +80,7 @@ check_aarch64() {
   build_in build/aarch64 all
   check_neon
   OPLOOM_QEMU=qemu-aarch64 QEMU_CPU=cortex-a72 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \
-    QEMU_SET_ENV=LD_LIBRARY_PATH=$root/usr/lib/aarch64-linux-gnu run_tests build/aarch64 "$@"
+    QEMU_SET_ENV=LD_LIBRARY_PATH=$root/usr/lib/aarch64-linux-gnu run_under_qemu build/aarch64 "$@"
 }
 
 case ${1:-} in
