@@ -29,7 +29,7 @@ class OPLOOM_API Context {
   explicit Context(const Call& call);
 
   Device device() const { return device_; }
-  /// What the entry's `pack` function made of a graph's constant. Undefined in other calls.
+  /// What the entry's `prepack` function made of a graph's constant. Undefined in other calls.
   const Tensor& packed() const;
 
   template <class T>

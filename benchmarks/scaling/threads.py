@@ -15,10 +15,9 @@ from typing import Any
 from codegen.schema import read_schema
 
 from ..sweep.cases import SIZES, Case, Point
-from ..sweep.discovery import cases_of
+from ..sweep.discovery import SCHEMA, cases_of
 from ..sweep.worker import Worker
 
-SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 SLOWER = 1.1
 MANY_THREADS = 64
 # With few real cores, waking the threads blurs any count above this.

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 
 from codegen.model import Op
 from codegen.schema import read_schema
@@ -18,11 +17,10 @@ from ..peers.options import count, new_file, pattern
 from ..peers.report import duration, machine_facts
 from . import worker
 from .cases import SIZES, Case, points
-from .discovery import cases_of
+from .discovery import SCHEMA, cases_of
 from .recipes import Recipe
 from .worker import Worker
 
-SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 TARGET = 0.9
 RETRIES = 3
 # A case that takes PyTorch longer than this at the medium size is not run at the large one.

@@ -1,11 +1,14 @@
 """The calls of an op that a library accepts."""
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from codegen.model import Op
 
 from .cases import Case, Point
 from .recipes import Recipe, variants
+
+SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 
 FirstAccepted = Callable[[Case, list[Recipe]], Recipe | None]
 

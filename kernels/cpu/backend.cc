@@ -15,7 +15,7 @@ namespace {
 void transpose_past_caches(const Operand& to, const Operand& from, const LoopNest& nest) {
   const int64_t width = item_size(to.dtype);
   const cpu::TileGrid grid = cpu::elementwise_tiles(nest, 2, width >= 4 ? 64 : 32);
-  parallel_for(grid.count(), grain_for(grid.shape().count()), [&](int64_t begin, int64_t end) {
+  grid.share_out(1, [&](int64_t begin, int64_t end) {
     grid.visit(begin, end, [&](const int64_t* offsets, cpu::TileShape shape) {
       const cpu::Tile target = grid.tile(to, 0, offsets);
       const cpu::Tile source = grid.tile(from, 1, offsets);

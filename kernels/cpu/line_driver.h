@@ -19,7 +19,6 @@ template <class Loop>
 void for_each_line_block(const Context& context, const LinePlan& plan, bool upright,
                          const Loop& loop) {
   constexpr int64_t kBlockElements = 4096;
-  constexpr int64_t kLinesPerCacheLine = 16;
   const ScalarType dtype = compute_dtype(plan.out.dtype);
   const LoopDim& inner = plan.lines[0];
   const bool dense = plan.input.column_stride == 1 && plan.out.column_stride == 1;

@@ -8,6 +8,9 @@
 
 namespace oploom::cpu {
 
+/// How many lines of float32 share each cache line, where lines interleave.
+inline constexpr int64_t kLinesPerCacheLine = 16;
+
 /// Working memory for one thread: on the stack while that is enough, then from the context.
 class Room {
  public:

@@ -43,12 +43,7 @@ LoopNest unmerged_loops(const Call& call) {
 /// Joins the neighbouring loops that every operand of every link walks as one.
 void merge_in_step(std::vector<LoopNest>& nests) {
   for (size_t d = nests[0].size() - 1; d > 0; --d) {
-    const auto joins = [d](const LoopNest& nest) {
-      for (int k = 0; k < kMaxStrided; ++k) {
-        if (nest[d].stride[k] != nest[d - 1].stride[k] * nest[d - 1].size) return false;
-      }
-      return true;
-    };
+    const auto joins = [d](const LoopNest& nest) { return continues(nest[d], nest[d - 1]); };
     if (!std::ranges::all_of(nests, joins)) continue;
     for (LoopNest& nest : nests) {
       nest[d - 1].size *= nest[d].size;

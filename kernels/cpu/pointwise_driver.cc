@@ -76,7 +76,7 @@ void run_by_rows(const PointwisePlan& plan, const PointwiseRun& run, bool direct
   const LoopDim& column = plan.nest[0];
   const TileGrid grid(plan.nest, {ceil_div(kDirectTile, column.size), kDirectTile});
   const bool bypass = should_bypass_caches(plan);
-  parallel_for(grid.count(), grain_for(grid.shape().count()), [&](int64_t begin, int64_t end) {
+  grid.share_out(1, [&](int64_t begin, int64_t end) {
     grid.visit(begin, end, [&](const int64_t* offsets, TileShape shape) {
       direct ? run.run_direct(offsets, grid.row(), column, shape, bypass)
              : run.run_with_readers(offsets, grid.row(), column, shape, bypass);
@@ -87,7 +87,7 @@ void run_by_rows(const PointwisePlan& plan, const PointwiseRun& run, bool direct
 
 void run_by_tiles(const PointwisePlan& plan, const PointwiseRun& run) {
   const TileGrid grid = elementwise_tiles(plan.nest, plan.count);
-  parallel_for(grid.count(), grain_for(grid.shape().count()), [&](int64_t begin, int64_t end) {
+  grid.share_out(1, [&](int64_t begin, int64_t end) {
     PointwiseRun::Buffers buffers;
     grid.visit(begin, end, [&](const int64_t* offsets, TileShape shape) {
       run(offsets, grid.row(), grid.column(), shape, buffers);

@@ -54,7 +54,6 @@ class SplitLines {
   }
 
  private:
-  static constexpr int64_t kLinesPerCacheLine = 16;
   static constexpr int64_t kPieceElements = 8192;
   static constexpr int64_t kLongGroup = int64_t{1} << 18;
   static constexpr int64_t kEnoughTasks = 64;

@@ -78,11 +78,16 @@ class TileGrid {
     }
   }
 
-  /// Visits every tile, on several threads if each element stands for `weight` of work.
+  /// Calls `share(begin, end)` on ranges of tiles, on several threads if each element stands for
+  /// `weight` of work.
+  template <class Share>
+  void share_out(int64_t weight, const Share& share) const {
+    parallel_for(count(), grain_for(shape_.count() * weight), share);
+  }
+
   template <class Visit>
   void visit_in_parallel(int64_t weight, const Visit& each) const {
-    parallel_for(count(), grain_for(shape_.count() * weight),
-                 [&](int64_t begin, int64_t end) { visit(begin, end, each); });
+    share_out(weight, [&](int64_t begin, int64_t end) { visit(begin, end, each); });
   }
 
  private:

@@ -22,11 +22,7 @@ void merge_loops(LoopNest& nest) {
   size_t kept = 0;
   for (const LoopDim& loop : nest) {
     if (loop.size == 1) continue;
-    bool joins = kept > 0;
-    for (int k = 0; joins && k < kMaxStrided; ++k) {
-      joins = loop.stride[k] == nest[kept - 1].stride[k] * nest[kept - 1].size;
-    }
-    if (joins) {
+    if (kept > 0 && continues(loop, nest[kept - 1])) {
       nest[kept - 1].size *= loop.size;
     } else {
       nest[kept++] = loop;

@@ -23,6 +23,14 @@ using LoopNest = SmallVector<LoopDim, 8>;
 /// Puts the loops in the order in which `operand` lies in memory; those where it stands still last.
 OPLOOM_API void sort_loops(LoopNest& nest, int operand);
 
+/// Whether every operand walks `outer` as a continuation of `inner`.
+inline bool continues(const LoopDim& outer, const LoopDim& inner) {
+  for (int k = 0; k < kMaxStrided; ++k) {
+    if (outer.stride[k] != inner.stride[k] * inner.size) return false;
+  }
+  return true;
+}
+
 /// Drops loops of size 1, and joins neighbours that every operand walks as one. One loop remains.
 OPLOOM_API void merge_loops(LoopNest& nest);
 

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/index_loops.h"
 #include "kernels/cpu/simd/narrow_doubles.h"
+#include "kernels/cpu/simd/narrow_floats.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
@@ -26,9 +27,7 @@ OPLOOM_INLINE V load_doubles(const T* from, int64_t stride) {
     return math::cast<double>(math::Like<T, V>::load(from));
 #ifdef __AVX2__
   } else if constexpr (Dense && V::kLanes == 4) {
-    const __m128i narrow = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from));
-    if constexpr (std::is_same_v<T, Half>) return V::of(_mm256_cvtps_pd(_mm_cvtph_ps(narrow)));
-    return V::of(_mm256_cvtps_pd((__m128)_mm_unpacklo_epi16(_mm_setzero_si128(), narrow)));
+    return V::of(_mm256_cvtps_pd(load_narrow<T, 4>(from).raw));
 #endif
   } else {
     using Lane = std::conditional_t<kIs16BitFloat<T>, float, T>;
