@@ -33,7 +33,7 @@ struct Instruction {
   /// It gives a list, whose items are its results.
   bool unpacks = false;
   const Node* node = nullptr;
-  /// What the op's `pack` function made of a constant argument.
+  /// What the op's `prepack` function made of a constant argument.
   Tensor packed = {};
 
   /// Whether the planner can work out its results with no element at hand.
