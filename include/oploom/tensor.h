@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "oploom/array_ref.h"
@@ -33,6 +34,23 @@ class OPLOOM_API Tensor {
  public:
   /// An undefined tensor. As an `out` argument it receives the result; as an input it is refused.
   Tensor() {}  // NOLINT(modernize-use-equals-default): see SmallVector().
+  Tensor(const Tensor& other) = default;
+  /// Leaves `other` undefined.
+  Tensor(Tensor&& other) noexcept { *this = std::move(other); }
+  /// If this throws, the tensor is as it was.
+  Tensor& operator=(const Tensor& other) { return *this = Tensor(other); }
+  Tensor& operator=(Tensor&& other) noexcept {
+    data_ = std::exchange(other.data_, nullptr);
+    numel_ = std::exchange(other.numel_, 0);
+    dtype_ = std::exchange(other.dtype_, kFloat32);
+    device_ = std::exchange(other.device_, kCPU);
+    contiguous_ = std::exchange(other.contiguous_, true);
+    sizes_ = std::move(other.sizes_);
+    strides_ = std::move(other.strides_);
+    storage_ = std::move(other.storage_);
+    return *this;
+  }
+  ~Tensor() = default;
 
   bool defined() const { return storage_.get() != nullptr; }
   int64_t dim() const { return static_cast<int64_t>(sizes_.size()); }

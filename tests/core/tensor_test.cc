@@ -36,6 +36,25 @@ TEST(Tensor, AnUndefinedOneIsRefusedEverywhere) {
   EXPECT_REFUSED(none.to_vector<int>(), ValueError, "undefined");
 }
 
+// NOLINTBEGIN(bugprone-use-after-move)
+TEST(Tensor, AMoveLeavesNothingOfTheOldOneBehind) {
+  const auto expect_undefined = [](const Tensor& left) {
+    EXPECT_FALSE(left.defined());
+    EXPECT_EQ(left.numel(), 0);
+    EXPECT_EQ(left.dim(), 0);
+    EXPECT_EQ(left.data_ptr(), nullptr);
+    EXPECT_EQ(left.dtype(), Tensor().dtype());
+    EXPECT_TRUE(left.is_contiguous());
+  };
+  Tensor first = tensor<int16_t>({1, 2, 3, 4}, {2, 2}).transpose(0, 1);
+  Tensor second = std::move(first);
+  expect_undefined(first);
+  first = std::move(second);
+  expect_undefined(second);
+  EXPECT_EQ(values_of(first), (Reals{1, 3, 2, 4}));
+}
+// NOLINTEND(bugprone-use-after-move)
+
 TEST(Tensor, CopiesShareElementsAndToCopiesOnlyWhenItMust) {
   const Tensor x = tensor({1.0F, 2.0F});
   Tensor alias = x;

@@ -118,6 +118,24 @@ TEST_P(OpAllocations, MayFail) {
   });
 }
 
+TEST(TensorAssignment, MayFail) {
+  const Tensor of_ten_dims = call("zeros", {std::vector<int64_t>(10, 2)})[0];
+  Tensor target;
+  Trial trial;
+  trial.set_up = [&] { target = tensor<int16_t>({7, 8}); };
+  trial.act = [&] {
+    try {
+      target = of_ten_dims;
+    } catch (const std::bad_alloc&) {  // Which only ops turn into their own error.
+      throw OutOfMemoryError("");
+    }
+  };
+  trial.expect_done = [&] { EXPECT_TRUE(same_bytes(target, of_ten_dims)); };
+  trial.expect_nothing_changed = [&] { EXPECT_TRUE(same_bytes(target, tensor<int16_t>({7, 8}))); };
+  trial.tear_down = [&] { target = Tensor(); };
+  fail_each_allocation(trial);
+}
+
 std::string test_name(const testing::TestParamInfo<size_t>& info) {
   std::string name = all_cases()[info.param].name;
   std::ranges::replace(name, '.', '_');

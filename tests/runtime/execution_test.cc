@@ -30,6 +30,28 @@ TEST(AnyDeviceRun, ShapesMayChangeAndEarlierOutputsStayValid) {
   EXPECT_EQ(first.device(), test_device());
 }
 
+TEST(AnyDeviceRun, AnOutputThatWasMovedAwayIsFilledAgain) {
+  const Module module(running_total());
+  // Large enough for the next run to get the same block from the cache.
+  const Tensor x = floats(Reals(100'000, 0));
+  Tensors outputs;
+  for (int round = 0; round < 3; ++round) {
+    module.run(x, outputs);
+    const Tensor taken = std::move(outputs[0]);
+    ASSERT_TRUE(taken.defined()) << round;
+    EXPECT_EQ(values_of(taken).back(), 200'000);
+  }
+}
+
+TEST(AnyDeviceRun, AModuleStillRunsAfterAMove) {
+  Module module(running_total());
+  // NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg)
+  const Module other = std::move(module);
+  EXPECT_TRUE(same_values(module.run(floats({1}))[0], floats({4})));
+  // NOLINTEND(bugprone-use-after-move, performance-move-const-arg)
+  EXPECT_TRUE(same_values(other.run(floats({1}))[0], floats({4})));
+}
+
 TEST(AnyDeviceRun, InputsMayHaveAnyLayoutAndBeReadOnly) {
   const Module module(running_total());
   for (const Layout layout : kEveryLayout) {

@@ -45,6 +45,10 @@ class OPLOOM_API Module {
   /// Throws a ValueError that lists every problem. The constants' memory is shared with the caller,
   /// who must not change it afterwards.
   explicit Module(Graph graph, Options options = {});
+  /// A move copies too, so that no Module is ever left without a graph.
+  Module(const Module& other) = default;
+  Module& operator=(const Module& other) = default;
+  ~Module() = default;
 
   /// As it was given, before optimisation.
   const Graph& graph() const;
