@@ -41,6 +41,9 @@ struct Allocation {
   size_t page_bytes;
   size_t bytes;
   int device;
+  /// Without keys: the list of those that the current DeviceAccess has opened.
+  mutable bool is_open = false;
+  mutable const Allocation* opened_before = nullptr;
 
   std::byte* end() const { return pages + page_bytes; }
   std::byte* data() const { return end() - round_up(bytes, kAlignment); }
@@ -53,8 +56,8 @@ void on_signal(int signal, siginfo_t* info, void*);
 
 struct Memory {
   Memory() {
-    // A protection key opens memory to one thread with no system call. Without keys, every launch
-    // pays for an mprotect of each allocation.
+    // A protection key opens memory to one thread with no system call. Without keys, an allocation
+    // is opened when it is first touched, since a launch uses few of those that are alive.
     has_keys = std::getenv("OPLOOM_EMULATOR_NO_KEYS") == nullptr;
     for (int& key : keys) {
       has_keys = has_keys && (key = pkey_alloc(0, PKEY_DISABLE_ACCESS)) >= 0;
@@ -75,13 +78,17 @@ struct Memory {
   std::array<size_t, kDeviceCount> in_use{};
   bool has_keys;
   std::array<int, kDeviceCount> keys{};
+  const Allocation* last_opened = nullptr;
   struct sigaction former_segv = {};
   struct sigaction former_ill = {};
 };
 
 // Never destroyed, since static tensors may be freed after it would be.
 Memory& memory = *new Memory;
-thread_local bool has_access = false;
+/// The device whose memory this thread may touch, kEveryDevice, or kHost for none.
+thread_local int accessible = kHost;
+
+bool may_touch(int device) { return accessible == kEveryDevice || accessible == device; }
 
 const Allocation* find_live(const std::byte* address) {
   const auto found = memory.live.upper_bound(address);
@@ -94,21 +101,36 @@ void refuse_if_freed(const std::byte* address) {
   }
 }
 
+void protect(const Allocation& allocation, int protection) {
+  const int key = memory.has_keys ? memory.keys[allocation.device] : -1;
+  if (pkey_mprotect(allocation.pages, allocation.page_bytes, protection, key) != 0) {
+    fault("cannot protect device memory; are too many allocations alive?");
+  }
+}
+
+void open_without_keys(const Allocation& allocation) {
+  if (memory.has_keys || std::exchange(allocation.is_open, true)) return;
+  protect(allocation, kReadWrite);
+  allocation.opened_before = std::exchange(memory.last_opened, &allocation);
+}
+
 void on_signal(int signal, siginfo_t* info, void*) {
   const auto* address = static_cast<const std::byte*>(info->si_addr);
   if (signal == SIGILL) {
     // Kernels are compiled to trap on these.
     if (in_kernel()) fault("misaligned access");
   } else if (const Allocation* allocation = find_live(address)) {
-    if (!has_access) fault("host code touched device memory");
+    if (accessible == kHost) fault("host code touched device memory");
     if (address >= allocation->pages && address < allocation->end()) {
+      if (!memory.has_keys && may_touch(allocation->device)) return open_without_keys(*allocation);
       fault("access to the memory of device %d from another device", allocation->device);
     }
     fault("out-of-bounds access at byte %td of an allocation of %zu", address - allocation->data(),
           allocation->bytes);
   } else {
     refuse_if_freed(address);
-    if (has_access) fault("out-of-bounds access at %p, far from any allocation", info->si_addr);
+    if (accessible != kHost)
+      fault("out-of-bounds access at %p, far from any allocation", info->si_addr);
   }
   // Not ours: the instruction runs again under the former handler.
   sigaction(signal, signal == SIGILL ? &memory.former_ill : &memory.former_segv, nullptr);
@@ -124,13 +146,6 @@ void check_zones(const Allocation& allocation, const std::byte* from) {
   }
 }
 
-void protect(const Allocation& allocation, int protection) {
-  const int key = memory.has_keys ? memory.keys[allocation.device] : -1;
-  if (pkey_mprotect(allocation.pages, allocation.page_bytes, protection, key) != 0) {
-    fault("cannot protect device memory; are too many allocations alive?");
-  }
-}
-
 void set_access(const Allocation& allocation, bool open) {
   if (memory.has_keys) {
     pkey_set(memory.keys[allocation.device], open ? 0 : PKEY_DISABLE_ACCESS);
@@ -139,17 +154,10 @@ void set_access(const Allocation& allocation, bool open) {
   }
 }
 
-void set_access(int device, bool open) {
-  has_access = open;
-  const auto wanted = [&](int other) { return device == kEveryDevice || device == other; };
-  if (memory.has_keys) {
-    for (int i = 0; i < kDeviceCount; ++i) {
-      if (wanted(i)) pkey_set(memory.keys[i], open ? 0 : PKEY_DISABLE_ACCESS);
-    }
-  } else {
-    for (const auto& [end, allocation] : memory.live) {
-      if (wanted(allocation.device)) set_access(allocation, open);
-    }
+void set_accessible(int device) {
+  accessible = device;
+  for (int i = 0; i < kDeviceCount && memory.has_keys; ++i) {
+    pkey_set(memory.keys[i], may_touch(i) ? 0 : PKEY_DISABLE_ACCESS);
   }
 }
 
@@ -164,7 +172,11 @@ std::byte* obtain_pages(size_t bytes) {
   }
   void* mapping = mmap(nullptr, bytes + 2 * kPage, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return mapping == MAP_FAILED ? nullptr : static_cast<std::byte*>(mapping) + kPage;
+  if (mapping == MAP_FAILED) return nullptr;
+  std::byte* pages = static_cast<std::byte*>(mapping) + kPage;
+  // Any flag that the guards lack saves Linux from joining and splitting them at each mprotect.
+  madvise(pages, bytes, MADV_DONTDUMP);
+  return pages;
 }
 
 void retire(const Allocation& allocation) {
@@ -241,12 +253,28 @@ int owner_of(const void* address, size_t bytes) {
   return allocation->device;
 }
 
-DeviceAccess::DeviceAccess(int device) : device_(device) { set_access(device_, true); }
-DeviceAccess::~DeviceAccess() { set_access(device_, false); }
+DeviceAccess::DeviceAccess(int device, std::initializer_list<const void*> needed) {
+  set_accessible(device);
+  for (const void* address : needed) {
+    const Allocation* allocation = find_live(static_cast<const std::byte*>(address));
+    if (allocation != nullptr) open_without_keys(*allocation);
+  }
+}
+
+DeviceAccess::~DeviceAccess() {
+  set_accessible(kHost);
+  while (const Allocation* allocation = memory.last_opened) {
+    protect(*allocation, PROT_NONE);
+    allocation->is_open = false;
+    memory.last_opened = allocation->opened_before;
+  }
+}
 
 void check_red_zones(int device) {
   for (const auto& [end, allocation] : memory.live) {
-    if (allocation.device == device) check_zones(allocation, allocation.data() - kAlignment);
+    if (allocation.device == device && (memory.has_keys || allocation.is_open)) {
+      check_zones(allocation, allocation.data() - kAlignment);
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 // 256 bytes, and a guard page. Callers hold the Lock.
 
 #include <cstddef>
+#include <initializer_list>
 
 namespace emulator {
 
@@ -21,13 +22,11 @@ int owner_of(const void* address, size_t bytes);
 /// While this lives, the calling thread may touch the memory of `device`.
 class DeviceAccess {
  public:
-  explicit DeviceAccess(int device);
+  /// Naming addresses that will be touched only saves time.
+  explicit DeviceAccess(int device, std::initializer_list<const void*> needed = {});
   ~DeviceAccess();
   DeviceAccess(const DeviceAccess&) = delete;
   DeviceAccess& operator=(const DeviceAccess&) = delete;
-
- private:
-  int device_;
 };
 
 /// Faults if anything wrote just outside an allocation. Needs DeviceAccess.

@@ -114,7 +114,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   note_transfer(stream);
   // A copy to pageable memory returns only when it is done.
   if (destination == kHost) note_host_wait();
-  const DeviceAccess access(kEveryDevice);
+  const DeviceAccess access(kEveryDevice, {to, from});
   std::memcpy(to, from, bytes);
   return cudaSuccess;
 }
@@ -134,7 +134,7 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stre
   const int device = owner_of(to, bytes);
   if (device == kHost) return refuse(cudaErrorInvalidValue);
   note_transfer(stream);
-  const DeviceAccess access(device);
+  const DeviceAccess access(device, {to});
   std::memset(to, value, bytes);
   return cudaSuccess;
 }
