@@ -11,11 +11,19 @@ target_link_libraries(oploom_test_support
   PUBLIC oploom::oploom oploom_internal GTest::gtest Threads::Threads
   PRIVATE yaml-cpp::yaml-cpp)
 
+# The tests get only the stack that docs/guarantees.md asks for, and so do the threads they start.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(test_launcher ${CMAKE_CROSSCOMPILING_EMULATOR})
+elseif(NOT OPLOOM_SANITIZER)
+  math(EXPR stack_bytes "384 * 1024")
+  set(test_launcher prlimit --stack=${stack_bytes})
+endif()
+
 function(oploom_add_test name)
   add_executable(${name} ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE oploom_test_support)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  add_test(NAME ${name} COMMAND ${test_launcher} $<TARGET_FILE:${name}> --gtest_brief=1)
   # The tests run more threads than there may be cores, where spinning workers would crawl.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
