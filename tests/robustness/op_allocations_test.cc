@@ -5,6 +5,7 @@
 
 #include "core/boxed_call.h"
 #include "core/dispatch.h"
+#include "oploom/from_memory.h"
 #include "tests/op_checks/samples.h"
 #include "tests/robustness/failure_sweep.h"
 
