@@ -142,7 +142,14 @@ struct Vec {
   OPLOOM_INLINE friend Mask operator>=(Vec a, Vec b) { return Mask::of(a.raw >= b.raw); }
 
   /// `a` where the mask is set, else `b`. One of the two may be a number.
-  OPLOOM_INLINE friend Vec select(Mask mask, Vec a, Vec b) { return of(mask.raw ? a.raw : b.raw); }
+  OPLOOM_INLINE friend Vec select(Mask mask, Vec a, Vec b) {
+#if defined(__clang__) && defined(__AVX512F__)
+    // Clang 22 may join this and the bit logic before it into a masked vpternlog with the wrong
+    // truth table (LLVM issue 157929), so it must not see how the operands were made.
+    if constexpr (sizeof(Raw) >= 16 && sizeof(Raw) <= 64) asm("" : "+v"(a.raw), "+v"(b.raw));
+#endif
+    return of(mask.raw ? a.raw : b.raw);
+  }
 
  private:
   using Limits = std::numeric_limits<T>;
