@@ -68,9 +68,21 @@ def test_the_commands_run(prefix, user_build, tmp_path):
     assert (tmp_path / "mine/ops.yaml").exists()
 
 
+def refers_to(folder, text):
+    # Only at the start of a path, since a checkout at /oploom is also the end of share/oploom.
+    return re.search(rf"(?:(?<![\w.}}])|(?<=-[IL])){re.escape(str(folder))}", text) is not None
+
+
+def test_a_reference_is_told_from_the_end_of_a_path():
+    for text in ("/oploom", '"/oploom/core"', "a;/oploom", "$<1:/oploom>", "-I/oploom/include"):
+        assert refers_to("/oploom", text), text
+    for text in ("share/oploom", "$ORIGIN/../oploom", "${DIR}/oploomTargets.cmake"):
+        assert not refers_to("/oploom", text), text
+
+
 def test_nothing_refers_to_the_checkout(prefix):
     texts = [*prefix.rglob("*.cmake"), prefix / "bin/oploom-gen"]
-    assert [path for path in texts if str(REPOSITORY) in path.read_text()] == []
+    assert [path for path in texts if refers_to(REPOSITORY, path.read_text())] == []
     binaries = [*prefix.glob("lib*/**/*.so"), prefix / "bin/oploom-run"]
     paths = re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "-d", *binaries, cwd="/"))
     assert all(path.startswith("$ORIGIN") for path in paths)
