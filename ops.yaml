@@ -10,6 +10,8 @@
   operator: "+"
   variants: [out, inplace, method]
   dispatch: Add
+  serves: add_gradients
+  derivatives: {self: grad, other: grad * alpha}
   examples:
     - {self: [1, 2, 3], other: [10, 20, 30], result: [11, 22, 33]}
     - {self: [[1.0], [2.0]], other: [0.5, 1.5], alpha: 2, result: [[2.0, 4.0], [3.0, 5.0]]}
@@ -30,6 +32,7 @@
   operator: "-"
   variants: [out, inplace, method]
   dispatch: Sub
+  derivatives: {self: grad, other: grad * -alpha}
   examples:
     - {self: [10, 20], other: [1, 2], alpha: 3, result: [7, 14]}
 
@@ -45,6 +48,7 @@
   operator: "*"
   variants: [out, inplace, method]
   dispatch: Mul
+  derivatives: {self: grad * other, other: grad * self}
   examples:
     - {self: [1, 2, 3], other: [4, 5, 6], result: [4, 10, 18]}
 
@@ -60,6 +64,7 @@
   operator: "/"
   variants: [out, inplace, method]
   dispatch: Div
+  derivatives: {self: grad / other, other: -grad * (result / other)}
   examples:
     - {self: [1.0, -3.0, 1.0], other: [2.0, 4.0, 0.0], result: [0.5, -0.75, .inf]}
     - {self: [7], other: [2], result: [3.5]}
@@ -92,6 +97,7 @@
   max_ulp: 1.5
   variants: [out, inplace, method]
   dispatch: Exp
+  derivatives: {self: grad * result}
   examples:
     - {self: [0.0, 1.0, -.inf], result: [1.0, 2.7182817, 0.0]}
 
@@ -102,6 +108,7 @@
   max_ulp: 1
   variants: [out, inplace, method]
   dispatch: Log
+  derivatives: {self: grad / self}
   examples:
     - {self: [1.0, 2.0, 0.0, -1.0], result: [0.0, 0.6931472, -.inf, .nan]}
 
@@ -111,6 +118,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Floor
+  derivatives: {self: 0}
   examples:
     - {self: [1.5, -1.5, 2.0], result: [1.0, -2.0, 2.0]}
 
@@ -120,6 +128,9 @@
   roles: {condition: mask}
   variants: [out, method]
   dispatch: Where
+  derivatives:
+    self: where(condition, grad, 0)
+    other: where(condition, 0, grad)
   examples:
     - {condition: [true, false], self: [1, 2], other: [10, 20], result: [1, 20]}
 
@@ -141,6 +152,7 @@
   scalars: compare
   variants: [out, inplace, method]
   dispatch: Equal
+  operator: "=="
   examples:
     - {self: [1.0, 2.0, .nan], other: [1.0, 3.0, .nan], result: [true, false, false]}
 
@@ -156,6 +168,7 @@
   scalars: compare
   variants: [out, inplace, method]
   dispatch: Less
+  operator: "<"
   examples:
     - {self: [1, 2, 3], other: [2, 2, 2], result: [true, false, false]}
 
@@ -174,6 +187,7 @@
   check: no_bool_operand
   variants: [out]
   dispatch: Rsub
+  derivatives: {self: grad * -alpha}
   examples:
     - {self: [1, 2], other: 10, alpha: 3, result: [7, 4]}
 
@@ -185,6 +199,7 @@
   scalars: widen
   variants: [out, inplace]
   dispatch: TruncDivide
+  derivatives: {self: 0, other: 0}
   examples:
     - {self: [7, -7], other: [2, 2], result: [3, -3]}
 
@@ -197,6 +212,7 @@
   variants: [out, inplace, method]
   inplace_overload: Tensor
   dispatch: FloorDivide
+  derivatives: {self: 0, other: 0}
   examples:
     - {self: [7, -7, 7], other: [2, 2, -2], result: [3, -4, -4]}
     - {self: [7.5, -1.0], other: [2.0, 4.0], result: [3.0, -1.0]}
@@ -209,6 +225,9 @@
   scalars: widen
   variants: [out, inplace, method]
   dispatch: Fmod
+  derivatives:
+    self: grad
+    other: -grad * _trunc_divide(self, other)
   examples:
     - {self: [7, -7, 7], other: [3, 3, -3], result: [1, -1, 1]}
     - {self: [5.5, -5.5], other: [2.0, 2.0], result: [1.5, -1.5]}
@@ -226,6 +245,9 @@
   scalars: widen
   variants: [out, inplace, method]
   dispatch: Remainder
+  derivatives:
+    self: grad
+    other: -grad * floor_divide(self, other)
   examples:
     - {self: [7, -7, 7], other: [3, 3, -3], result: [1, 2, -2]}
     - {self: [5.5, -5.5], other: [2.0, 2.0], result: [1.5, 0.5]}
@@ -244,6 +266,9 @@
   variants: [out, inplace, method]
   inplace_overload: Tensor
   dispatch: Pow
+  derivatives:
+    self: where(exponent == 0, 0, grad * (exponent * self ** (exponent - 1)))
+    exponent: where((self == 0) & (exponent >= 0), 0, grad * (result * log(self)))
   examples:
     - {self: [2, -3, 5], exponent: [10, 3, 0], result: [1024, -27, 1]}
     - {self: [4.0, 2.0], exponent: [1.5, -1.0], result: [8.0, 0.5]}
@@ -257,6 +282,8 @@
   variants: [out, inplace, method]
   inplace_overload: Scalar
   dispatch: Pow
+  derivatives:
+    self: zeros_like(grad) if exponent == 0 else grad * (exponent * self ** (exponent - 1))
   examples:
     - {self: [2, -3], exponent: 3, result: [8, -27]}
     - {self: [4.0, 9.0], exponent: 0.5, result: [2.0, 3.0]}
@@ -275,6 +302,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Abs
+  derivatives: {self: grad * sign(self)}
   examples:
     - {self: [-2, 0, 3], result: [2, 0, 3]}
     - {self: [-1.5, -.inf], result: [1.5, .inf]}
@@ -286,6 +314,7 @@
   operator: "-"
   variants: [out, inplace, method]
   dispatch: Neg
+  derivatives: {self: -grad}
   examples:
     - {self: [-2, 0, 3], result: [2, 0, -3]}
 
@@ -294,6 +323,7 @@
   kind: pointwise
   variants: [out, inplace, method]
   dispatch: Sign
+  derivatives: {self: 0}
   examples:
     - {self: [-2.5, 0.0, 3.0, .nan], result: [-1.0, 0.0, 1.0, 0.0]}
 
@@ -313,6 +343,7 @@
   max_ulp: 0.5
   variants: [out, inplace, method]
   dispatch: Reciprocal
+  derivatives: {self: -grad * result * result}
   examples:
     - {self: [2.0, -4.0, 0.0], result: [0.5, -0.25, .inf]}
 
@@ -322,6 +353,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Square
+  derivatives: {self: 2 * grad * self}
   examples:
     - {self: [-3, 4], result: [9, 16]}
 
@@ -332,6 +364,7 @@
   max_ulp: 0.5
   variants: [out, inplace, method]
   dispatch: Sqrt
+  derivatives: {self: grad / (2 * result)}
   examples:
     - {self: [4.0, 2.0, -1.0], result: [2.0, 1.4142135, .nan]}
 
@@ -342,6 +375,7 @@
   max_ulp: 1.5
   variants: [out, inplace, method]
   dispatch: Rsqrt
+  derivatives: {self: -0.5 * grad * result * result * result}
   examples:
     - {self: [4.0, 2.0, 0.0], result: [0.5, 0.70710677, .inf]}
 
@@ -352,6 +386,7 @@
   max_ulp: 1.5
   variants: [out, inplace, method]
   dispatch: Exp2
+  derivatives: {self: grad * result * 0.6931471805599453}
   examples:
     - {self: [3.0, 0.5, -.inf], result: [8.0, 1.4142135, 0.0]}
 
@@ -362,6 +397,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Expm1
+  derivatives: {self: grad * exp(self)}
   examples:
     - {self: [1e-10, 1.0, -.inf], result: [1e-10, 1.7182819, -1.0]}
 
@@ -372,6 +408,7 @@
   max_ulp: 2
   variants: [out, inplace, method]
   dispatch: Log2
+  derivatives: {self: grad / self * 1.4426950408889634}
   examples:
     - {self: [8.0, 10.0, 0.0], result: [3.0, 3.321928, -.inf]}
 
@@ -382,6 +419,7 @@
   max_ulp: 2
   variants: [out, inplace, method]
   dispatch: Log10
+  derivatives: {self: grad / self * 0.4342944819032518}
   examples:
     - {self: [1000.0, 2.0, 0.0], result: [3.0, 0.30103, -.inf]}
 
@@ -392,6 +430,7 @@
   max_ulp: 1.5
   variants: [out, inplace, method]
   dispatch: Log1p
+  derivatives: {self: grad / (1 + self)}
   examples:
     - {self: [1e-10, 1.0, -1.0], result: [1e-10, 0.6931472, -.inf]}
 
@@ -402,6 +441,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Sin
+  derivatives: {self: grad * cos(self)}
   examples:
     - {self: [0.0, 1.0], result: [0.0, 0.84147096]}
 
@@ -412,6 +452,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Cos
+  derivatives: {self: -grad * sin(self)}
   examples:
     - {self: [0.0, 1.0], result: [1.0, 0.5403023]}
 
@@ -422,6 +463,7 @@
   max_ulp: 4.5
   variants: [out, inplace, method]
   dispatch: Tan
+  derivatives: {self: grad * (1 + result * result)}
   examples:
     - {self: [0.0, 1.0], result: [0.0, 1.5574077]}
 
@@ -432,6 +474,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Asin
+  derivatives: {self: grad * rsqrt((1 - self) * (1 + self))}
   examples:
     - {self: [0.5, -1.0, 2.0], result: [0.5235988, -1.5707964, .nan]}
 
@@ -442,6 +485,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Acos
+  derivatives: {self: -grad * rsqrt((1 - self) * (1 + self))}
   examples:
     - {self: [0.5, -1.0, 2.0], result: [1.0471976, 3.1415927, .nan]}
 
@@ -452,6 +496,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Atan
+  derivatives: {self: grad / (1 + self * self)}
   examples:
     - {self: [1.0, -.inf], result: [0.7853982, -1.5707964]}
 
@@ -462,6 +507,7 @@
   max_ulp: 3
   variants: [out, inplace, method]
   dispatch: Sinh
+  derivatives: {self: grad * cosh(self)}
   examples:
     - {self: [0.0, -1.0], result: [0.0, -1.1752012]}
 
@@ -472,6 +518,7 @@
   max_ulp: 2
   variants: [out, inplace, method]
   dispatch: Cosh
+  derivatives: {self: grad * sinh(self)}
   examples:
     - {self: [0.0, -1.0], result: [1.0, 1.5430807]}
 
@@ -482,6 +529,7 @@
   max_ulp: 3
   variants: [out, inplace, method]
   dispatch: Tanh
+  derivatives: {self: grad * (1 - result * result)}
   examples:
     - {self: [0.0, -1.0, .inf], result: [0.0, -0.7615942, 1.0]}
 
@@ -492,6 +540,8 @@
   max_ulp: 2
   variants: [out, inplace, method]
   dispatch: Asinh
+  derivatives:
+    self: grad / hypot(self, 1)
   examples:
     - {self: [0.0, -1.0], result: [0.0, -0.8813736]}
 
@@ -502,6 +552,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Acosh
+  derivatives: {self: grad * rsqrt(self - 1) * rsqrt(self + 1)}
   examples:
     - {self: [1.0, 2.0, 0.0], result: [0.0, 1.316958, .nan]}
 
@@ -512,6 +563,7 @@
   max_ulp: 2.5
   variants: [out, inplace, method]
   dispatch: Atanh
+  derivatives: {self: grad / ((1 - self) * (1 + self))}
   examples:
     - {self: [0.5, -1.0, 2.0], result: [0.54930615, -.inf, .nan]}
 
@@ -522,6 +574,7 @@
   max_ulp: 2
   variants: [out, inplace, method]
   dispatch: Erf
+  derivatives: {self: grad * exp(-self * self) * 1.1283791670955126}
   examples:
     - {self: [0.0, 0.5, -2.0], result: [0.0, 0.5204999, -0.9953223]}
 
@@ -532,6 +585,7 @@
   max_ulp: 5.5
   variants: [out, inplace, method]
   dispatch: Erfc
+  derivatives: {self: grad * exp(-self * self) * -1.1283791670955126}
   examples:
     - {self: [0.0, 0.5, -2.0], result: [1.0, 0.47950011, 1.9953222]}
 
@@ -542,6 +596,7 @@
   max_ulp: 3
   variants: [out, inplace, method]
   dispatch: Sigmoid
+  derivatives: {self: grad * result * (1 - result)}
   examples:
     - {self: [0.0, 2.0, -.inf], result: [0.5, 0.8807971, 0.0]}
 
@@ -552,6 +607,11 @@
   max_ulp: 3.5
   variants: [out, inplace, method]
   dispatch: Atan2
+  derivatives:
+    let:
+      radius: hypot(self, other)
+    self: where(radius == 0, 0, grad * (other / radius) / radius)
+    other: where(radius == 0, 0, -grad * (self / radius) / radius)
   examples:
     - {self: [1.0, 1.0, -1.0], other: [1.0, -1.0, 0.0], result: [0.7853982, 2.3561945, -1.5707964]}
 
@@ -562,6 +622,9 @@
   max_ulp: 3.5
   variants: [out, inplace, method]
   dispatch: Hypot
+  derivatives:
+    self: where(result == 0, 0, grad * (self / result))
+    other: where(result == 0, 0, grad * (other / result))
   examples:
     - {self: [3.0, 5.0], other: [4.0, -12.0], result: [5.0, 13.0]}
 
@@ -572,6 +635,11 @@
   max_ulp: 1.5
   variants: [out, method]
   dispatch: Logaddexp
+  derivatives:
+    let:
+      gap: where(isinf(self) & (self == other), 0, self - other)
+    self: grad * sigmoid(gap)
+    other: grad * sigmoid(-gap)
   examples:
     - {self: [0.0, 1000.0, -.inf], other: [0.0, 1000.0, -.inf], result: [0.6931472, 1000.6932, -.inf]}
 
@@ -581,6 +649,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Ceil
+  derivatives: {self: 0}
   examples:
     - {self: [1.5, -1.5, 2.0], result: [2.0, -1.0, 2.0]}
 
@@ -590,6 +659,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Round
+  derivatives: {self: 0}
   examples:
     - {self: [0.5, 1.5, 2.5, -2.75], result: [0.0, 2.0, 2.0, -3.0]}
 
@@ -599,6 +669,7 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Trunc
+  derivatives: {self: 0}
   examples:
     - {self: [1.75, -1.75], result: [1.0, -1.0]}
 
@@ -608,6 +679,7 @@
   dtypes: floating
   variants: [out, inplace, method]
   dispatch: Frac
+  derivatives: {self: grad}
   examples:
     - {self: [1.75, -1.75], result: [0.75, -0.75]}
 
@@ -645,6 +717,8 @@
   absent: {nan: zero, posinf: highest_finite, neginf: lowest_finite}
   variants: [out, inplace, method]
   dispatch: NanToNum
+  derivatives:
+    self: where(isfinite(self), grad, 0)
   examples:
     - {self: [1.0, .inf, -.inf, .nan], nan: 2.0, posinf: 9.0, neginf: 7.0, result: [1.0, 9.0, 7.0, 2.0]}
     - {self: [1.0, .nan], result: [1.0, 0.0]}
@@ -655,6 +729,8 @@
   dtypes: numeric
   variants: [out, inplace, method]
   dispatch: Relu
+  derivatives:
+    self: where(result <= 0, 0, grad)
   examples:
     - {self: [-1.0, 2.0, .nan], result: [0.0, 2.0, .nan]}
 
@@ -666,6 +742,11 @@
   max_ulp: 10
   variants: [out, inplace]
   dispatch: Gelu
+  derivatives:
+    let:
+      below: 0.5 * erfc(self * -0.7071067811865476)
+      bell: exp(-0.5 * self * self)
+    self: grad * addcmul(below, self, bell, value=0.3989422804014327)
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.15865526, 0.0, 1.9544997]}
     - {self: [-1.0, 0.0, 2.0], approximate: tanh, result: [-0.15880801, 0.0, 1.9545977]}
@@ -682,6 +763,11 @@
         cube: [self ** 3, self * self * self]
         gate: 1 + tanh(0.7978845608028654 * (self + 0.044715 * cube))
       match: [0.5 * self * gate, self * (0.5 * gate)]
+  derivatives:
+    let:
+      near: clamp(self, -50, 50)
+      gate: sigmoid(near * (1.5957691216057308 + 0.07135481627260025 * near * near))
+    self: grad * gate * (1 + (1 - gate) * near * (1.5957691216057308 + 0.21406444881780073 * near * near))
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.15880801, 0.0, 1.9545977]}
 
@@ -692,6 +778,10 @@
   max_ulp: 4
   variants: [out, inplace]
   dispatch: Silu
+  derivatives:
+    let:
+      gate: sigmoid(self)
+    self: grad * gate * (1 + self * (1 - gate))
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.26894143, 0.0, 1.7615942]}
 
@@ -703,6 +793,8 @@
   max_ulp: 2.5
   variants: [out, inplace]
   dispatch: Elu
+  derivatives:
+    self: where(self > 0, grad * scale, grad * exp(self * input_scale) * (scale * alpha * input_scale))
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.63212055, 0.0, 2.0]}
     - {self: [-1.0, 0.0, 2.0], alpha: 2, scale: 3, input_scale: 0.5, result: [-2.360816, 0.0, 6.0]}
@@ -714,6 +806,8 @@
   roles: {negative_slope: parameter}
   variants: [out, inplace]
   dispatch: LeakyRelu
+  derivatives:
+    self: where(self > 0, grad, grad * negative_slope)
   examples:
     - {self: [-1.0, 0.0, 2.0], negative_slope: 0.25, result: [-0.25, 0.0, 2.0]}
 
@@ -724,6 +818,8 @@
   roles: {min_val: value, max_val: value}
   variants: [out, inplace]
   dispatch: Clamp
+  derivatives:
+    self: where((self <= min_val) | (self >= max_val), 0, grad)
   examples:
     - {self: [-2.0, 0.5, 2.0], result: [-1.0, 0.5, 1.0]}
     - {self: [-1, 3, 7], min_val: 0, max_val: 6, result: [0, 3, 6]}
@@ -736,6 +832,8 @@
   max_ulp: 2
   variants: [out]
   dispatch: Softplus
+  derivatives:
+    self: where(self * beta > threshold, grad, grad * sigmoid(self * beta))
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [0.3132617, 0.6931472, 2.126928]}
     - {self: [-1.0, 0.0, 2.0], beta: 2, threshold: 3, result: [0.06346401, 0.3465736, 2.0]}
@@ -747,6 +845,8 @@
   max_ulp: 2
   variants: [out, inplace]
   dispatch: Hardsigmoid
+  derivatives:
+    self: where(abs(self) < 3, grad / 6, 0)
   examples:
     - {self: [-4.0, -1.5, 0.0, 1.5, 4.0], result: [0.0, 0.25, 0.5, 0.75, 1.0]}
 
@@ -757,6 +857,8 @@
   max_ulp: 3
   variants: [out, inplace]
   dispatch: Hardswish
+  derivatives:
+    self: where(self <= -3, 0, where(self >= 3, grad, grad * (self / 3 + 0.5)))
   examples:
     - {self: [-4.0, -1.5, 0.0, 1.5, 4.0], result: [0.0, -0.375, 0.0, 1.125, 4.0]}
 
@@ -767,6 +869,10 @@
   max_ulp: 5
   variants: [out, inplace]
   dispatch: Mish
+  derivatives:
+    let:
+      gate: tanh(softplus(self))
+    self: grad * (gate + self * sigmoid(self) * (1 - gate * gate))
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.30340147, 0.0, 1.943959]}
 
@@ -776,6 +882,9 @@
   dtypes: floating
   variants: [out]
   dispatch: LeakyRelu
+  derivatives:
+    self: where(self > 0, grad, grad * weight)
+    weight: where(self > 0, 0, grad * self)
   examples:
     - {self: [-2.0, 3.0], weight: [0.25, 0.5], result: [-0.5, 3.0]}
 
@@ -784,6 +893,12 @@
   kind: pointwise
   variants: [out, method]
   dispatch: Maximum
+  serves: running_maximum
+  derivatives:
+    let:
+      share: where(self == other, grad / 2, grad)
+    self: where(self < other, 0, share)
+    other: where(self > other, 0, share)
   examples:
     - {self: [1.0, 5.0, .nan], other: [3.0, 2.0, 0.0], result: [3.0, 5.0, .nan]}
 
@@ -792,6 +907,11 @@
   kind: pointwise
   variants: [out, method]
   dispatch: Minimum
+  derivatives:
+    let:
+      share: where(self == other, grad / 2, grad)
+    self: where(self > other, 0, share)
+    other: where(self < other, 0, share)
   examples:
     - {self: [1.0, 5.0, .nan], other: [3.0, 2.0, 0.0], result: [1.0, 2.0, .nan]}
 
@@ -802,6 +922,7 @@
   scalars: compare
   variants: [out, inplace, method]
   dispatch: NotEqual
+  operator: "!="
   examples:
     - {self: [1.0, 2.0, 3.0, .nan], other: [2.0, 2.0, 2.0, .nan], result: [true, false, true, true]}
 
@@ -817,6 +938,7 @@
   scalars: compare
   variants: [out, inplace, method]
   dispatch: LessEqual
+  operator: "<="
   examples:
     - {self: [1.0, 2.0, 3.0, .nan], other: [2.0, 2.0, 2.0, .nan], result: [true, true, false, false]}
 
@@ -832,6 +954,7 @@
   scalars: compare
   variants: [out, inplace, method]
   dispatch: Greater
+  operator: ">"
   examples:
     - {self: [1.0, 2.0, 3.0, .nan], other: [2.0, 2.0, 2.0, .nan], result: [false, false, true, false]}
 
@@ -847,6 +970,7 @@
   scalars: compare
   variants: [out, inplace, method]
   dispatch: GreaterEqual
+  operator: ">="
   examples:
     - {self: [1.0, 2.0, 3.0, .nan], other: [2.0, 2.0, 2.0, .nan], result: [false, true, true, false]}
 
@@ -900,6 +1024,7 @@
   dtypes: [bool, integral]
   variants: [out, inplace, method]
   dispatch: BitwiseNot
+  operator: "~"
   examples:
     - {self: [0, 5], result: [-1, -6]}
     - {self: [true, false], result: [false, true]}
@@ -911,6 +1036,7 @@
   scalars: wrap
   variants: [out, inplace, method]
   dispatch: BitwiseAnd
+  operator: "&"
   examples:
     - {self: [12, -1], other: [10, 5], result: [8, 5]}
 
@@ -926,6 +1052,7 @@
   scalars: wrap
   variants: [out, inplace, method]
   dispatch: BitwiseOr
+  operator: "|"
   examples:
     - {self: [12, -1], other: [10, 5], result: [14, -1]}
 
@@ -977,6 +1104,8 @@
   check: has_a_bound
   variants: [out, inplace, method]
   dispatch: Clamp
+  derivatives:
+    self: where((self >= (-inf if min is None else min)) & (self <= (inf if max is None else max)), grad, 0)
   examples:
     - {self: [1, 5, 9], min: 2, max: 6, result: [2, 5, 6]}
     - {self: [-1.0, 3.0, .nan], max: 2.5, result: [-1.0, 2.5, .nan]}
@@ -988,6 +1117,13 @@
   check: has_a_bound
   variants: [out, inplace, method]
   dispatch: Clamp
+  derivatives:
+    let:
+      raised: self if min is None else maximum(self, min)
+      unclipped: grad if max is None else where(raised <= max, grad, 0)
+    self: unclipped if min is None else where(self >= min, unclipped, 0)
+    min: where(self < min, unclipped, 0)
+    max: where(raised > max, grad, 0)
   examples:
     - {self: [1, 5, 9], min: [2, 2, 2], max: [8, 4, 8], result: [2, 4, 8]}
     - {self: [1, 5], min: [3, 3], result: [3, 5]}
@@ -998,6 +1134,8 @@
   roles: {mask: mask, value: value}
   variants: [out, inplace, method]
   dispatch: MaskedFill
+  derivatives:
+    self: where(mask, 0, grad)
   examples:
     - {self: [[1, 2], [3, 4]], mask: [true, false], value: 9, result: [[9, 2], [9, 4]]}
 
@@ -1008,6 +1146,7 @@
   roles: {weight: parameter}
   variants: [out, inplace, method]
   dispatch: Lerp
+  derivatives: {self: grad * (1 - weight), end: grad * weight}
   examples:
     - {self: [0.0, 10.0], end: [4.0, 2.0], weight: 0.25, result: [1.0, 8.0]}
     - {self: [0.0, 10.0], end: [4.0, 2.0], weight: 0.75, result: [3.0, 4.0]}
@@ -1019,6 +1158,7 @@
   roles: {value: parameter}
   variants: [out, inplace, method]
   dispatch: Addcmul
+  derivatives: {self: grad, tensor1: grad * tensor2 * value, tensor2: grad * tensor1 * value}
   examples:
     - {self: [1, 2], tensor1: [3, 4], tensor2: [5, 6], value: 2, result: [31, 50]}
 
@@ -1030,6 +1170,10 @@
   check: floating_quotient
   variants: [out, inplace, method]
   dispatch: Addcdiv
+  derivatives:
+    self: grad
+    tensor1: grad / tensor2 * value
+    tensor2: grad * (tensor1 / tensor2) / tensor2 * -value
   examples:
     - {self: [1.0, 2.0], tensor1: [3.0, 4.0], tensor2: [2.0, 8.0], value: 2, result: [4.0, 3.0]}
 
@@ -1041,6 +1185,7 @@
   promote: int_to_int64
   variants: [out, method]
   dispatch: Sum
+  derivatives: {self: grad}
   examples:
     - {self: [[1, 2], [3, 4]], result: 10}
 
@@ -1057,6 +1202,8 @@
   dtypes: floating
   variants: [out, method]
   dispatch: Mean
+  derivatives:
+    self: grad / (self.numel() // max(result.numel(), 1))
   examples:
     - {self: [1.0, 2.0, 6.0], result: 3.0}
 
@@ -1066,12 +1213,30 @@
   examples:
     - {self: [[1.0, 2.0], [3.0, 6.0]], dim: [1], result: [1.5, 4.5]}
 
+- func: sum_to_size(Tensor self, SymInt[] size) -> Tensor
+  doc: The sum over the dims along which `size` would be broadcast to the shape of `self`.
+  kind: composite
+  traits: [same_size_is_identity]
+  variants: [out, method]
+  dispatch: sum_to_size
+  sizes: size
+  serves: undo_broadcast
+  derivatives:
+    self: expand(grad, self.shape)
+  examples:
+    - {self: [[1.0, 2.0], [3.0, 4.0]], size: [2], result: [4.0, 6.0]}
+    - {self: [[1.0, 2.0], [3.0, 4.0]], size: [2, 1], result: [[3.0], [7.0]]}
+
 - func: amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
   doc: The maximum over `dim`; NaN if there is one. `[]` means all dims.
   kind: reduction
   traits: [needs_elements]
   variants: [out, method]
   dispatch: Max
+  derivatives: &ties_along_dims
+    let:
+      ties: (self == result) | isnan(self)
+    self: where(ties, grad / sum(ties, dim, True), 0)
   examples:
     - {self: [[1, 7], [3, 4]], dim: [0], result: [3, 7]}
     - {self: [1.0, .nan, 2.0], result: .nan}
@@ -1093,6 +1258,7 @@
   promote: int_to_float
   variants: [out, method]
   dispatch: LogSumExp
+  derivatives: {self: grad * exp(self - result)}
   examples:
     - {self: [[0.0, 0.0], [1000.0, 1000.0]], dim: [1], result: [0.6931472, 1000.6932]}
 
@@ -1102,6 +1268,8 @@
   promote: int_to_int64
   variants: [out, method]
   dispatch: NanSum
+  derivatives:
+    self: where(isnan(self), 0, grad)
   examples:
     - {self: [[1.0, .nan], [3.0, 4.0]], dim: [0], result: [4.0, 4.0]}
 
@@ -1111,12 +1279,16 @@
   promote: int_to_int64
   variants: [out, method]
   dispatch: Product
+  derivatives:
+    self: grad * reshape(_product_of_others(flatten(self), 0), self.shape)
   examples:
     - {self: [[1, 2], [3, 4]], result: 24}
 
 - func: prod.dim_int(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
   inherits: prod
   doc: The product along `dim`, accumulated in float64 or int64.
+  derivatives:
+    self: grad * _product_of_others(self, dim)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 1, result: [2, 12]}
 
@@ -1126,6 +1298,10 @@
   dtypes: floating
   variants: [out, method]
   dispatch: Variance
+  derivatives:
+    let:
+      freedom: max(self.numel() // max(result.numel(), 1) - (1 if correction is None else correction), 0)
+    self: grad * 2 / freedom * (self - mean(self, dim, True))
   examples:
     - {self: [1.0, 2.0, 6.0], result: 7.0}
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 9.0]}
@@ -1145,6 +1321,10 @@
   dtypes: floating
   variants: [out, method]
   dispatch: StandardDeviation
+  derivatives:
+    let:
+      freedom: max(self.numel() // max(result.numel(), 1) - (1 if correction is None else correction), 0)
+    self: where(result == 0, 0, grad / freedom * ((self - mean(self, dim, True)) / result))
   examples:
     - {self: [1.0, 3.0, 5.0], result: 2.0}
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 3.0]}
@@ -1155,6 +1335,11 @@
   dtypes: floating
   variants: [out]
   dispatch: VarianceAndMean
+  derivatives:
+    let:
+      count: self.numel() // max(result[0].numel(), 1)
+      freedom: max(count - (1 if correction is None else correction), 0)
+    self: grad[0] * 2 / freedom * (self - result[1]) + grad[1] / count
   examples:
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], result: [[2.0, 18.0], [2.0, 5.0]]}
 
@@ -1164,6 +1349,7 @@
   traits: [needs_elements]
   variants: [out, method]
   dispatch: Min
+  derivatives: *ties_along_dims
   examples:
     - {self: [[1, 7], [3, 4]], dim: [0], result: [1, 4]}
     - {self: [1.0, .nan, 2.0], result: .nan}
@@ -1174,6 +1360,12 @@
   traits: [needs_elements]
   variants: [out, method]
   dispatch: MinAndMax
+  derivatives:
+    let:
+      dims: None if dim is None else [dim]
+      lowest: (self == min) | isnan(self)
+      highest: (self == max) | isnan(self)
+    self: where(lowest, grad[0] / sum(lowest, dims, True), 0) + where(highest, grad[1] / sum(highest, dims, True), 0)
   examples:
     - {self: [[1, 7], [3, 4]], dim: 1, result: [[1, 3], [7, 4]]}
 
@@ -1183,6 +1375,10 @@
   traits: [needs_elements]
   variants: [out, method]
   dispatch: Max
+  derivatives: &ties
+    let:
+      ties: (self == result) | isnan(self)
+    self: where(ties, grad / sum(ties), 0)
   examples:
     - {self: [[1, 7], [9, 4]], result: 9}
 
@@ -1193,6 +1389,8 @@
   traits: [needs_elements]
   variants: [out, method]
   dispatch: FirstMax
+  derivatives: &from_indices
+    self: scatter_add(zeros_like(self), dim, indices, grad[0])
   examples:
     - {self: [[1, 7, 7], [9, 2, 2]], dim: 1, result: [[7, 9], [1, 0]]}
 
@@ -1202,6 +1400,7 @@
   traits: [needs_elements]
   variants: [out, method]
   dispatch: Min
+  derivatives: *ties
   examples:
     - {self: [[1, 7], [9, 4]], result: 1}
 
@@ -1212,6 +1411,7 @@
   traits: [needs_elements]
   variants: [out, method]
   dispatch: FirstMin
+  derivatives: *from_indices
   examples:
     - {self: [[1, 7, 7], [9, 2, 2]], dim: 1, result: [[1, 2], [0, 1]]}
 
@@ -1289,6 +1489,14 @@
   check: norm_is_defined
   variants: [out]
   dispatch: VectorNorm
+  derivatives:
+    let:
+      x: type_as(self, result)
+      ties: abs(x) == result
+      share: where(ties, grad * sign(x) / sum(ties, dim, True), 0)
+      power: where(x == 0, 0, grad * sign(x) * (abs(x) / result) ** (ord - 1))
+      slope: grad * (x / result) if ord == 2 else share if ord == inf or ord == -inf else power
+    self: zeros_like(grad) if ord == 0 else where(result == 0, 0, slope)
   examples:
     - {self: [3.0, -4.0], result: 5.0}
     - {self: [[3.0, -4.0], [1.0, 0.0]], ord: 1, dim: [1], result: [7.0, 1.0]}
@@ -1303,6 +1511,8 @@
   promote: int_to_int64
   variants: [out, inplace, method]
   dispatch: Sum
+  derivatives:
+    self: flip(cumsum(flip(grad, [dim]), dim), [dim])
   examples:
     - {self: [1, 2, 3], dim: 0, result: [1, 3, 6]}
     - {self: [[1.0, 2.0], [3.0, 4.0]], dim: 0, dtype: float64, result: {dtype: float64, values: [[1.0, 2.0], [4.0, 6.0]]}}
@@ -1313,6 +1523,8 @@
   promote: int_to_int64
   variants: [out, inplace, method]
   dispatch: Product
+  derivatives:
+    self: _cumprod_backward(grad, type_as(self, grad), dim)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], dim: -1, result: [[1, 2, 6], [4, 20, 120]]}
 
@@ -1322,6 +1534,7 @@
   result: [same, int64]
   variants: [out, method]
   dispatch: LastMax
+  derivatives: *from_indices
   examples:
     - {self: [1, 3, 2, 3], dim: 0, result: [[1, 3, 3, 3], [0, 1, 1, 3]]}
 
@@ -1331,6 +1544,7 @@
   result: [same, int64]
   variants: [out, method]
   dispatch: LastMin
+  derivatives: *from_indices
   examples:
     - {self: [3, 1, 2, 1], dim: 0, result: [[3, 1, 1, 1], [0, 1, 1, 3]]}
 
@@ -1340,6 +1554,8 @@
   dtypes: floating
   variants: [out, method]
   dispatch: LogSumExp
+  derivatives:
+    self: _logcumsumexp_backward(grad, self, result, dim)
   examples:
     - {self: [0.0, 0.0, 1000.0], dim: 0, result: [0.0, 0.6931472, 1000.0]}
 
@@ -1351,6 +1567,7 @@
   variants: [out, method]
   dispatch: sort
   sizes: self.shape, self.shape
+  derivatives: *from_indices
   examples:
     - {self: [3, 1, 2, 1], result: [[1, 1, 2, 3], [1, 3, 2, 0]]}
     - {self: [[1.0, 4.0], [.nan, 2.0]], dim: 0, descending: true, result: [[[.nan, 4.0], [1.0, 2.0]], [[1, 0], [0, 1]]]}
@@ -1367,6 +1584,7 @@
   rule: unique_flat
   variants: [out]
   dispatch: unique_flat
+  derivatives: none
   examples:
     - {self: [3, 1, 3, 2], return_inverse: true, return_counts: true, result: [[1, 2, 3], [2, 0, 2, 1], [1, 1, 2]]}
 
@@ -1375,6 +1593,7 @@
   kind: dynamic
   variants: [out]
   dispatch: unique_dim
+  derivatives: none
   examples:
     - {self: [[2, 1], [1, 5], [2, 1]], dim: 0, return_inverse: true, return_counts: true, result: [[[1, 5], [2, 1]], [1, 0, 1], [1, 2]]}
 
@@ -1383,6 +1602,7 @@
   kind: dynamic
   variants: [out]
   dispatch: unique_consecutive
+  derivatives: none
   examples:
     - {self: [3, 3, 1, 3], return_inverse: true, return_counts: true, result: [[3, 1, 3], [0, 0, 1, 2], [2, 1, 1]]}
 
@@ -1391,6 +1611,7 @@
   kind: dynamic
   variants: [out, method]
   dispatch: unique_all
+  derivatives: none
   examples:
     - {self: [3, 1, 3, 2], result: [[1, 2, 3], [1, 3, 0], [2, 0, 2, 1], [1, 1, 2]]}
     - {self: [[2, 1], [2, 1], [1, 5]], dim: 0, consecutive: true, result: [[[2, 1], [1, 5]], [0, 2], [0, 0, 1], [2, 1]]}
@@ -1401,6 +1622,7 @@
   variants: [out, method]
   dispatch: argsort
   sizes: self.shape
+  derivatives: {self: 0}
   examples:
     - {self: [3, 1, 2, 1], result: [1, 3, 2, 0]}
     - {self: [[1.0, 4.0], [.nan, 2.0]], dim: 0, descending: true, result: [[1, 0], [0, 1]]}
@@ -1416,6 +1638,7 @@
   kind: structured
   variants: [out, method]
   dispatch: topk
+  derivatives: *from_indices
   examples:
     - {self: [4, 9, 1, 9, 7], k: 3, result: [[9, 9, 7], [1, 3, 4]]}
     - {self: [[1.0, 4.0], [.nan, 2.0]], k: 1, dim: 0, largest: false, result: [[[1.0, 2.0]], [[0, 1]]]}
@@ -1425,6 +1648,7 @@
   kind: structured
   variants: [out]
   dispatch: searchsorted
+  derivatives: {sorted_sequence: 0, self: 0}
   examples:
     - {sorted_sequence: [1, 3, 3, 7], self: [[3, 0], [9, 4]], result: [[1, 0], [4, 3]]}
     - {sorted_sequence: [[1.0, 3.0], [2.0, 4.0]], self: [[3.0], [3.0]], right: true, result: [[2], [1]]}
@@ -1435,6 +1659,7 @@
   kind: structured
   variants: [out]
   dispatch: isin
+  derivatives: {elements: 0, test_elements: 0}
   examples:
     - {elements: [[1, 2], [3, 4]], test_elements: [4, 1, 9], result: [[true, false], [false, true]]}
     - {elements: [0.0, .nan, 2.0], test_elements: [.nan, -0.0], invert: true, result: [false, true, true]}
@@ -1446,6 +1671,8 @@
   kind: view
   traits: [reads_strides]
   variants: [method]
+  derivatives: &reshaped
+    self: reshape(grad, self.shape)
   examples:
     - {self: [1, 2, 3, 4], size: [2, -1], result: [[1, 2], [3, 4]]}
 
@@ -1453,6 +1680,8 @@
   doc: Swaps two dims.
   kind: view
   variants: [method]
+  derivatives:
+    self: transpose(grad, dim0, dim1)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], dim0: 0, dim1: 1, result: [[1, 4], [2, 5], [3, 6]]}
 
@@ -1460,6 +1689,10 @@
   doc: "`length` positions along `dim`, from `start`."
   kind: view
   variants: [method]
+  derivatives:
+    let:
+      first: start + self.shape[dim] if start < 0 else start
+    self: slice_scatter(zeros_like(self), grad, dim, first, first + length)
   examples:
     - {self: [1, 2, 3, 4], dim: 0, start: 1, length: 2, result: [2, 3]}
 
@@ -1467,6 +1700,8 @@
   doc: "`start:end:step` along `dim`, with the bounds clamped as in Python. `step` must be positive."
   kind: view
   variants: [method]
+  derivatives:
+    self: slice_scatter(zeros_like(self), grad, dim, start, end, step)
   examples:
     - {self: [1, 2, 3, 4, 5], start: -4, step: 2, result: [2, 4]}
 
@@ -1474,6 +1709,8 @@
   doc: The slice at `index` along `dim`, without that dim.
   kind: view
   variants: [method]
+  derivatives:
+    self: select_scatter(zeros_like(self), grad, dim, index)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 1, index: -1, result: [2, 4]}
 
@@ -1481,6 +1718,9 @@
   doc: Repeats dims of size 1, and adds leading ones, with no copy. A size of -1 keeps the dim.
   kind: view
   variants: [method]
+  serves: broadcast
+  derivatives:
+    self: sum_to_size(grad, self.shape)
   examples:
     - {self: [[1], [2]], size: [-1, 3], result: [[1, 1, 1], [2, 2, 2]]}
 
@@ -1488,12 +1728,17 @@
   doc: Inserts a dim of size 1.
   kind: view
   variants: [method]
+  derivatives: *reshaped
   examples:
     - {self: [1, 2], dim: 1, result: [[1], [2]]}
 
 - func: unflatten_dense_tensors(Tensor(a -> *) flat, Tensor[] tensors) -> Tensor(a)[]
   doc: Views of the one-dimensional `flat` with the shapes of `tensors`. The inverse of `flatten_dense_tensors`.
   kind: view
+  serves: split_gradients
+  layout_only: [tensors]
+  derivatives:
+    flat: _pad_to_size(flatten_dense_tensors(grad), flat.shape)
   examples:
     - {flat: [1, 2, 3], tensors: [[[0], [0]], 0], result: [[[1], [2]], 3]}
 
@@ -1501,14 +1746,25 @@
   doc: Another tensor on the same elements.
   kind: view
   variants: [method]
+  derivatives: {self: grad}
   examples:
     - {self: [1, 2], result: [1, 2]}
+
+- func: detach(Tensor(a) self) -> Tensor(a)
+  doc: Another tensor on the same elements, through which no gradient flows.
+  kind: view
+  rule: alias
+  variants: [method]
+  derivatives: {self: 0}
+  examples:
+    - {self: [1.0, 2.0], result: [1.0, 2.0]}
 
 - func: as_strided(Tensor(a) self, SymInt[] size, SymInt[] stride, SymInt? storage_offset=None) -> Tensor(a)
   doc: Any view that stays within the storage of `self`. `storage_offset` counts elements from the start of the storage, which for imported memory is the lowest address imported; by default the view starts where `self` does.
   kind: view
   traits: [reads_strides]
   variants: [method]
+  derivatives: traced
   examples:
     - {self: [1, 2, 3, 4], size: [3, 2], stride: [1, 1], result: [[1, 2], [2, 3], [3, 4]]}
 
@@ -1517,6 +1773,8 @@
   kind: view
   traits: [may_copy]
   variants: [method]
+  serves: restore_dims
+  derivatives: *reshaped
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], shape: [-1, 2], result: [[1, 2], [3, 4], [5, 6]]}
 
@@ -1525,6 +1783,7 @@
   kind: view
   traits: [may_copy]
   variants: [method]
+  derivatives: *reshaped
   examples:
     - {self: [[1, 2], [3, 4]], result: [1, 2, 3, 4]}
     - {self: [[[1, 2], [3, 4]]], start_dim: 1, result: [[1, 2, 3, 4]]}
@@ -1533,6 +1792,8 @@
   doc: Reorders the dims, so that dim `i` of the result is dim `dims[i]` of `self`.
   kind: view
   variants: [method]
+  derivatives:
+    self: permute(grad, replace(dims, dims, range(0, len(dims))))
   examples:
     - {self: [[[1, 2, 3]], [[4, 5, 6]]], dims: [2, 0, 1], result: [[[1], [4]], [[2], [5]], [[3], [6]]]}
 
@@ -1540,6 +1801,7 @@
   doc: The transpose of a matrix. A tensor with fewer dims stays as it is.
   kind: view
   variants: [method]
+  derivatives: {self: t(grad)}
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], result: [[1, 4], [2, 5], [3, 6]]}
 
@@ -1547,6 +1809,7 @@
   doc: Removes every dim of size 1.
   kind: view
   variants: [method]
+  derivatives: *reshaped
   examples:
     - {self: [[[1], [2]]], result: [1, 2]}
 
@@ -1554,6 +1817,7 @@
   doc: Removes `dim` if its size is 1.
   kind: view
   variants: [method]
+  derivatives: *reshaped
   examples:
     - {self: [[[1], [2]]], dim: -1, result: [[1, 2]]}
 
@@ -1561,6 +1825,7 @@
   doc: Removes those of the dims whose size is 1.
   kind: view
   variants: [method]
+  derivatives: *reshaped
   examples:
     - {self: [[[1], [2]]], dim: [0, 1], result: [[1], [2]]}
 
@@ -1568,6 +1833,7 @@
   doc: Replaces two dims by a last one, which holds the elements at `i` in `dim1` and `i + offset` in `dim2`.
   kind: view
   variants: [method]
+  derivatives: traced
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], offset: 1, result: [2, 6]}
 
@@ -1575,6 +1841,7 @@
   doc: The windows of `size` positions along `dimension`, one every `step`. That dim counts the windows, and a new last dim runs along each.
   kind: view
   variants: [method]
+  derivatives: traced
   examples:
     - {self: [1, 2, 3, 4, 5, 6], dimension: 0, size: 3, step: 2, result: [[1, 2, 3], [3, 4, 5]]}
 
@@ -1582,6 +1849,8 @@
   doc: Pieces of `split_size` positions along `dim`. The last may be shorter.
   kind: view
   variants: [method]
+  derivatives:
+    self: cat(grad, dim)
   examples:
     - {self: [1, 2, 3, 4, 5], split_size: 2, result: [[1, 2], [3, 4], [5]]}
 
@@ -1589,6 +1858,8 @@
   doc: Pieces of the given sizes, which must add up to that of `dim`.
   kind: view
   variants: [method]
+  derivatives:
+    self: cat(grad, dim)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], split_sizes: [1, 2], dim: 1, result: [[[1], [4]], [[2, 3], [5, 6]]]}
 
@@ -1596,6 +1867,8 @@
   doc: "`split` with the smallest size that gives at most `chunks` pieces."
   kind: view
   variants: [method]
+  derivatives:
+    self: cat(grad, dim)
   examples:
     - {self: [1, 2, 3, 4, 5], chunks: 2, result: [[1, 2, 3], [4, 5]]}
 
@@ -1603,6 +1876,8 @@
   doc: Every slice along `dim`, without that dim.
   kind: view
   variants: [method]
+  derivatives:
+    self: stack(grad, dim)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 1, result: [[1, 3], [2, 4]]}
 
@@ -1614,6 +1889,7 @@
   traits: [any_out, mixed_devices]
   variants: [out, inplace, method]
   dispatch: {Composite: copy}
+  derivatives: {self: 0, src: grad * self.is_floating_point()}
   examples:
     - {self: [[0, 0], [0, 0]], src: [1.5, -2.5], result: [[1, -2], [1, -2]]}
 
@@ -1625,6 +1901,7 @@
   variants: [out]
   dispatch: {Composite: to_copy}
   sizes: self.shape
+  derivatives: {self: grad}
   examples:
     - {self: [1, 0, 2], dtype: bool, result: [true, false, true]}
 
@@ -1634,6 +1911,10 @@
   traits: [any_out, either_layout]
   variants: [out]
   dispatch: cat
+  derivatives:
+    let:
+      lengths: "[(each.shape if each.ndim == grad.ndim else replace(grad.shape, dim, 0))[dim] for each in tensors]"
+    tensors: "[reshape(piece, each.shape) for each, piece in zip(tensors, split_with_sizes(grad, lengths, dim))]"
   examples:
     - {tensors: [[[1], [2]], [[3, 4], [5, 6]]], dim: 1, result: [[1, 3, 4], [2, 5, 6]]}
 
@@ -1642,6 +1923,8 @@
   kind: structured
   variants: [out]
   dispatch: flatten_dense_tensors
+  derivatives:
+    tensors: unflatten_dense_tensors(grad, tensors)
   examples:
     - {tensors: [[[1, 2], [3, 4]], 5, [6]], result: [1, 2, 3, 4, 5, 6]}
 
@@ -1652,6 +1935,7 @@
   variants: [out, method]
   dispatch: {Composite: clone}
   sizes: self.shape
+  derivatives: {self: grad}
   examples:
     - {self: [[1, 2], [3, 4]], result: [[1, 2], [3, 4]]}
 
@@ -1660,8 +1944,22 @@
   kind: view
   traits: [may_copy]
   variants: [method]
+  derivatives: {self: grad}
   examples:
     - {self: [[1, 2], [3, 4]], result: [[1, 2], [3, 4]]}
+
+- func: type_as(Tensor(a) self, Tensor other) -> Tensor(a)
+  doc: "`self` if it has the dtype and the device of `other`, else a row-major copy that does."
+  kind: view
+  traits: [may_copy]
+  variants: [method]
+  layout_only: [other]
+  serves: undo_promotion
+  derivatives:
+    self: grad * other.is_floating_point()
+  examples:
+    - {self: [1.0, 2.0], other: [0.0], result: [1.0, 2.0]}
+    - {self: [1.5, 2.0], other: {dtype: float64, values: 0.0}, result: {dtype: float64, values: [1.5, 2.0]}}
 
 - func: fill.Scalar(Tensor self, Scalar value) -> Tensor
   doc: "`value` in every element. Mostly used in place, as `fill_`."
@@ -1669,6 +1967,7 @@
   traits: [updates_self]
   variants: [out, inplace, method]
   dispatch: {Composite: fill}
+  derivatives: {self: 0}
   examples:
     - {self: [[1, 2], [3, 4]], value: 7, result: [[7, 7], [7, 7]]}
 
@@ -1678,6 +1977,8 @@
   traits: [any_out]
   variants: [out]
   dispatch: {Composite: stack}
+  derivatives:
+    tensors: unbind(grad, dim)
   examples:
     - {tensors: [[1, 2, 3], [4, 5, 6]], dim: 1, result: [[1, 4], [2, 5], [3, 6]]}
 
@@ -1687,6 +1988,8 @@
   variants: [out, method]
   dispatch: flip
   sizes: self.shape
+  derivatives:
+    self: flip(grad, dims)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], dims: [1], result: [[3, 2, 1], [6, 5, 4]]}
 
@@ -1696,6 +1999,8 @@
   variants: [out, method]
   dispatch: roll
   sizes: self.shape
+  derivatives:
+    self: roll(grad, [-shift for shift in shifts], dims)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], shifts: [1], result: [[6, 1, 2], [3, 4, 5]]}
     - {self: [[1, 2, 3], [4, 5, 6]], shifts: [1, -1], dims: [0, 1], result: [[5, 6, 4], [2, 3, 1]]}
@@ -1725,6 +2030,8 @@
   variants: [out, inplace, method]
   dispatch: {Composite: tril}
   sizes: self.shape
+  derivatives:
+    self: tril(grad, diagonal)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], result: [[1, 0, 0], [4, 5, 0]]}
 
@@ -1736,6 +2043,8 @@
   variants: [out, inplace, method]
   dispatch: {Composite: triu}
   sizes: self.shape
+  derivatives:
+    self: triu(grad, diagonal)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], diagonal: 1, result: [[0, 2, 3], [0, 0, 6]]}
 
@@ -1826,6 +2135,7 @@
   traits: [uninitialised]
   variants: [out]
   dispatch: {Composite: empty_like}
+  layout_only: [self]
   examples:
     - {self: [[1, 2], [3, 4]], result: {dtype: int64, shape: [2, 2]}}
 
@@ -1835,6 +2145,8 @@
   rule: sized_like
   variants: [out]
   dispatch: {Composite: zeros_like}
+  serves: zero_gradient
+  layout_only: [self]
   examples:
     - {self: [[1, 2], [3, 4]], result: [[0, 0], [0, 0]]}
 
@@ -1844,6 +2156,8 @@
   rule: sized_like
   variants: [out]
   dispatch: {Composite: ones_like}
+  serves: first_gradient
+  layout_only: [self]
   examples:
     - {self: [0.5, 2.5], result: [1.0, 1.0]}
 
@@ -1852,6 +2166,7 @@
   kind: factory
   variants: [out]
   dispatch: {Composite: full_like}
+  layout_only: [self]
   examples:
     - {self: [0.5, 2.5], fill_value: 7, result: [7.0, 7.0]}
 
@@ -1860,6 +2175,7 @@
   kind: factory
   variants: [out]
   dispatch: {Composite: scalar_tensor}
+  serves: wrap_number
   examples:
     - {s: 3, result: 3.0}
 
@@ -1898,6 +2214,7 @@
   traits: [random]
   variants: [out]
   dispatch: {Composite: rand_like}
+  layout_only: [self]
   examples:
     - {self: [[1.0, 2.0, 3.0]], result: {dtype: float32, shape: [1, 3]}}
     - {self: [1, 2], dtype: float64, result: {dtype: float64, shape: [2]}}
@@ -1909,6 +2226,7 @@
   traits: [random]
   variants: [out]
   dispatch: {Composite: randn_like}
+  layout_only: [self]
   examples:
     - {self: [[1.0, 2.0, 3.0]], result: {dtype: float32, shape: [1, 3]}}
     - {self: [1, 2], dtype: float64, result: {dtype: float64, shape: [2]}}
@@ -1950,6 +2268,8 @@
   kind: dynamic
   variants: [out, method]
   dispatch: index
+  derivatives:
+    self: index_put(zeros_like(self), indices, grad, True)
   examples:
     - {self: [[1, 2], [3, 4], [5, 6]], indices: [[2, -3]], result: [[5, 6], [1, 2]]}
     - {self: [[1, 2], [3, 4]], indices: [[0, 1, 1], [1, 0, 1]], result: [2, 3, 4]}
@@ -1961,6 +2281,13 @@
   traits: [updates_self, undoable]
   variants: [out, inplace, method]
   dispatch: index_put
+  derivatives:
+    let:
+      arrived: index(grad, indices)
+      turn: reshape(arange(arrived.numel()), arrived.shape)
+      is_last: index(index_put(zeros_like(self, dtype='int64'), indices, turn), indices) == turn
+    self: grad if accumulate else index_put(grad, indices, zeros_like(values))
+    values: arrived if accumulate else where(is_last, arrived, 0)
   examples:
     - {self: [[1, 2], [3, 4]], indices: [[-1, 1]], values: [[5, 6], [7, 8]], result: [[1, 2], [7, 8]]}
     - {self: [[1, 2], [3, 4]], indices: [[0, 0, 1], [1, 1, 0]], values: [10, 20, 30], accumulate: true, result: [[1, 32], [33, 4]]}
@@ -1971,6 +2298,8 @@
   kind: structured
   variants: [out, method]
   dispatch: index_select
+  derivatives:
+    self: index_add(zeros_like(self), dim, index, grad)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 0, index: [1, 1, 0], result: [[3, 4], [3, 4], [1, 2]]}
     - {self: [[1, 2, 3], [4, 5, 6]], dim: 1, index: {dtype: int32, values: [2, 0]}, result: [[3, 1], [6, 4]]}
@@ -1981,6 +2310,9 @@
   traits: [updates_self, undoable]
   variants: [out, inplace, method]
   dispatch: index_add
+  derivatives:
+    self: grad
+    source: reshape(index_select(grad, dim, index), source.shape) * alpha
   examples:
     - {self: [[1, 2], [3, 4]], dim: 0, index: [1, 0, 1], source: [[1, 2], [3, 4], [5, 6]], result: [[4, 6], [9, 12]]}
     - {self: [[1, 2], [3, 4]], dim: 1, index: [0, 0], source: [[1, 2], [3, 4]], alpha: 2, result: [[7, 2], [17, 4]]}
@@ -1989,6 +2321,13 @@
   inherits: index_add
   doc: "`self` with slice `i` of `source` in place of slice `index[i]`, along `dim`. Of repeated indices, the last wins."
   dispatch: index_copy
+  derivatives:
+    let:
+      turn: reshape(arange(source.numel()), source.shape)
+      last: index_select(index_copy(zeros_like(self, dtype='int64'), dim, index, turn), dim, index)
+      arrived: reshape(index_select(grad, dim, index), source.shape)
+    self: index_fill(grad, dim, index, 0)
+    source: where(reshape(last, source.shape) == turn, arrived, 0)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 0, index: [1], source: [[5, 6]], result: [[1, 2], [5, 6]]}
     - {self: [[1, 2], [3, 4]], dim: 1, index: [1, 0], source: [[5, 6], [7, 8]], result: [[6, 5], [8, 7]]}
@@ -1997,11 +2336,16 @@
   inherits: index_add
   doc: "`self` with `value` throughout the slices along `dim` that `index` names. A negative index counts from the end."
   dispatch: index_fill
+  derivatives:
+    self: index_fill(grad, dim, index, 0)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 1, index: [-1], value: 9, result: [[1, 9], [3, 9]]}
 
 - func: index_fill.int_Tensor(Tensor self, int dim, Tensor index, Tensor value) -> Tensor
   inherits: index_fill.int_Scalar
+  derivatives:
+    self: index_fill(grad, dim, index, 0)
+    value: where(index_fill(zeros_like(self, dtype='bool'), dim, index, True), grad, 0)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 0, index: [0], value: 9, result: [[9, 9], [3, 4]]}
 
@@ -2010,6 +2354,8 @@
   kind: structured
   variants: [out, method]
   dispatch: gather
+  derivatives:
+    self: scatter_add(zeros_like(self), dim, index, grad)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 1, index: [[0, 0], [1, 0]], result: [[1, 1], [4, 3]]}
 
@@ -2019,12 +2365,20 @@
   traits: [updates_self, undoable]
   variants: [out, inplace, method]
   dispatch: scatter
+  derivatives:
+    let:
+      turn: reshape(arange(index.numel()), index.shape)
+      is_last: gather(scatter(zeros_like(self, dtype='int64'), dim, index, turn), dim, index) == turn
+    self: scatter(grad, dim, index, 0)
+    src: _pad_to_size(where(is_last, gather(grad, dim, index), 0), src.shape)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], dim: 1, index: [[2, 0], [1, 1]], src: [[7, 8], [9, 10]], result: [[8, 2, 7], [4, 10, 6]]}
 
 - func: scatter.value(Tensor self, int dim, Tensor index, Scalar value) -> Tensor
   inherits: scatter.src
   doc: "`self` with `value` written where `gather` would read."
+  derivatives:
+    self: scatter(grad, dim, index, 0)
   examples:
     - {self: [[0, 0, 0], [0, 0, 0]], dim: 1, index: [[2], [0]], value: 1, result: [[0, 0, 1], [1, 0, 0]]}
 
@@ -2034,6 +2388,9 @@
   traits: [updates_self, undoable]
   variants: [out, inplace, method]
   dispatch: scatter_add
+  derivatives:
+    self: grad
+    src: _pad_to_size(gather(grad, dim, index), src.shape)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 0, index: [[1, 0], [1, 1]], src: [[5, 6], [7, 8]], result: [[1, 8], [15, 12]]}
 
@@ -2043,6 +2400,21 @@
   traits: [updates_self, undoable]
   variants: [out, inplace, method]
   dispatch: scatter_reduce
+  derivatives:
+    let:
+      values: _pad_to_size(src, index.shape)
+      counts: ones_like(self) if include_self else scatter(ones_like(self), dim, index, 0)
+      ties: counts * (self == result)
+      tied: type_as(values == gather(result, dim, index), self)
+      zeros: scatter_add(counts * (self == 0), dim, index, type_as(values == 0, self))
+      others: scatter_reduce(where(self == 0, 1, self), dim, index, where(values == 0, 1, values), 'prod', include_self=include_self)
+      is_extreme: reduce == 'amax' or reduce == 'amin'
+      share: grad * others if reduce == 'prod' else grad / scatter_add(ties, dim, index, tied) if is_extreme else grad / scatter_add(counts, dim, index, ones_like(values)) if reduce == 'mean' else grad
+      arrived: gather(share, dim, index)
+      own: where(self == 0, share * (zeros == 1), share * (zeros == 0) / self)
+      theirs: where(values == 0, arrived * (gather(zeros, dim, index) == 1), arrived * (gather(zeros, dim, index) == 0) / values)
+    self: where(counts == 0, 0, own if reduce == 'prod' else share * ties if is_extreme else share)
+    src: _pad_to_size(theirs if reduce == 'prod' else arrived * tied if is_extreme else arrived, src.shape)
   examples:
     - {self: [5, 5, 5], dim: 0, index: [0, 1, 0], src: [1, 7, 3], reduce: amax, result: [5, 7, 5]}
     - {self: [5.0, 5.0, 5.0], dim: 0, index: [0, 1, 0], src: [1.0, 7.0, 3.0], reduce: mean, include_self: false, result: [2.0, 7.0, 5.0]}
@@ -2052,6 +2424,8 @@
   kind: dynamic
   variants: [out, method]
   dispatch: masked_select
+  derivatives:
+    self: masked_scatter(where(mask, zeros_like(self), 0), mask, grad)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], mask: [true, false, true], result: [1, 3, 4, 6]}
 
@@ -2060,6 +2434,7 @@
   kind: structured
   variants: [out, inplace, method]
   dispatch: {Composite: masked_scatter}
+  derivatives: traced
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], mask: [true, false, true], source: [10, 20, 30, 40, 50, 60], result: [[10, 2, 20], [30, 5, 40]]}
 
@@ -2069,6 +2444,9 @@
   traits: [updates_self, undoable]
   variants: [out, method]
   dispatch: {Composite: slice_scatter}
+  derivatives:
+    self: slice_scatter(grad, zeros_like(src), dim, start, end, step)
+    src: slice(grad, dim, start, end, step)
   examples:
     - {self: [[1, 2, 3, 4]], src: [[8, 9]], dim: 1, start: 1, step: 2, result: [[1, 8, 3, 9]]}
 
@@ -2078,15 +2456,25 @@
   traits: [updates_self, undoable]
   variants: [out, method]
   dispatch: {Composite: select_scatter}
+  derivatives:
+    self: select_scatter(grad, zeros_like(src), dim, index)
+    src: select(grad, dim, index)
   examples:
     - {self: [[1, 2], [3, 4]], src: [8, 9], dim: 1, index: -1, result: [[1, 8], [3, 9]]}
 
 - func: embedding(Tensor weight, Tensor indices, SymInt padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor
-  doc: The row of the matrix `weight` for each element of `indices`. The other arguments concern gradients, and have no effect.
+  doc: The row of the matrix `weight` for each element of `indices`. The row `padding_idx` gets no gradient, `scale_grad_by_freq` divides each row's by its count, and `sparse` has no effect.
   kind: structured
   variants: [out]
   dispatch: embedding
   sizes: (*indices.shape, weight.shape[1])
+  derivatives:
+    let:
+      places: reshape(indices, [indices.numel()])
+      rows: reshape(grad, [indices.numel(), weight.shape[1]])
+      total: index_add(zeros_like(weight), 0, places, rows)
+      scaled: total / clamp(index_add(zeros_like(weight), 0, places, ones_like(rows)), 1) if scale_grad_by_freq else total
+    weight: scaled if padding_idx < 0 else index_fill(scaled, 0, full([1], padding_idx), 0)
   examples:
     - {weight: [[1.0, 2.0], [3.0, 4.0]], indices: [[1, 0], [1, 1]], result: [[[3.0, 4.0], [1.0, 2.0]], [[3.0, 4.0], [3.0, 4.0]]]}
 
@@ -2096,6 +2484,17 @@
   dtypes: floating
   variants: [out]
   dispatch: embedding_bag
+  derivatives:
+    let:
+      sizes: unsqueeze(result[2], 1)
+      means: grad[0] / clamp(sizes, 1) if mode == 1 else grad[0]
+      arrived: index_select(_pad_to_size(means, [max(means.shape[0], 1), means.shape[1]]), 0, result[1])
+      rows: arrived if padding_idx is None else where(unsqueeze(indices == padding_idx % weight.shape[0], 1), 0, arrived)
+      weighed: rows if per_sample_weights is None else rows * unsqueeze(per_sample_weights, 1)
+      total: index_add(zeros_like(weight), 0, indices, weighed)
+      scaled: total / clamp(index_add(zeros_like(weight), 0, indices, ones_like(rows)), 1) if scale_grad_by_freq else total
+    weight: scatter_add(zeros_like(weight), 0, clamp(result[3], 0), where(sizes == 0, 0, grad[0])) if mode == 2 else scaled
+    per_sample_weights: sum(rows * index_select(weight, 0, indices), [1])
   examples:
     - {weight: [[1.0, 2.0], [3.0, 4.0]], indices: [0, 1, 1], offsets: [0, 2, 3], scale_grad_by_freq: false, mode: 0, sparse: false, per_sample_weights: [1.0, 2.0, 0.5], include_last_offset: true, padding_idx: null, result: [[[7.0, 10.0], [1.5, 2.0]], [0, 0, 1], [2, 1], {dtype: int64, shape: [0]}]}
     - {weight: [[1.0, 8.0], [3.0, 4.0], [9.0, 9.0]], indices: [0, 1, 2], offsets: [0, 3], scale_grad_by_freq: false, mode: 2, sparse: false, per_sample_weights: null, include_last_offset: true, padding_idx: 2, result: [[[3.0, 8.0]], [0, 0, 0], [2], [[1, 0]]]}
@@ -2104,6 +2503,17 @@
   inherits: embedding_bag.padding_idx
   doc: As `embedding_bag`, but a negative `padding_idx` means none.
   rule: embedding_bag
+  derivatives:
+    let:
+      sizes: unsqueeze(result[2], 1)
+      means: grad[0] / clamp(sizes, 1) if mode == 1 else grad[0]
+      arrived: index_select(_pad_to_size(means, [max(means.shape[0], 1), means.shape[1]]), 0, result[1])
+      rows: arrived if padding_idx < 0 else where(unsqueeze(indices == padding_idx % weight.shape[0], 1), 0, arrived)
+      weighed: rows if per_sample_weights is None else rows * unsqueeze(per_sample_weights, 1)
+      total: index_add(zeros_like(weight), 0, indices, weighed)
+      scaled: total / clamp(index_add(zeros_like(weight), 0, indices, ones_like(rows)), 1) if scale_grad_by_freq else total
+    weight: scatter_add(zeros_like(weight), 0, clamp(result[3], 0), where(sizes == 0, 0, grad[0])) if mode == 2 else scaled
+    per_sample_weights: sum(rows * index_select(weight, 0, indices), [1])
   examples:
     - {weight: [[1.0, 2.0], [3.0, 4.0]], indices: [0, 1, 1], offsets: [0, 2, 3], include_last_offset: true, result: [[[4.0, 6.0], [3.0, 4.0]], [0, 0, 1], [2, 1], {dtype: int64, shape: [0]}]}
 
@@ -2121,6 +2531,7 @@
   kind: dynamic
   variants: [out, method]
   dispatch: {Composite: repeat_interleave}
+  derivatives: traced
   examples:
     - {self: [[1, 2], [3, 4]], repeats: [1, 2], dim: 0, result: [[1, 2], [3, 4], [3, 4]]}
 
@@ -2138,6 +2549,7 @@
   kind: dynamic
   variants: [out, method]
   dispatch: nonzero
+  derivatives: {self: 0}
   examples:
     - {self: [[0, 7], [5, 0]], result: [[0, 1], [1, 0]]}
 
@@ -2147,6 +2559,8 @@
   dtypes: integral
   variants: [out, method]
   dispatch: bincount
+  derivatives:
+    weights: index_select(grad, 0, _to_copy(self, dtype='int64'))
   examples:
     - {self: [1, 3, 1], result: [0, 2, 0, 1]}
     - {self: [1, 0, 1], weights: [0.5, 1.0, 2.0], minlength: 3, result: [1.0, 2.5, 0.0]}
@@ -2163,6 +2577,9 @@
   prepack: {mat2: pack_right_matrix}
   unpack: unpack_right_matrix
   sizes: self.shape[0], mat2.shape[1]
+  derivatives:
+    self: mm(grad, t(mat2))
+    mat2: mm(t(self), grad)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], mat2: [[1, 0], [2, 1], [0, 3]], result: [[5, 11], [14, 23]]}
 
@@ -2174,6 +2591,9 @@
   variants: [out, method]
   dispatch: matmul
   sizes: (*self.shape[:2], mat2.shape[2])
+  derivatives:
+    self: bmm(grad, transpose(mat2, 1, 2))
+    mat2: bmm(transpose(self, 1, 2), grad)
   examples:
     - {self: [[[1, 2]], [[3, 4]]], mat2: [[[1, 0], [2, 1]], [[0, 3], [1, 1]]], result: [[[5, 2]], [[4, 13]]]}
 
@@ -2187,6 +2607,10 @@
   prepack: {mat2: pack_right_matrix}
   unpack: unpack_right_matrix
   sizes: mat1.shape[0], mat2.shape[1]
+  derivatives:
+    self: grad * beta
+    mat1: mm(grad, t(mat2)) * alpha
+    mat2: mm(t(mat1), grad) * alpha
   examples:
     - {self: [10, 20], mat1: [[1, 2], [3, 4]], mat2: [[1, 0], [2, 1]], result: [[15, 22], [21, 24]]}
     - {self: [[1.0, 2.0], [3.0, 4.0]], mat1: [[1.0], [2.0]], mat2: [[4.0, 6.0]], beta: 2, alpha: 0.5, result: [[4.0, 7.0], [10.0, 14.0]]}
@@ -2200,6 +2624,14 @@
   dispatch: matmul
   prepack: {other: pack_right_matrix}
   unpack: unpack_right_matrix
+  derivatives:
+    let:
+      folded: "[prod(self.shape[:-1]), self.shape[-1]]"
+      left: reshape(self, folded if other.ndim <= 2 or self.ndim == 1 else self.shape)
+      right: reshape(other, [*other.shape, 1] if other.ndim == 1 else other.shape)
+      both: reshape(grad, [*grad.shape[:max(left.ndim, right.ndim) - 2], left.shape[-2], right.shape[-1]])
+    self: reshape(sum_to_size(matmul(both, transpose(right, -2, -1)), left.shape), self.shape)
+    other: reshape(sum_to_size(matmul(transpose(left, -2, -1), both), right.shape), other.shape)
   examples:
     - {self: [[[1, 2]], [[3, 4]]], other: [[1, 0], [2, 1]], result: [[[5, 2]], [[11, 4]]]}
     - {self: [[1.0, 2.0], [3.0, 4.0]], other: [1.0, 0.5], result: [2.0, 5.0]}
@@ -2214,6 +2646,14 @@
   prepack: {weight: pack_linear_weight}
   unpack: unpack_linear_weight
   sizes: (*input.shape[:-1], *weight.shape[:-1])
+  derivatives:
+    let:
+      rows: prod(input.shape[:-1])
+      outputs: prod(weight.shape[:-1])
+      matrix: reshape(grad, [rows, outputs])
+    input: reshape(mm(matrix, reshape(weight, [outputs, weight.shape[-1]])), input.shape)
+    weight: reshape(mm(t(matrix), reshape(input, [rows, input.shape[-1]])), weight.shape)
+    bias: grad
   examples:
     - {input: [[1.0, 2.0], [3.0, 4.0]], weight: [[1.0, 0.0], [2.0, 1.0], [0.0, 3.0]], bias: [1.0, 2.0, 3.0], result: [[2.0, 6.0, 9.0], [4.0, 12.0, 15.0]]}
     - {input: [1, 2], weight: [[3, 4], [5, 6]], result: [11, 17]}
@@ -2224,6 +2664,7 @@
   dtypes: numeric
   variants: [out, method]
   dispatch: matmul
+  derivatives: {self: grad * tensor, tensor: grad * self}
   examples:
     - {self: [1, 2, 3], tensor: [4, 5, 6], result: 32}
 
@@ -2237,6 +2678,8 @@
   variants: [out]
   dispatch: softmax
   sizes: self.shape
+  derivatives:
+    self: _softmax_backward(grad, result, dim)
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: 1, half_to_float: false, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
 
@@ -2248,6 +2691,8 @@
   variants: [out]
   dispatch: log_softmax
   sizes: self.shape
+  derivatives:
+    self: _log_softmax_backward(grad, result, dim)
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: 1, half_to_float: false, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
 
@@ -2257,6 +2702,8 @@
   variants: [out, method]
   dispatch: softmax
   sizes: self.shape
+  derivatives:
+    self: _softmax_backward(grad, result, dim)
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
     - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[0.5, 0.26894143], [0.5, 0.7310586]]}
@@ -2268,6 +2715,8 @@
   variants: [out, method]
   dispatch: log_softmax
   sizes: self.shape
+  derivatives:
+    self: _log_softmax_backward(grad, result, dim)
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
     - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[-0.6931472, -1.3132616], [-0.6931472, -0.3132617]]}
@@ -2279,6 +2728,10 @@
   variants: [out]
   dispatch: layer_norm
   sizes: input.shape
+  derivatives:
+    input: _layer_norm_backward(grad, input, normalized_shape, weight, eps, True)
+    weight: grad * layer_norm(input, normalized_shape, eps=eps)
+    bias: grad
   examples:
     - {input: [[1.0, 7.0], [4.0, 4.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[-0.5, 3.0], [1.0, 0.0]]}
 
@@ -2288,6 +2741,13 @@
   dtypes: floating
   variants: [out]
   dispatch: native_layer_norm
+  derivatives:
+    let:
+      count: prod(normalized_shape)
+      normed: (input - result[1]) * result[2]
+    input: _layer_norm_backward(grad[0], input, normalized_shape, weight, eps, True) + expand(grad[1] / count, input.shape) + grad[2] / -count * result[2] * result[2] * normed
+    weight: grad[0] * normed
+    bias: grad[0]
   examples:
     - {input: [[1.0, 7.0], [8.0, 2.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: null, eps: 7.0, result: [[[-1.5, 3.0], [1.5, -3.0]], [[4.0], [5.0]], [[0.25], [0.25]]]}
 
@@ -2308,6 +2768,9 @@
       match: [normed * weight, normed]
       shapes: {input: [..., n], weight: [n]}
       args: {normalized_shape: "[n]"}
+  derivatives:
+    input: _layer_norm_backward(grad, input, normalized_shape, weight, eps, False)
+    weight: grad * rms_norm(input, normalized_shape, eps=eps)
   examples:
     - {input: [[3.0, 3.0], [-3.0, 3.0]], normalized_shape: [2], weight: [2.0, 4.0], eps: 7.0, result: [[1.5, 3.0], [-1.5, 3.0]]}
 
@@ -2340,6 +2803,13 @@
         value_copies: [b, value_groups, _, n, e]
         value_heads: [b, _, n, e]
       args: {enable_gqa: True}
+  derivatives:
+    let:
+      all: _attention_backward(grad, query, key, value, attn_mask, is_causal, scale, enable_gqa, False)
+    query: all[0]
+    key: all[1]
+    value: all[2]
+    attn_mask: _attention_backward(grad, query, key, value, attn_mask, is_causal, scale, enable_gqa, True)[3]
   examples:
     - {query: [[[1.0, 0.0], [0.0, 0.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], scale: 1.0, result: [[[1.5378828, 3.0757656], [2.0, 4.0]]]}
     - {query: [[[1.0], [0.0]], [[0.0], [0.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], is_causal: true, enable_gqa: true, result: [[[2.0], [3.0]], [[2.0], [3.0]]]}
@@ -2365,6 +2835,14 @@
           weights: ["_to_copy(soft, dtype=_)", soft]
       match: ["matmul(weights, values)", "bmm(weights, values)"]
       shapes: *shapes_of_heads
+  derivatives:
+    let:
+      has_heads: min(query.ndim, min(key.ndim, value.ndim)) > 2
+      all: _attention_backward(grad, query, key, value, mask, False, scale / divisor, has_heads, False)
+    query: all[0]
+    key: all[1]
+    value: all[2]
+    mask: _attention_backward(grad, query, key, value, mask, False, scale / divisor, has_heads, True)[3]
   examples:
     - {query: [[[1.0, 0.0], [0.0, 0.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], scale: 3.0, divisor: 3.0, result: [[[1.5378828, 3.0757656], [2.0, 4.0]]]}
     - {query: [[[1.0], [1.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], mask: [[-.inf, 0.0], [-.inf, -.inf]], result: [[[4.0], [.nan]]]}
@@ -2397,6 +2875,7 @@
   variants: [out]
   dispatch: quantize_rows
   sizes: self.shape[0], (self.shape[1] + 31) // 32, 2 + 4 * bits
+  derivatives: {self: 0}
   examples:
     - {self: [[-4.0, 1.0, 3.5], [16.0, -2.0, 0.0]], bits: 4, result: &blocks_of_4_bits {dtype: uint8, values: [[[0, 63, 128, 138, 143, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136]], [[0, 192, 128, 137, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136, 136]]]}}
     - {self: [[-32.0, 25.0, -0.75]], bits: 8, result: &block_of_8_bits {dtype: uint8, values: [[[128, 62, 0, 228, 125, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128, 128]]]}}
@@ -2417,6 +2896,7 @@
       shapes: {weight: [rows, width], bias: [rows]}
     - match: ["addmm(bias, input, weight)", "mm(input, weight)", "matmul(input, weight)"]
       shapes: {weight: [width, rows], bias: [rows]}
+  derivatives: none
   examples:
     - {input: [[127.0, 2.0, -4.0], [0.0, 0.0, 254.0]], weight: *blocks_of_4_bits, bias: [1.0, 2.0], result: [[-519.0, 2030.0], [890.0, 2.0]]}
     - {input: [127.0, 0.25, 0.0], weight: *block_of_8_bits, activation_bits: 16, result: [-4057.75]}
@@ -2450,6 +2930,10 @@
   prepack: {weight: pack_filters}
   prepack_args: [transposed, groups]
   unpack: unpack_filters
+  derivatives:
+    input: _convolution_input_backward(grad, input, weight, stride, padding, dilation, transposed, output_padding, groups)
+    weight: _convolution_weight_backward(grad, input, weight, stride, padding, dilation, transposed, output_padding, groups)
+    bias: reshape(sum_to_size(grad, [*bias.shape, *replace(weight.shape[2:], range(2 - weight.ndim, 0), 1)]), bias.shape)
   examples:
     - {input: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], weight: [[[[2.0, 1.0], [-1.0, 3.0]], [[0.0, 1.0], [-2.0, 2.0]]], [[[1.0, -1.0], [3.0, 0.0]], [[1.0, -2.0], [2.0, 1.0]]]], bias: [1.0, -2.0], stride: [1, 1], padding: [0, 1], dilation: [1, 1], transposed: false, output_padding: [0, 0], groups: 1, result: [[[[26.0, 1.0, -1.0, 11.0]], [[7.0, 22.0, 3.0, 14.0]]]]}
     - {input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0, -1.0]], [[3.0, 0.0, 1.0]]], bias: null, stride: [2], padding: [1], dilation: [1], transposed: true, output_padding: [1], groups: 2, result: [[[1.0, -5.0, -2.0, 10.0, 4.0, 2.0, 3.0, -3.0], [0.0, 18.0, 0.0, 3.0, 0.0, 14.0, 0.0, 5.0]]]}
@@ -2464,6 +2948,7 @@
         sums: convolution(input, filters, bias, stride, padding, dilation, transposed, output_padding, groups)
       match: batch_norm(sums, norm_weight, norm_bias, mean, variance, False, _, eps, _)
       args: {weight: filters}
+  derivatives: none
   examples:
     - {input: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], weight: [[[[2.0, 1.0], [-1.0, 3.0]], [[0.0, 1.0], [-2.0, 2.0]]], [[[1.0, -1.0], [3.0, 0.0]], [[1.0, -2.0], [2.0, 1.0]]]], bias: [1.0, -2.0], stride: [1, 1], padding: [0, 1], dilation: [1, 1], transposed: false, output_padding: [0, 0], groups: 1, norm_weight: [2.0, 4.0], norm_bias: [1.0, 0.0], mean: [3.0, -1.0], variance: [3.0, 15.0], eps: 1.0, result: [[[[24.0, -1.0, -3.0, 9.0]], [[8.0, 23.0, 4.0, 15.0]]]]}
 
@@ -2471,12 +2956,20 @@
   inherits: convolution
   doc: "`convolution` in 1 dim, of a batch or of one sample."
   prepack_args: [groups]
+  derivatives:
+    input: _convolution_input_backward(grad, input, weight, stride, padding, dilation, False, [0], groups)
+    weight: _convolution_weight_backward(grad, input, weight, stride, padding, dilation, False, [0], groups)
+    bias: reshape(sum_to_size(grad, [*bias.shape, *replace(weight.shape[2:], range(2 - weight.ndim, 0), 1)]), bias.shape)
   examples:
     - {input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0], [-1.0, 3.0]], [[0.0, 1.0], [-2.0, 2.0]]], bias: [1.0, -2.0], result: [[[19.0, -8.0, 28.0], [8.0, -12.0, 13.0]]]}
 
 - func: conv1d.padding(Tensor input, Tensor weight, Tensor? bias=None, SymInt[1] stride=1, str padding="valid", SymInt[1] dilation=1, SymInt groups=1) -> Tensor
   inherits: conv1d
   doc: With `padding` `valid`, there is none. With `same`, the result has the input's size, and an odd element of padding goes at the end.
+  derivatives:
+    input: _convolution_input_backward(grad, input, weight, stride, None if padding == 'same' else [0], dilation, False, [0], groups)
+    weight: _convolution_weight_backward(grad, input, weight, stride, None if padding == 'same' else [0], dilation, False, [0], groups)
+    bias: reshape(sum_to_size(grad, [*bias.shape, *replace(weight.shape[2:], range(2 - weight.ndim, 0), 1)]), bias.shape)
   examples:
     - {input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0], [-1.0, 3.0]]], padding: same, result: [[[18.0, -9.0, 27.0, 1.0]]]}
 
@@ -2510,6 +3003,10 @@
   traits: [product, channels_last]
   variants: [out]
   dispatch: transposed_convolution
+  derivatives:
+    input: _convolution_input_backward(grad, input, weight, stride, padding, dilation, True, output_padding, groups)
+    weight: _convolution_weight_backward(grad, input, weight, stride, padding, dilation, True, output_padding, groups)
+    bias: reshape(sum_to_size(grad, [*bias.shape, *replace(weight.shape[2:], range(2 - weight.ndim, 0), 1)]), bias.shape)
   examples:
     - {input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0]], [[-1.0, 3.0]]], bias: [1.0], stride: [2], result: [[[3.0, 2.0, -9.0, 17.0, 10.0, 2.0, 2.0, 19.0]]]}
 
@@ -2547,36 +3044,52 @@
   dtypes: floating
   variants: [out]
   dispatch: max_pool1d
+  derivatives:
+    let:
+      indices: max_pool1d_with_indices(self, kernel_size, stride, padding, dilation, ceil_mode)[1]
+    self: _max_pool_backward(grad, self, indices, 1, prod(dilation) > 1)
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], kernel_size: [2], stride: [1], result: [[[1.0, 4.0, 4.0], [6.0, 6.0, 5.0]]]}
 
 - func: max_pool1d_with_indices(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, int[1] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
   inherits: max_pool1d
   doc: "`max_pool1d`, and the place of each maximum in its flattened channel."
+  derivatives: &from_maxima
+    self: _max_pool_backward(grad[0], self, result[1], len(kernel_size), prod(dilation) > 1)
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], kernel_size: [2], stride: [1], padding: [1], result: [[[[1.0, 1.0, 4.0, 4.0, 3.0], [0.0, 6.0, 6.0, 5.0, 5.0]]], [[[0, 0, 2, 2, 3], [0, 1, 1, 3, 3]]]]}
 
 - func: max_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, int[2] dilation=1, bool ceil_mode=False) -> Tensor
   inherits: max_pool1d
   dispatch: max_pool2d
+  derivatives:
+    let:
+      indices: max_pool2d_with_indices(self, kernel_size, stride, padding, dilation, ceil_mode)[1]
+    self: _max_pool_backward(grad, self, indices, 2, prod(dilation) > 1)
   examples:
     - {self: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], kernel_size: [2, 2], stride: [1, 1], result: [[[[3.0, 6.0]], [[8.0, 7.0]]]]}
 
 - func: max_pool2d_with_indices(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, int[2] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
   inherits: max_pool2d
   doc: "`max_pool2d`, and the place of each maximum in its flattened channel."
+  derivatives: *from_maxima
   examples:
     - {self: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], kernel_size: [2, 2], stride: [1, 1], padding: [0, 1], result: [[[[[3.0, 3.0, 6.0, 6.0]], [[8.0, 8.0, 7.0, 2.0]]]], [[[[3, 3, 5, 5]], [[3, 3, 4, 2]]]]]}
 
 - func: max_pool3d(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, int[3] dilation=1, bool ceil_mode=False) -> Tensor
   inherits: max_pool1d
   dispatch: max_pool3d
+  derivatives:
+    let:
+      indices: max_pool3d_with_indices(self, kernel_size, stride, padding, dilation, ceil_mode)[1]
+    self: _max_pool_backward(grad, self, indices, 3, prod(dilation) > 1)
   examples:
     - {self: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], kernel_size: [1, 1, 2], stride: [1, 1, 1], result: [[[[[1.0, 4.0]], [[3.0, 6.0]]], [[[5.0, 5.0]], [[8.0, 7.0]]]]]}
 
 - func: max_pool3d_with_indices(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, int[3] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
   inherits: max_pool3d
   doc: "`max_pool3d`, and the place of each maximum in its flattened channel."
+  derivatives: *from_maxima
   examples:
     - {self: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], kernel_size: [1, 1, 2], stride: [1, 1, 1], padding: [0, 0, 1], result: [[[[[[1.0, 1.0, 4.0, 4.0]], [[3.0, 3.0, 6.0, 6.0]]], [[[-1.0, 5.0, 5.0, 2.0]], [[8.0, 8.0, 7.0, -4.0]]]]], [[[[[0, 0, 2, 2]], [[3, 3, 5, 5]]], [[[0, 1, 1, 2]], [[3, 3, 4, 5]]]]]]}
 
@@ -2586,6 +3099,8 @@
   dtypes: floating
   variants: [out]
   dispatch: avg_pool1d
+  derivatives:
+    self: _average_windows(grad, self, kernel_size, stride, padding, count_include_pad, None, True)
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], kernel_size: [2], padding: [1], result: [[[0.5, 1.0, 1.5], [0.0, 2.5, 2.5]]]}
 
@@ -2593,6 +3108,8 @@
   inherits: avg_pool1d
   doc: As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.
   dispatch: avg_pool2d
+  derivatives:
+    self: _average_windows(grad, self, kernel_size, stride, padding, count_include_pad, divisor_override, True)
   examples:
     - {self: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], kernel_size: [2, 2], padding: [0, 1], result: [[[[1.0, 2.0]], [[1.75, 2.5]]]]}
 
@@ -2608,6 +3125,8 @@
   dtypes: floating
   variants: [out]
   dispatch: adaptive_avg_pool1d
+  derivatives:
+    self: _resample(grad, self, 'adaptive', False, [0 for size in output_size], True)
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], output_size: [3], result: [[[-0.5, 1.0, 3.5], [3.0, 2.5, 2.0]]]}
 
@@ -2643,6 +3162,8 @@
   dtypes: floating
   variants: [out]
   dispatch: adaptive_max_pool1d
+  derivatives:
+    self: _max_pool_backward(grad[0], self, result[1], len(output_size), False)
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], output_size: [3], result: [[[[1.0, 4.0, 4.0], [6.0, 6.0, 5.0]]], [[[0, 2, 2], [1, 1, 3]]]]}
 
@@ -2667,6 +3188,8 @@
   rule: resize
   variants: [out]
   dispatch: resize_nearest
+  derivatives:
+    self: _resample(grad, self, 'nearest', False, [scales or 0], True)
   examples:
     - {self: [[[4.0, 8.0, 16.0, 12.0]]], output_size: [8], result: [[[4.0, 4.0, 8.0, 8.0, 16.0, 16.0, 12.0, 12.0]]]}
 
@@ -2674,11 +3197,15 @@
   inherits: upsample_nearest1d
   doc: "`upsample_nearest1d` to a size, or else by a factor for each dim."
   rule: resize1d
+  derivatives:
+    input: _resample(grad, input, 'nearest', False, scale_factors or [0], True)
   examples:
     - {input: [[[4.0, 8.0, 16.0, 12.0]]], output_size: null, scale_factors: [2.0], result: [[[4.0, 4.0, 8.0, 8.0, 16.0, 16.0, 12.0, 12.0]]]}
 
 - func: upsample_nearest2d(Tensor self, SymInt[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
   inherits: upsample_nearest1d
+  derivatives:
+    self: _resample(grad, self, 'nearest', False, [scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: [4, 2], result: [[[[4.0, 16.0], [4.0, 16.0], [0.0, 8.0], [0.0, 8.0]]]]}
 
@@ -2686,11 +3213,15 @@
   inherits: upsample_nearest2d
   doc: "`upsample_nearest2d` to a size, or else by a factor for each dim."
   rule: resize2d
+  derivatives:
+    input: _resample(grad, input, 'nearest', False, scale_factors or [0, 0], True)
   examples:
     - {input: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: null, scale_factors: [2.0, 0.5], result: [[[[4.0, 16.0], [4.0, 16.0], [0.0, 8.0], [0.0, 8.0]]]]}
 
 - func: upsample_nearest3d(Tensor self, SymInt[3] output_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
   inherits: upsample_nearest1d
+  derivatives:
+    self: _resample(grad, self, 'nearest', False, [scales_d or 0, scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[[4.0, 8.0, 16.0, 12.0]], [[0.0, 4.0, 8.0, 20.0]]]]], output_size: [1, 2, 2], result: [[[[[4.0, 16.0], [4.0, 16.0]]]]]}
 
@@ -2698,6 +3229,8 @@
   inherits: upsample_nearest3d
   doc: "`upsample_nearest3d` to a size, or else by a factor for each dim."
   rule: resize3d
+  derivatives:
+    input: _resample(grad, input, 'nearest', False, scale_factors or [0, 0, 0], True)
   examples:
     - {input: [[[[[4.0, 8.0, 16.0, 12.0]], [[0.0, 4.0, 8.0, 20.0]]]]], output_size: null, scale_factors: [0.5, 2.0, 0.5], result: [[[[[4.0, 16.0], [4.0, 16.0]]]]]}
 
@@ -2708,6 +3241,8 @@
   rule: resize
   variants: [out]
   dispatch: resize_nearest_exact
+  derivatives:
+    self: _resample(grad, self, 'nearest_exact', False, [scales or 0], True)
   examples:
     - {self: [[[4.0, 8.0, 16.0, 12.0]]], output_size: [8], result: [[[4.0, 4.0, 8.0, 8.0, 16.0, 16.0, 12.0, 12.0]]]}
 
@@ -2715,11 +3250,15 @@
   inherits: _upsample_nearest_exact1d
   doc: "`_upsample_nearest_exact1d` to a size, or else by a factor for each dim."
   rule: resize1d
+  derivatives:
+    input: _resample(grad, input, 'nearest_exact', False, scale_factors or [0], True)
   examples:
     - {input: [[[4.0, 8.0, 16.0, 12.0]]], output_size: null, scale_factors: [2.0], result: [[[4.0, 4.0, 8.0, 8.0, 16.0, 16.0, 12.0, 12.0]]]}
 
 - func: _upsample_nearest_exact2d(Tensor self, SymInt[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
   inherits: _upsample_nearest_exact1d
+  derivatives:
+    self: _resample(grad, self, 'nearest_exact', False, [scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: [4, 2], result: [[[[8.0, 12.0], [8.0, 12.0], [4.0, 20.0], [4.0, 20.0]]]]}
 
@@ -2727,11 +3266,15 @@
   inherits: _upsample_nearest_exact2d
   doc: "`_upsample_nearest_exact2d` to a size, or else by a factor for each dim."
   rule: resize2d
+  derivatives:
+    input: _resample(grad, input, 'nearest_exact', False, scale_factors or [0, 0], True)
   examples:
     - {input: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: null, scale_factors: [2.0, 0.5], result: [[[[8.0, 12.0], [8.0, 12.0], [4.0, 20.0], [4.0, 20.0]]]]}
 
 - func: _upsample_nearest_exact3d(Tensor self, SymInt[3] output_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
   inherits: _upsample_nearest_exact1d
+  derivatives:
+    self: _resample(grad, self, 'nearest_exact', False, [scales_d or 0, scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[[4.0, 8.0, 16.0, 12.0]], [[0.0, 4.0, 8.0, 20.0]]]]], output_size: [1, 2, 2], result: [[[[[4.0, 20.0], [4.0, 20.0]]]]]}
 
@@ -2739,6 +3282,8 @@
   inherits: _upsample_nearest_exact3d
   doc: "`_upsample_nearest_exact3d` to a size, or else by a factor for each dim."
   rule: resize3d
+  derivatives:
+    input: _resample(grad, input, 'nearest_exact', False, scale_factors or [0, 0, 0], True)
   examples:
     - {input: [[[[[4.0, 8.0, 16.0, 12.0]], [[0.0, 4.0, 8.0, 20.0]]]]], output_size: null, scale_factors: [0.5, 2.0, 0.5], result: [[[[[4.0, 20.0], [4.0, 20.0]]]]]}
 
@@ -2749,6 +3294,8 @@
   rule: resize
   variants: [out]
   dispatch: resize_linear
+  derivatives:
+    self: _resample(grad, self, 'linear', align_corners, [scales or 0], True)
   examples:
     - {self: [[[4.0, 8.0, 16.0, 12.0]]], output_size: [8], align_corners: false, result: [[[4.0, 5.0, 7.0, 10.0, 14.0, 15.0, 13.0, 12.0]]]}
 
@@ -2756,11 +3303,15 @@
   inherits: upsample_linear1d
   doc: "`upsample_linear1d` to a size, or else by a factor for each dim."
   rule: resize1d
+  derivatives:
+    input: _resample(grad, input, 'linear', align_corners, scale_factors or [0], True)
   examples:
     - {input: [[[4.0, 8.0, 16.0, 12.0]]], output_size: null, align_corners: false, scale_factors: [2.0], result: [[[4.0, 5.0, 7.0, 10.0, 14.0, 15.0, 13.0, 12.0]]]}
 
 - func: upsample_bilinear2d(Tensor self, SymInt[2] output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
   inherits: upsample_linear1d
+  derivatives:
+    self: _resample(grad, self, 'linear', align_corners, [scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: [4, 2], align_corners: false, result: [[[[6.0, 14.0], [5.0, 14.0], [3.0, 14.0], [2.0, 14.0]]]]}
 
@@ -2768,11 +3319,15 @@
   inherits: upsample_bilinear2d
   doc: "`upsample_bilinear2d` to a size, or else by a factor for each dim."
   rule: resize2d
+  derivatives:
+    input: _resample(grad, input, 'linear', align_corners, scale_factors or [0, 0], True)
   examples:
     - {input: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: null, align_corners: false, scale_factors: [2.0, 0.5], result: [[[[6.0, 14.0], [5.0, 14.0], [3.0, 14.0], [2.0, 14.0]]]]}
 
 - func: upsample_trilinear3d(Tensor self, SymInt[3] output_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
   inherits: upsample_linear1d
+  derivatives:
+    self: _resample(grad, self, 'linear', align_corners, [scales_d or 0, scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[[4.0, 8.0, 16.0, 12.0]], [[0.0, 4.0, 8.0, 20.0]]]]], output_size: [1, 2, 2], align_corners: false, result: [[[[[4.0, 14.0], [4.0, 14.0]]]]]}
 
@@ -2780,6 +3335,8 @@
   inherits: upsample_trilinear3d
   doc: "`upsample_trilinear3d` to a size, or else by a factor for each dim."
   rule: resize3d
+  derivatives:
+    input: _resample(grad, input, 'linear', align_corners, scale_factors or [0, 0, 0], True)
   examples:
     - {input: [[[[[4.0, 8.0, 16.0, 12.0]], [[0.0, 4.0, 8.0, 20.0]]]]], output_size: null, align_corners: false, scale_factors: [0.5, 2.0, 0.5], result: [[[[[4.0, 14.0], [4.0, 14.0]]]]]}
 
@@ -2790,6 +3347,8 @@
   rule: resize
   variants: [out]
   dispatch: resize_cubic
+  derivatives:
+    self: _resample(grad, self, 'cubic', align_corners, [scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: [2, 2], align_corners: false, result: [[[[5.25, 14.75], [1.625, 14.375]]]]}
 
@@ -2797,6 +3356,8 @@
   inherits: upsample_bicubic2d
   doc: "`upsample_bicubic2d` to a size, or else by a factor for each dim."
   rule: resize2d
+  derivatives:
+    input: _resample(grad, input, 'cubic', align_corners, scale_factors or [0, 0], True)
   examples:
     - {input: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: null, align_corners: false, scale_factors: [1.0, 0.5], result: [[[[5.25, 14.75], [1.625, 14.375]]]]}
 
@@ -2807,6 +3368,8 @@
   rule: resize
   variants: [out]
   dispatch: resize_smooth_linear
+  derivatives:
+    self: _resample(grad, self, 'smooth_linear', align_corners, [scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: [2, 2], align_corners: false, result: [[[[7.428571, 13.142858], [2.857143, 12.571428]]]]}
 
@@ -2814,6 +3377,8 @@
   inherits: _upsample_bilinear2d_aa
   doc: "`_upsample_bilinear2d_aa` to a size, or else by a factor for each dim."
   rule: resize2d
+  derivatives:
+    input: _resample(grad, input, 'smooth_linear', align_corners, scale_factors or [0, 0], True)
   examples:
     - {input: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: null, align_corners: false, scale_factors: [1.0, 0.5], result: [[[[7.428571, 13.142858], [2.857143, 12.571428]]]]}
 
@@ -2824,6 +3389,8 @@
   rule: resize
   variants: [out]
   dispatch: resize_smooth_cubic
+  derivatives:
+    self: _resample(grad, self, 'smooth_cubic', align_corners, [scales_h or 0, scales_w or 0], True)
   examples:
     - {self: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: [1, 2], align_corners: false, result: [[[[4.512397, 13.487603]]]]}
 
@@ -2831,6 +3398,8 @@
   inherits: _upsample_bicubic2d_aa
   doc: "`_upsample_bicubic2d_aa` to a size, or else by a factor for each dim."
   rule: resize2d
+  derivatives:
+    input: _resample(grad, input, 'smooth_cubic', align_corners, scale_factors or [0, 0], True)
   examples:
     - {input: [[[[4.0, 8.0, 16.0, 12.0], [0.0, 4.0, 8.0, 20.0]]]], output_size: null, align_corners: false, scale_factors: [0.5, 0.5], result: [[[[4.512397, 13.487603]]]]}
 
@@ -2840,6 +3409,11 @@
   dtypes: floating
   variants: [out]
   dispatch: grid_sampler
+  derivatives:
+    let:
+      both: _grid_sampler_backward(grad, input, grid, interpolation_mode, padding_mode, align_corners)
+    input: both[0]
+    grid: both[1]
   examples:
     - {input: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], grid: [[[[-0.5, 0.0], [1.25, -0.5]]]], interpolation_mode: 0, padding_mode: 0, align_corners: true, result: [[[[0.5, 3.375]], [[4.75, 0.375]]]]}
 
@@ -2920,6 +3494,12 @@
   variants: [out]
   writes_when: training
   dispatch: batch_norm
+  derivatives:
+    let:
+      all: _channel_norm_backward(grad, input, weight, None if training else running_mean, None if training else running_var, 0, not training, eps)
+    input: all[0]
+    weight: all[1]
+    bias: all[2]
   examples:
     - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], running_mean: [3.0, 4.0], running_var: [9.0, 57.0], training: false, momentum: 0.5, eps: 7.0, cudnn_enabled: false, result: [[[[0.0, 3.0], [-1.0, 2.0]], [[3.0, 0.0], [2.0, -1.0]]], [3.0, 4.0], [9.0, 57.0]]}
     - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], running_mean: [3.0, 4.0], running_var: [9.0, 57.0], training: true, momentum: 0.5, eps: 7.0, cudnn_enabled: false, result: [[[[-0.5, 2.5], [-3.0, 3.0]], [[2.5, -0.5], [3.0, -3.0]]], [3.5, 4.5], [10.5, 34.5]]}
@@ -2929,6 +3509,7 @@
   doc: "`batch_norm`, with the batch's mean and `1 / sqrt(variance + eps)`. Those are empty unless `training`."
   rule: native_batch_norm
   dispatch: native_batch_norm
+  derivatives: traced
   examples:
     - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], running_mean: [3.0, 4.0], running_var: [9.0, 57.0], training: true, momentum: 0.5, eps: 7.0, result: [[[[-0.5, 2.5], [-3.0, 3.0]], [[2.5, -0.5], [3.0, -3.0]]], [4.0, 5.0], [0.25, 0.25], [3.5, 4.5], [10.5, 34.5]]}
     - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], running_mean: [3.0, 4.0], running_var: [9.0, 57.0], training: false, momentum: 0.5, eps: 7.0, result: [[[[0.0, 3.0], [-1.0, 2.0]], [[3.0, 0.0], [2.0, -1.0]]], {dtype: float32, shape: [0]}, {dtype: float32, shape: [0]}, [3.0, 4.0], [9.0, 57.0]]}
@@ -2956,6 +3537,12 @@
   rule: batch_norm
   writes_when: use_input_stats
   dispatch: instance_norm
+  derivatives:
+    let:
+      all: _channel_norm_backward(grad, input, weight, None, None, input.shape[1], False, eps) if use_input_stats else _channel_norm_backward(grad, input, weight, running_mean, running_var, 0, True, eps)
+    input: all[0]
+    weight: all[1]
+    bias: all[2]
   examples:
     - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], running_mean: null, running_var: null, use_input_stats: true, momentum: 0.5, eps: 7.0, cudnn_enabled: false, result: [[[-0.5, 2.5], [-3.0, 3.0]], [[2.5, -0.5], [3.0, -3.0]]]}
     - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], running_mean: [3.0, 4.0], running_var: [9.0, 57.0], use_input_stats: true, momentum: 0.5, eps: 7.0, cudnn_enabled: false, result: [[[[-0.5, 2.5], [-3.0, 3.0]], [[2.5, -0.5], [3.0, -3.0]]], [3.5, 4.5], [13.5, 37.5]]}
@@ -2968,6 +3555,12 @@
   variants: [out]
   dispatch: group_norm
   sizes: input.shape
+  derivatives:
+    let:
+      all: _channel_norm_backward(grad, input, weight, None, None, num_groups, False, eps)
+    input: all[0]
+    weight: all[1]
+    bias: all[2]
   examples:
     - {input: [[[1.0, 7.0], [7.0, 1.0]], [[2.0, 2.0], [8.0, 8.0]]], num_groups: 1, weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[[-0.5, 2.5], [3.0, -3.0]], [[-0.5, -0.5], [3.0, 3.0]]]}
 
@@ -2988,6 +3581,9 @@
   roles: {eps: parameter}
   variants: [out]
   dispatch: NormScale
+  derivatives:
+    variance: -0.5 * grad * result / (variance + eps)
+    weight: grad * rsqrt(variance + eps)
   examples:
     - {variance: [3.0, 15.0], weight: [1.0, 2.0], eps: 1.0, result: [0.5, 0.5]}
 
@@ -2998,6 +3594,11 @@
   absent: {bias: zero}
   variants: [out]
   dispatch: ShiftAndScale
+  derivatives:
+    self: grad * scale
+    mean: -grad * scale
+    scale: grad * (self - mean)
+    bias: grad
   examples:
     - {self: [3.0, 5.0], mean: [1.0, 2.0], scale: [2.0, 4.0], bias: [1.0, 0.0], result: [5.0, 12.0]}
 
@@ -3031,6 +3632,8 @@
   variants: [out]
   dispatch: native_dropout
   sizes: (input.shape, input.shape)
+  derivatives:
+    input: grad[0] if train is not None and not train else where(result[1], grad[0] * (1 / (1 - p) if p < 1 else 0), 0)
   examples:
     - {input: [1.0, 2.0], p: 0.5, train: true, result: [{dtype: float32, shape: [2]}, {dtype: bool, shape: [2]}]}
     - {input: [1.0, 2.0], p: 0.5, train: false, result: [[1.0, 2.0], [true, true]]}
@@ -3042,6 +3645,16 @@
   variants: [out]
   rule: cdist
   dispatch: cdist
+  derivatives:
+    let:
+      ratio: where(result == 0, 0, grad / result)
+      gaps: unsqueeze(x1, -2) - unsqueeze(x2, -3)
+      lengths: unsqueeze(result, -1)
+      ties: abs(gaps) == lengths
+      sizes: type_as(ties, grad) / sum(ties, [-1], True) if p == inf else (abs(gaps) / lengths) ** (p - 1)
+      slopes: zeros_like(gaps) if p == 0 else where(gaps == 0, 0, unsqueeze(grad, -1) * sign(gaps) * sizes)
+    x1: x1 * sum(ratio, [-1], True) - matmul(ratio, x2) if p == 2 else sum(slopes, [-2])
+    x2: x2 * unsqueeze(sum(ratio, [-2]), -1) - matmul(transpose(ratio, -2, -1), x1) if p == 2 else -sum(slopes, [-3])
   examples:
     - {x1: [[0.0, 0.0], [3.0, 1.0]], x2: [[3.0, 4.0], [0.0, 5.0]], p: 2.0, compute_mode: null, result: [[5.0, 5.0], [3.0, 5.0]]}
 
@@ -3057,6 +3670,17 @@
   variants: [out]
   rule: pdist
   dispatch: pdist
+  derivatives:
+    let:
+      rows: self.shape[0]
+      above: triu(ones([rows, rows], dtype='bool'), 1)
+      upper: masked_scatter(type_as(zeros([rows, rows]), grad), above, grad)
+      gaps: unsqueeze(self, 1) - self
+      lengths: unsqueeze(cdist(self, self, p), -1)
+      ties: abs(gaps) == lengths
+      sizes: type_as(ties, grad) / sum(ties, [-1], True) if p == inf else (abs(gaps) / lengths) ** (p - 1)
+      slopes: gaps / lengths if p == 2 else zeros_like(gaps) if p == 0 else where(gaps == 0, 0, sign(gaps) * sizes)
+    self: sum(where(lengths == 0, 0, unsqueeze(upper + t(upper), -1) * slopes), [1])
   examples:
     - {self: [[0.0, 0.0], [3.0, 4.0], [3.0, 0.0]], result: [5.0, 3.0, 4.0]}
 
@@ -3082,3 +3706,328 @@
   sizes: ((*input.shape[:2], hx.shape[2] * (1 + bidirectional)), hx.shape)
   examples:
     - {input: [[[1.0, 0.5]], [[0.5, 1.0]]], hx: [[[0.5]]], params: [[[1.0, 0.5], [0.25, 1.0], [0.5, 0.25]], [[0.5], [1.0], [0.5]]], has_biases: false, num_layers: 1, dropout: 0.0, train: false, bidirectional: false, batch_first: false, result: [[[[0.54011947]], [[0.5514282]]], [[[0.5514282]]]]}
+
+# ---------------------------------------------------------------- losses
+
+- func: cross_entropy_loss(Tensor self, Tensor target, Tensor? weight=None, int reduction=1, SymInt ignore_index=-100, float label_smoothing=0.0) -> Tensor
+  doc: "`-log_softmax(self)` along the classes (dim 1, or 0 of a vector), at the classes in `target` or weighted by its probabilities, times each class's `weight`. `reduction` is 0 (none), 1 (mean) or 2 (sum)."
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: cross_entropy
+  rule: cross_entropy
+  derivatives:
+    let:
+      classes: min(self.ndim - 1, 1)
+      each: reshape(grad, replace(self.shape, classes, 1) if reduction == 0 else [])
+      scaled: each / (self.numel() // self.shape[classes] if reduction == 1 else 1)
+      weighed: scaled if weight is None else scaled * reshape(weight, [-1, *replace(self.shape[2:], range(0, self.ndim - 2), 1)])
+    self: _cross_entropy_backward(grad, self, target, weight, reduction, ignore_index, label_smoothing)
+    target: weighed * log_softmax(self, classes) * (label_smoothing - 1)
+  examples:
+    - {self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [2, 0], result: 0.7531091}
+    - {self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [-100, 1], weight: [1.0, 2.0, 4.0], reduction: 0, label_smoothing: 0.25, result: [0.0, 2.2887757]}
+    - {self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [[0.25, 0.25, 0.5], [1.0, 0.0, 0.0]], weight: [1.0, 2.0, 4.0], result: 1.6097643}
+
+# ---------------------------------------------------------------- gradients
+
+- func: _keep_zeros(Tensor self, Tensor gradient) -> Tensor
+  doc: "`self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so that a value that nothing uses adds no NaN to a gradient."
+  kind: pointwise
+  dtypes: floating
+  variants: [out]
+  dispatch: KeepZeros
+  serves: keep_zeros
+  derivatives: {self: grad, gradient: 0}
+  examples:
+    - {self: [.nan, .nan, 2.0], gradient: [0.0, 1.0, 0.0], result: [0.0, .nan, 2.0]}
+
+- func: _straight_through(Tensor self, Tensor source) -> Tensor
+  doc: A copy of `self`, whose gradient goes to `source`. An imported graph has this for a write under `no_grad`.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: straight_through
+  rule: straight_through
+  sizes: self.shape
+  layout_only: [source]
+  derivatives: {self: 0, source: grad}
+  examples:
+    - {self: [1.0, 2.0], source: [3.0, 4.0], result: [1.0, 2.0]}
+
+- func: _pad_to_size(Tensor self, SymInt[] size) -> Tensor
+  doc: "`self` with zeros after it, or cropped, along each dim. An empty `self` may have any shape."
+  kind: composite
+  dtypes: floating
+  traits: [same_size_is_identity]
+  variants: [out]
+  dispatch: pad_to_size
+  rule: pad_to_size
+  sizes: size
+  derivatives:
+    self: _pad_to_size(grad, self.shape)
+  examples:
+    - {self: [[1.0, 2.0]], size: [2, 1], result: [[1.0], [0.0]]}
+
+- func: _add_strided(Tensor self, Tensor source, SymInt[] stride, SymInt offset) -> Tensor
+  doc: The vector `self`, with `source` added to the view of it that has those strides and that offset. The view may overlap itself.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: add_strided
+  rule: add_strided
+  sizes: self.shape
+  serves: add_overlapping
+  examples:
+    - {self: [1.0, 1.0, 1.0, 1.0], source: [[1.0, 2.0], [4.0, 8.0]], stride: [1, 1], offset: 1, result: [1.0, 2.0, 7.0, 9.0]}
+    - {self: [1.0, 1.0], source: [[1.0, 2.0], [4.0, 8.0]], stride: [0, -1], offset: 1, result: [11.0, 6.0]}
+
+- func: _product_of_others(Tensor self, int dim) -> Tensor
+  doc: For each element, the product of the others along `dim`, in float64 and with no division.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: product_of_others
+  rule: product_of_others
+  sizes: self.shape
+  examples:
+    - {self: [[2.0, 0.0, 3.0], [2.0, 4.0, 3.0]], dim: 1, result: [[0.0, 6.0, 0.0], [12.0, 6.0, 8.0]]}
+
+- func: _cumprod_backward(Tensor grad_output, Tensor self, int dim) -> Tensor
+  doc: The gradient of `cumprod`, in float64 and with no division.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: cumprod_backward
+  rule: line_backward
+  sizes: self.shape
+  examples:
+    - {grad_output: [1.0, 1.0, 1.0, 1.0], self: [3.0, 0.0, 5.0, 2.0], dim: 0, result: [1.0, 48.0, 0.0, 0.0]}
+
+- func: _logcumsumexp_backward(Tensor grad_output, Tensor self, Tensor output, int dim) -> Tensor
+  doc: The gradient of `logcumsumexp`, which gave `output`.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: logcumsumexp_backward
+  rule: logcumsumexp_backward
+  sizes: self.shape
+  examples:
+    - {grad_output: [1.0, 2.0], self: [0.0, 0.0], output: [0.0, 0.6931472], dim: 0, result: [2.0, 1.0]}
+
+- func: _softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor
+  doc: "`output * (grad_output - sum(grad_output * output))` along `dim`: the gradient of `softmax`."
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: softmax_backward
+  rule: line_backward
+  sizes: output.shape
+  derivatives:
+    grad_output: _softmax_backward(grad, output, dim)
+    output: grad * (grad_output - sum(grad_output * output, [dim], True)) - grad_output * sum(grad * output, [dim], True)
+  examples:
+    - {grad_output: [[1.0, 3.0], [2.0, 0.0]], output: [[0.25, 0.75], [0.5, 0.5]], dim: 1, result: [[-0.375, 0.375], [0.5, -0.5]]}
+
+- func: _log_softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor
+  inherits: _softmax_backward
+  doc: "`grad_output - exp(output) * sum(grad_output)` along `dim`: the gradient of `log_softmax`."
+  dispatch: log_softmax_backward
+  derivatives:
+    grad_output: grad - sum(grad * exp(output), [dim], True)
+    output: -grad * exp(output) * sum(grad_output, [dim], True)
+  examples:
+    - {grad_output: [[1.0, 3.0], [2.0, 0.0]], output: [[-1.0, -0.5], [0.0, -2.0]], dim: 1, result: [[-0.47151777, 0.57387733], [0.0, -0.27067056]]}
+
+- func: _layer_norm_backward(Tensor grad_output, Tensor input, SymInt[] normalized_shape, Tensor? weight, float? eps, bool centred) -> Tensor
+  doc: The gradient for the input of `layer_norm`, or unless `centred`, of `rms_norm`.
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: layer_norm_backward
+  rule: layer_norm_backward
+  sizes: input.shape
+  derivatives:
+    let:
+      dims: range(-len(normalized_shape), 0)
+      normed: layer_norm(input, normalized_shape, eps=eps) if centred else rms_norm(input, normalized_shape, eps=eps)
+      gap: input - mean(input, dims, True) if centred else input
+      scale: rsqrt(mean(gap * gap, dims, True) + (eps or 0))
+      weighed: grad_output if weight is None else grad_output * weight
+      back: _layer_norm_backward(grad, input, normalized_shape, None, eps, centred)
+    grad_output: back if weight is None else back * weight
+    input: -scale * (normed * mean(grad * result, dims, True) + back * mean(weighed * normed, dims, True) + result * mean(grad * normed, dims, True))
+    weight: back * grad_output
+  examples:
+    - {grad_output: [[1.0, 2.0, -1.0], [0.5, 0.0, 2.0]], input: [[1.0, 7.0, 2.0], [4.0, 3.0, -1.0]], normalized_shape: [3], weight: [2.0, 4.0, 1.0], eps: 0.5, centred: true, result: [[0.6389557, 0.2572419, -0.8961977], [0.2270665, -0.3264081, 0.09934159]]}
+    - {grad_output: [[1.0, 2.0, -1.0], [0.5, 0.0, 2.0]], input: [[1.0, 7.0, 2.0], [4.0, 3.0, -1.0]], normalized_shape: [3], weight: null, eps: 0.5, centred: false, result: [[0.17803693, 0.083782084, -0.34141198], [0.16514456, 0.0, 0.66057825]]}
+
+- func: _batch_norm_training(Tensor input, Tensor? weight, Tensor? bias, float eps) -> (Tensor output, Tensor mean, Tensor variance)
+  doc: "`batch_norm` with the batch's own statistics, and those in float32 or float64. A graph updates the running ones from them."
+  kind: composite
+  dtypes: floating
+  traits: [either_layout]
+  variants: [out]
+  dispatch: batch_norm_training
+  rule: batch_norm_training
+  sizes: input.shape, input.shape[1:2], input.shape[1:2]
+  derivatives:
+    let:
+      all: _channel_norm_backward(grad[0], input, weight, mean, variance, 0, False, eps)
+      count: input.numel() // input.shape[1]
+      channels: "[-1, *replace(input.shape[2:], range(0, input.ndim - 2), 1)]"
+    input: all[0] + expand(reshape(grad[1] / count, channels), input.shape) + reshape(grad[2] * 2 / count, channels) * (input - reshape(mean, channels))
+    weight: all[1]
+    bias: all[2]
+  examples:
+    - {input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[[[-0.5, 2.5], [-3.0, 3.0]], [[2.5, -0.5], [3.0, -3.0]]], [4.0, 5.0], [9.0, 9.0]]}
+
+- func: _channel_norm_backward(Tensor grad_output, Tensor input, Tensor? weight, Tensor? mean, Tensor? variance, int groups, bool fixed, float eps) -> (Tensor, Tensor, Tensor)
+  doc: The gradients for the input, weight and bias of `group_norm`, or with 0 `groups`, of `batch_norm`. That may be given its `mean` and `variance`, which are the batch's own unless they are `fixed`.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: channel_norm_backward
+  rule: channel_norm_backward
+  sizes: input.shape, input.shape[1:2], input.shape[1:2]
+  examples:
+    - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], mean: null, variance: null, groups: 0, fixed: false, eps: 7.0, result: [[[[-0.30859375, -0.31640625], [0.828125, -1.328125]], [[-0.06640625, 0.69140625], [0.671875, -0.171875]]], [-2.625, -2.25], [4.5, 3.0]]}
+    - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: null, mean: null, variance: null, groups: 1, fixed: false, eps: 7.0, result: [[[[-0.036256306, -0.009541133], [0.2576106, -0.21181317]], [[-0.13834643, 0.2929128], [0.01717404, -0.1717404]]], [-3.1628857, -1.8605211], [4.5, 3.0]]}
+    - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], mean: [3.0, 4.0], variance: [9.0, 57.0], groups: 0, fixed: true, eps: 7.0, result: [[[[0.5, 0.0], [1.0, -0.5]], [[0.25, 1.5], [0.5, 0.5]]], [-1.5, -0.75], [4.5, 3.0]]}
+
+- func: _attention_backward(Tensor grad_output, Tensor query, Tensor key, Tensor value, Tensor? attn_mask, bool is_causal, float? scale, bool enable_gqa, bool for_mask) -> (Tensor, Tensor, Tensor, Tensor)
+  doc: The gradients for the tensors of `scaled_dot_product_attention`. That of the mask is empty unless `for_mask`. The scores are computed again, a block of queries at a time.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: attention_backward
+  rule: attention_backward
+  sizes: query.shape, key.shape, value.shape, attn_mask.shape if for_mask else (0,)
+  examples:
+    - {grad_output: [[[1.0, 0.5], [2.0, 1.0]]], query: [[[1.0, 0.0], [0.5, 2.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], attn_mask: null, is_causal: true, scale: null, enable_gqa: false, for_mask: false, result: [[[[0.0, 0.0], [-1.0806857, 1.0806857]]], [[[-0.54034287, -2.1613715], [0.54034287, 2.1613715]]], [[[1.5143666, 0.7571833], [1.4856334, 0.7428167]]], {dtype: float32, shape: [0]}]}
+    - {grad_output: [[[1.0], [2.0]], [[0.5], [-1.0]]], query: [[[1.0], [0.0]], [[0.5], [2.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], attn_mask: [[0.0, 1.0]], is_causal: false, scale: 0.5, enable_gqa: true, for_mask: true, result: [[[[0.14914645], [0.39322385]], [[0.0865524], [-0.10499358]]], [[[0.017564522], [-0.017564522]]], [[[0.7124555], [1.7875445]]], [[-1.0478582, 1.0478582]]]}
+
+- func: _cross_entropy_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index, float label_smoothing) -> Tensor
+  doc: The gradient for the logits of `cross_entropy_loss`.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: cross_entropy_backward
+  rule: cross_entropy_backward
+  sizes: self.shape
+  examples:
+    - {grad_output: [2.0, 1.0], self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [2, 0], weight: [1.0, 2.0, 4.0], reduction: 0, ignore_index: -100, label_smoothing: 0.25, result: [[0.47855243, 1.420554, -1.8991065], [-0.3888889, 0.2777778, 0.11111111]]}
+
+- func: _convolution_input_backward(Tensor grad_output, Tensor input, Tensor weight, SymInt[] stride, SymInt[]? padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor
+  doc: The gradient for the input of a `convolution`, of a batch or of one sample. A `padding` of None is `same`.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: convolution_input_backward
+  rule: convolution_input_backward
+  sizes: input.shape
+  layout_only: [input]
+  examples:
+    - {grad_output: [[[1.0, -1.0], [2.0, 0.5]]], input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0, 0.0], [-1.0, 3.0, 1.0]], [[0.0, 1.0, 2.0], [-2.0, 2.0, 1.0]]], stride: [2], padding: [1], dilation: [1], transposed: false, output_padding: [0], groups: 1, result: [[[3.0, 2.0, -0.5, 1.0], [7.0, 3.0, -2.0, -0.5]]]}
+
+- func: _convolution_weight_backward(Tensor grad_output, Tensor input, Tensor weight, SymInt[] stride, SymInt[]? padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor
+  inherits: _convolution_input_backward
+  doc: As `_convolution_input_backward`, for the weight.
+  dispatch: convolution_weight_backward
+  rule: convolution_weight_backward
+  sizes: weight.shape
+  layout_only: [weight]
+  examples:
+    - {grad_output: [[[1.0, -1.0], [2.0, 0.5]]], input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0, 0.0], [-1.0, 3.0, 1.0]], [[0.0, 1.0, 2.0], [-2.0, 2.0, 1.0]]], stride: [2], padding: [1], dilation: [1], transposed: false, output_padding: [0], groups: 1, result: [[[2.0, -3.0, -5.0], [-6.0, 1.0, 1.0]], [[-1.0, 4.0, -2.5], [3.0, -0.5, 14.5]]]}
+
+- func: _max_pool_backward(Tensor grad_output, Tensor input, Tensor indices, int dims, bool has_empty_windows) -> Tensor
+  doc: The gradient of a max pooling over the last `dims` dims, which gave `indices`. With `has_empty_windows`, an index may be -1.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: max_pool_backward
+  rule: max_pool_backward
+  sizes: input.shape
+  layout_only: [input]
+  examples:
+    - {grad_output: [[[1.0, 2.0, 4.0], [8.0, 16.0, 32.0]]], input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], indices: [[[0, 2, 2], [1, 1, 3]]], dims: 1, has_empty_windows: false, result: [[[1.0, 0.0, 6.0, 0.0], [0.0, 24.0, 0.0, 32.0]]]}
+
+- func: _average_windows(Tensor self, Tensor like, int[] kernel_size, int[] stride, int[] padding, bool count_include_pad, int? divisor_override, bool transposed) -> Tensor
+  doc: Average pooling to the shape of `like`. If `transposed`, the gradient of pooling from that shape to the shape of `self`.
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: average_windows
+  rule: average_windows
+  sizes: like.shape
+  layout_only: [like]
+  derivatives:
+    self: _average_windows(grad, self, kernel_size, stride, padding, count_include_pad, divisor_override, not transposed)
+  examples:
+    - {self: [[[2.0, 4.0, 8.0]]], like: [[[0.0, 0.0, 0.0, 0.0]]], kernel_size: [2], stride: [1], padding: [0], count_include_pad: true, divisor_override: null, transposed: true, result: [[[1.0, 3.0, 6.0, 4.0]]]}
+
+- func: _resample(Tensor self, Tensor like, str mode, bool align_corners, float[] scales, bool transposed) -> Tensor
+  doc: Resizes to the shape of `like`, with a scale or 0 for each spatial dim. If `transposed`, the gradient of resizing from that shape to the shape of `self`. `mode` is `adaptive`, `nearest`, `nearest_exact`, `linear`, `cubic`, `smooth_linear` or `smooth_cubic`.
+  kind: structured
+  dtypes: floating
+  variants: [out]
+  dispatch: resize_like
+  rule: resample
+  sizes: like.shape
+  layout_only: [like]
+  derivatives:
+    self: _resample(grad, self, mode, align_corners, scales, not transposed)
+  examples:
+    - {self: [[[4.0, 8.0, 16.0, 12.0]]], like: [[[0.0, 0.0]]], mode: linear, align_corners: false, scales: [0.0], transposed: true, result: [[[14.0, 26.0]]]}
+
+- func: _grid_sampler_backward(Tensor grad_output, Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> (Tensor, Tensor)
+  doc: The gradients for the input and the grid of `grid_sampler`.
+  kind: composite
+  dtypes: floating
+  variants: [out]
+  dispatch: grid_sampler_backward
+  rule: grid_sampler_backward
+  sizes: input.shape, grid.shape
+  examples:
+    - {grad_output: [[[[1.0, 2.0]], [[-1.0, 0.5]]]], input: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], grid: [[[[-0.5, 0.25], [1.25, -0.5]]]], interpolation_mode: 0, padding_mode: 0, align_corners: true, result: [[[[[0.1875, 0.1875, 1.125], [0.3125, 0.3125, 0.375]], [[-0.1875, -0.1875, 0.28125], [-0.3125, -0.3125, 0.09375]]]], [[[[-4.625, -1.75], [-9.25, 0.375]]]]]}
+
+# ---------------------------------------------------------------- optimisers
+
+- func: _moving_sum(Tensor self, Tensor other, Tensor factor, float decay, float weight) -> Tensor
+  doc: "`decay * self + weight * other * factor`: a step of a momentum, or of a mean of squares."
+  kind: pointwise
+  dtypes: floating
+  roles: {decay: parameter, weight: parameter}
+  variants: [out]
+  dispatch: MovingSum
+  serves: moving_sum
+  derivatives: {self: grad * decay, other: grad * factor * weight, factor: grad * other * weight}
+  examples:
+    - {self: [4.0, 8.0], other: [2.0, -4.0], factor: [2.0, 1.0], decay: 0.5, weight: 0.25, result: [3.0, 3.0]}
+
+- func: _adam_direction(Tensor mean, Tensor square, Tensor mean_weight, Tensor square_weight, float eps) -> Tensor
+  doc: "`mean / mean_weight / (sqrt(square / square_weight) + eps)`."
+  kind: pointwise
+  dtypes: floating
+  roles: {eps: parameter}
+  variants: [out]
+  dispatch: AdamDirection
+  serves: adam_direction
+  derivatives: none
+  examples:
+    - {mean: [1.0, -3.0], square: [2.25, 0.25], mean_weight: 0.5, square_weight: 0.25, eps: 1.0, result: [0.5, -3.0]}
+
+- func: _descend(Tensor self, Tensor direction, Tensor rate, float decay) -> Tensor
+  doc: "`self - rate * (direction + decay * self)`."
+  kind: pointwise
+  dtypes: floating
+  roles: {decay: parameter}
+  variants: [out]
+  dispatch: Descend
+  serves: descend
+  derivatives:
+    self: grad * (1 - rate * decay)
+    direction: -grad * rate
+    rate: -grad * (direction + decay * self)
+  examples:
+    - {self: [4.0, 8.0], direction: [2.0, -4.0], rate: 0.5, decay: 0.25, result: [2.5, 9.0]}

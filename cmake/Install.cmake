@@ -42,6 +42,7 @@ find_path(OPLOOM_FMT_DIR fmt/core.h PATHS ${fmt_dirs} NO_DEFAULT_PATH REQUIRED)
 install(DIRECTORY ${OPLOOM_FMT_DIR}/fmt DESTINATION ${internal_dir})
 install(DIRECTORY codegen/ DESTINATION ${generator_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY templates DESTINATION ${generator_dir})
+install(FILES generated/signatures.json DESTINATION ${generator_dir})
 
 # Other people's code that the package holds: headers, and in the wheel, shared libraries.
 get_target_property(json_dirs nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)

@@ -57,7 +57,8 @@ function(_oploom_add_pack name)
   set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
   set(CMAKE_CUDA_STANDARD 20)
 
-  add_library(${name} ${type} ${generated}/op_table.cc ${generated}/ops.cc ${sources})
+  add_library(${name} ${type} ${generated}/op_table.cc ${generated}/derivatives.cc
+              ${generated}/ops.cc ${sources})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${generated}/include> PRIVATE ${root})
   target_link_libraries(${name} PUBLIC oploom::oploom
                         PRIVATE $<BUILD_INTERFACE:oploom::pack_support>)

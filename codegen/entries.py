@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from . import model
@@ -146,6 +147,25 @@ def _rewrites(node: Node) -> tuple[model.Rewrite, ...]:
     return tuple(map(_rewrite, as_items(node, "a list of rewrites")))
 
 
+def _derivatives(node: Node) -> model.Derivatives:
+    if isinstance(node, Text):
+        if node.text not in ("none", "traced"):
+            raise mismatch(node, "a mapping such as {self: formula}, or the word none")
+        return model.Derivatives(word=node.text)
+    keys = as_keys(node, "a mapping such as {self: formula}")
+    formulas, let, lines = dict(keys.values), {}, dict(keys.key_lines)
+    if (names := formulas.pop("let", None)) is not None:
+        for one in names.items if isinstance(names, Items) else (names,):
+            let |= _by_name(_expression)(one)
+            lines |= as_keys(one, "a mapping").key_lines
+    for name, formula in formulas.items():
+        if isinstance(formula, Text) and not formula.text:
+            hint = "add one, or quote the formula before it if that has a comma"
+            raise InvalidError(f"'{name}' has no formula; {hint}", lines[name])
+    sources = {name: _expression(formula) for name, formula in formulas.items()}
+    return model.Derivatives(sources, let, lines=lines)
+
+
 # Every key but `examples`, which needs the signature, and `inherits`.
 _READERS: dict[str, Callable[[Node], Any]] = {
     "func": lambda node: parse_signature(as_text(node, "a signature")),
@@ -165,6 +185,9 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "operator": lambda node: as_choice(node, "quoted operator", model.OPERATORS),
     "rewrites": _rewrites,
     "quantizes": _rewrites,
+    "derivatives": _derivatives,
+    "layout_only": _argument_names,
+    "serves": lambda node: as_choice(node, "service", model.SERVICES),
     "check": _cpp_name,
     "max_ulp": _max_ulp,
     "rule": _cpp_name,
@@ -176,12 +199,21 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "sizes": _expression,
 }
 KEYS = (*_READERS, "examples", "inherits")
-_NOT_INHERITED = ("func", "examples", "inplace_overload", "inherits", "rewrites", "quantizes")
+_NOT_INHERITED = (
+    "func",
+    "examples",
+    "inplace_overload",
+    "inherits",
+    "rewrites",
+    "quantizes",
+    "serves",
+)
 
 
 def read_entry(node: Node, declared: dict[str, Keys], report: Report) -> model.Op | None:
     """The entry, unless its signature or kind is unusable. `declared` has those seen so far."""
-    keys = _with_inherited(as_keys(node, "an entry that starts with '- func: '"), declared)
+    own = as_keys(node, "an entry that starts with '- func: '")
+    keys = _with_inherited(own, declared)
     fields, reported = _read_keys(keys, report)
     signature = fields.pop("func", None)
     if signature is None:
@@ -204,11 +236,20 @@ def read_entry(node: Node, declared: dict[str, Keys], report: Report) -> model.O
     if isinstance(name := fields.get("dispatch"), str):
         backends = ("Composite",) if fields["kind"] == "composite" else ("CPU", "CUDA")
         fields["dispatch"] = dict.fromkeys(backends, name)
+    if "derivatives" in fields and "derivatives" not in own.values:
+        fields["derivatives"] = _for_tensors_only(fields["derivatives"], signature)
     op = model.Op(signature, lines=keys.key_lines, **fields)
     for key, message in op_problems(op):
         if key not in reported:
             report.add(keys.key_lines.get(key, line), f"{op.name}: {message}")
     return None if first else op
+
+
+def _for_tensors_only(rule: model.Derivatives, signature: model.Signature) -> model.Derivatives:
+    """An overload that takes a number inherits no formula for it."""
+    numbers = {param.name for param in signature.params if param.type.base != "Tensor"}
+    kept = {name: formula for name, formula in rule.formulas.items() if name not in numbers}
+    return replace(rule, formulas=kept)
 
 
 def _with_inherited(keys: Keys, declared: dict[str, Keys]) -> Keys:

@@ -1,7 +1,11 @@
-"""The formula language: Python expressions over names, literals and the schema's ops."""
+"""The formula language: Python expressions over names, literals and the schema's ops.
+
+This is what patterns (patterns.py) and derivatives (derivative_formulas.py) share.
+"""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,20 +14,43 @@ from .problems import InvalidError, quoted, unknown
 from .values import default_value
 
 WILDCARD = "_"
-_BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_SYMBOLS: dict[type[ast.AST], str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "**",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.USub: "-",
+    ast.Invert: "~",
+}
 _COMMUTATIVE = ("+", "*")
-_DIM_PARAMETERS = ("dim", "dim0", "dim1")
+
+Kind = Literal[
+    "Variable", "Literal", "Dim", "List", "Call", "Choice", "Native", "Conditional", "ForEach"
+]
 
 
 @dataclass(frozen=True, eq=False)
 class Formula:
     """As core/formula.h has it. Formulas share their parts, so they compare by identity."""
 
-    kind: Literal["Variable", "Literal", "Dim", "List", "Call", "Choice"]
+    kind: Kind
     name: str = ""
     literal: Value = None
     op: str = ""
     operands: tuple["Formula", ...] = ()
+    # What it gives, in a derivative. A pattern has no types.
+    type: str = ""
 
     def parts(self, seen: set["Formula"]) -> Iterator["Formula"]:
         """Each part that is not yet in `seen`, after its own parts."""
@@ -34,11 +61,17 @@ class Formula:
             yield self
 
 
+def parts_of(formulas: Iterable[Formula]) -> list[Formula]:
+    seen: set[Formula] = set()
+    return [part for formula in formulas for part in formula.parts(seen)]
+
+
 def default_of(param: Parameter) -> Formula:
     value = default_value(param)
     if isinstance(value, tuple):
         return Formula("List", operands=tuple(Formula("Literal", literal=item) for item in value))
-    return Formula("Literal", literal=value)
+    is_named = param.type.plain in ("ScalarType", "Device") and value is not None
+    return Formula("Literal", literal=value, type=param.type.plain if is_named else "")
 
 
 def choice_of(options: Sequence[Formula], name: str = "") -> Formula:
@@ -46,8 +79,12 @@ def choice_of(options: Sequence[Formula], name: str = "") -> Formula:
     return options[0] if is_plain else Formula("Choice", name, operands=tuple(options))
 
 
-class Parser:
-    """`known` has the formulas that names stand for. Any other name is a variable."""
+# An overload, and what a call gives for its parameters by name.
+Binding = tuple[Op, dict[str, Formula]]
+
+
+class Parser(ABC):
+    """`known` has the formulas that names stand for."""
 
     def __init__(self, ops: Sequence[Op]) -> None:
         self._ops = ops
@@ -59,90 +96,71 @@ class Parser:
         except RecursionError:
             raise InvalidError(f"{quoted(source)} nests too deeply; split it with 'let'") from None
 
+    @abstractmethod
+    def _variable(self, name: str) -> Formula: ...
+
+    @abstractmethod
+    def _fits(self, op: Op, param: Parameter, operand: Formula) -> bool: ...
+
+    @abstractmethod
+    def _call_of(self, bindings: Sequence[Binding]) -> Formula | None:
+        """The call, given the overloads that take its arguments."""
+
+    def _literal(self, value: float | str | None) -> Formula:
+        if isinstance(value, int | float) and not -(2**63) <= value < 2**63:
+            raise InvalidError(f"expected a number that fits in 64 bits, but got {value}")
+        return Formula("Literal", literal=value)
+
     def _formula(self, node: ast.expr) -> Formula:
         match node:
             case ast.Name(id=name):
-                variable = Formula("Variable", "" if name == WILDCARD else name)
-                return self.known.setdefault(name, variable)
+                return self.known.get(name) or self._variable(name)
             case ast.Constant(value=None | int() | float() as value):
-                return _literal(value)
+                return self._literal(value)
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as value)):
-                return _literal(-value)
+                return self._literal(-value)
             case ast.List(elts=items):
                 return Formula("List", operands=tuple(map(self._formula, items)))
-            case ast.UnaryOp(op=ast.USub(), operand=operand):
-                return self._operator("-", [self._formula(operand)])
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _BINARY:
-                return self._operator(_BINARY[type(op)], [*map(self._formula, (left, right))])
-            case ast.Call(func=ast.Name() | ast.Attribute() as function):
-                return self._call(ast.unparse(function), node)
+            case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _SYMBOLS:
+                return self._operator(_SYMBOLS[type(sign)], [self._formula(operand)])
+            case (
+                ast.BinOp(left=left, op=op, right=right)
+                | ast.Compare(left=left, ops=[op], comparators=[right])
+            ) if type(op) in _SYMBOLS:
+                return self._operator(_SYMBOLS[type(op)], [*map(self._formula, (left, right))])
+            case ast.Call(func=ast.Name() | ast.Attribute() as function, args=args):
+                return self._call(ast.unparse(function), [*map(self._formula, args)], node)
         expected = "a name, a number, None, a list, arithmetic or a call of an op"
         raise InvalidError(f"expected {expected}, but got {quoted(ast.unparse(node))}")
 
     def _operator(self, symbol: str, args: list[Formula]) -> Formula:
         ops = [op for op in self._ops if op.operator == symbol]
         orders = (args, args[::-1]) if symbol in _COMMUTATIVE else (args,)
-        calls = [call for order in orders for op in ops if (call := _bound(op, order, {}))]
-        if not calls:
+        bindings = [each for order in orders for each in self._bindings(ops, order, {})]
+        if not (call := self._call_of(bindings)):
             raise InvalidError(f"no entry with \"operator: '{symbol}'\" takes these operands")
-        return choice_of(calls)
+        return call
 
-    def _call(self, name: str, node: ast.Call) -> Formula:
+    def _call(self, name: str, args: list[Formula], node: ast.Call) -> Formula:
         """A name with no overload stands for every overload that takes the arguments."""
         ops = [op for op in self._ops if name in (op.name, op.signature.base)]
         if not ops:
             raise InvalidError(unknown("op", name, (op.name for op in self._ops)))
-        args = [self._formula(arg) for arg in node.args]
         keywords = {each.arg or "**": self._formula(each.value) for each in node.keywords}
-        calls = [call for op in ops if (call := _bound(op, args, keywords))]
-        if not calls:
+        if not (call := self._call_of(list(self._bindings(ops, args, keywords)))):
             raise InvalidError(f"{quoted(ast.unparse(node))} does not fit '{ops[0].signature}'")
-        return choice_of(calls)
+        return call
 
-
-def _literal(value: float | None) -> Formula:
-    if value is not None and not -(2**63) <= value < 2**63:
-        raise InvalidError(f"expected a number that fits in 64 bits, but got {value}")
-    return Formula("Literal", literal=value)
-
-
-def _bound(op: Op, args: Sequence[Formula], keywords: Mapping[str, Formula]) -> Formula | None:
-    """The call with an operand for each parameter, if the arguments fit."""
-    positional = [param.name for param in op.params if not param.keyword_only]
-    given = dict(zip(positional, args, strict=False)) | dict(keywords)
-    if len(given) != len(args) + len(keywords) or not all(map(op.signature.find, given)):
-        return None
-    if len(op.signature.results) != 1 or op.signature.returns_list or op.kind == "dynamic":
-        return None
-    operands = []
-    for param in op.params:
-        if param.name not in given and param.default is None:
-            return None
-        operand = given.get(param.name) or default_of(param)
-        if not _fits(op, param, operand):
-            return None
-        is_dim = param.name in given and param.name in _DIM_PARAMETERS
-        operands.append(_as_dims(operand) if is_dim else operand)
-    return Formula("Call", op=op.name, operands=tuple(operands))
-
-
-def _fits(op: Op, param: Parameter, operand: Formula) -> bool:
-    if operand.kind == "Choice":
-        return any(_fits(op, param, each) for each in operand.operands)
-    if operand.kind == "Literal" and operand.literal is None:
-        return param.type.optional
-    if operand.kind == "Literal":
-        return param.type.base != "Tensor" or param in op.operands
-    if operand.kind == "List":
-        return param.type.plain.endswith("[]")
-    return operand.kind == "Variable" or param.type.base == "Tensor"
-
-
-def _as_dims(operand: Formula) -> Formula:
-    if operand.kind == "List":
-        return Formula("List", operands=tuple(map(_as_dims, operand.operands)))
-    if operand.kind == "Literal" and type(operand.literal) is int:
-        if operand.literal >= 0:
-            raise InvalidError(f"count dims from the end: replace {operand.literal}")
-        return Formula("Dim", literal=operand.literal)
-    return operand
+    def _bindings(
+        self, ops: Iterable[Op], args: Sequence[Formula], keywords: Mapping[str, Formula]
+    ) -> Iterator[Binding]:
+        for op in ops:
+            positional = [param.name for param in op.params if not param.keyword_only]
+            given = dict(zip(positional, args, strict=False)) | dict(keywords)
+            if len(given) != len(args) + len(keywords) or not all(map(op.signature.find, given)):
+                continue
+            if all(
+                self._fits(op, each, given[each.name]) if each.name in given else each.default
+                for each in op.params
+            ):
+                yield op, given

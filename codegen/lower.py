@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from . import cpp, cuda, kernels
+from .derivatives import builtin_signatures, lower_derivatives
 from .forms import Form, lower_forms
 from .model import DTYPES, Op, symbol_prefix
 from .op_cases import lower_case
@@ -47,6 +48,7 @@ def tables_and_loops(ops: Sequence[Op]) -> Iterator[Output]:
     common = {"pack": pack, "prefix": symbol_prefix(pack), "is_selective": is_selective}
     rows = [lower_row(op) for op in ops]
     yield Output("op_table.cc", "op_table.cc.j2", {"rows": rows, "by_name": by_name} | common)
+    yield Output("derivatives.cc", "derivatives.cc.j2", lower_derivatives(ops) | common)
     loops = [kernels.loops(op) for op in built if op.has_functor]
     yield from _shards("cpu/loops_{}.cc", "loops.cc.j2", loops)
 
@@ -66,6 +68,7 @@ def _library_outputs(ops: Sequence[Op], forms: Mapping[str, tuple[Form, ...]]) -
         context = {"namespace": namespace, "declarations": kernels.declarations(ops, namespace)}
         yield Output(f"{namespace}_kernels.h", "kernels.h.j2", context)
     yield Output("rewrites.cc", "rewrites.cc.j2", {"tables": lower_rewrites(ops)})
+    yield Output("signatures.json", "signatures.json.j2", {"ops": builtin_signatures(ops)})
     cases = [lower_case(op, forms[op.name]) for op in ops]
     yield Output("tests/op_cases.cc", "op_cases.cc.j2", {"cases": cases})
     yield from (Output(*file) for file in python_files(ops))

@@ -44,8 +44,27 @@ TRAITS = (
     "reads_strides",
     "undoable",
     "quantizer",
+    "same_size_is_identity",
 )
-OPERATORS = ("+", "-", "*", "/", "**")
+OPERATORS = ("+", "-", "*", "/", "**", "==", "!=", "<", "<=", ">", ">=", "&", "|", "~")
+# In the order of Service, in core/derivatives.h.
+SERVICES = (
+    "add_gradients",
+    "zero_gradient",
+    "first_gradient",
+    "restore_dims",
+    "broadcast",
+    "undo_broadcast",
+    "undo_promotion",
+    "wrap_number",
+    "split_gradients",
+    "add_overlapping",
+    "keep_zeros",
+    "moving_sum",
+    "running_maximum",
+    "adam_direction",
+    "descend",
+)
 
 Number = bool | int | float
 
@@ -170,6 +189,17 @@ class Rewrite:
 
 
 @dataclass(frozen=True)
+class Derivatives:
+    """Formulas by argument, or else one word: `none` or `traced`."""
+
+    formulas: Mapping[str, str] = field(default_factory=dict)
+    let: Mapping[str, str] = field(default_factory=dict)
+    word: str = ""
+    # The line of each formula, by its argument or its name.
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
 class Op:
     """One entry. Fields after the signature are named for their keys: see docs/schema.md."""
 
@@ -190,6 +220,9 @@ class Op:
     operator: str = ""
     rewrites: tuple[Rewrite, ...] = ()
     quantizes: tuple[Rewrite, ...] = ()
+    derivatives: Derivatives | None = None
+    layout_only: tuple[str, ...] = ()
+    serves: str = ""
     check: str = ""
     max_ulp: float = 0
     rule: str = ""

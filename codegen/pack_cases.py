@@ -2,7 +2,8 @@
 
 from dataclasses import asdict
 
-from .model import Op, TensorValue, Value
+from .derivatives import is_traced
+from .model import FLOATS, Op, TensorValue, Value
 from .values import default_value
 
 
@@ -27,8 +28,22 @@ def case_data(op: Op) -> dict[str, object]:
         "backends": list(op.dispatch),
         "max_ulp": op.max_ulp,
         "ref": op.ref,
+        "differentiable": _differentiable(op),
         "examples": examples,
     }
+
+
+def _differentiable(op: Op) -> list[str]:
+    """The arguments whose gradients can be checked. A random op cannot be run again to trace it."""
+    if is_traced(op):
+        example = op.examples[0]
+        taken = [x.dtype for x in example.args.values() if isinstance(x, TensorValue)]
+        gives_floats = any(x.dtype in (*FLOATS, *taken[:1]) for x in example.results)
+        tensors = [p for p in op.params if p.type.base == "Tensor" and not p.type.is_written]
+        can_check = (gives_floats or op.kind == "view") and "random" not in op.traits
+        return [p.name for p in tensors if can_check and p.name not in op.layout_only]
+    formulas = op.derivatives.formulas if op.derivatives else {}
+    return list(formulas) if op.kind == "pointwise" or set(formulas.values()) != {"0"} else []
 
 
 def _data(value: Value | tuple[Value, ...]) -> object:

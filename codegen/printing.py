@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from .model import DTYPE_GROUPS, Example, Op, Rewrite, TensorValue
+from .model import DTYPE_GROUPS, Derivatives, Example, Op, Rewrite, TensorValue
 from .values import dtype_of
 
 _TEXTS = ("doc", "ref", "sizes")
@@ -68,6 +68,8 @@ def _data(value: object) -> object:
         return _tensor(value)
     if isinstance(value, Rewrite):
         return _data({key: each for key, each in vars(value).items() if key != "line"})
+    if isinstance(value, Derivatives):
+        return value.word or ({"let": dict(value.let)} if value.let else {}) | dict(value.formulas)
     if isinstance(value, Mapping):
         return {key: _data(item) for key, item in value.items()}
     return [_data(item) for item in value] if isinstance(value, tuple) else value

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .derivatives import is_traced
 from .escape import markdown
 from .forms import Form
 from .model import KINDS, Op
@@ -47,4 +48,15 @@ def _facts(op: Op, forms: tuple[Form, ...]) -> dict[str, str]:
         "Reference": markdown(f"`` {op.ref} ``") if op.ref else "",
         "Error": f"at most {op.max_ulp:g} ULP" if op.max_ulp else "",
     }
-    return {label: text for label, text in facts.items() if text}
+    return {label: text for label, text in (facts | _gradient_facts(op)).items() if text}
+
+
+def _gradient_facts(op: Op) -> dict[str, str]:
+    rule = op.derivatives
+    if rule is not None and rule.word == "none":
+        return {"Gradients": "none"}
+    if rule is None or rule.word:
+        return {"Gradients": "from the ops that it calls" if is_traced(op) else ""}
+    facts = {f"Gradient of `{name}`": source for name, source in rule.formulas.items()}
+    facts |= {f"where `{name}` is": source for name, source in rule.let.items()}
+    return {label: markdown(f"`` {source} ``") for label, source in facts.items()}

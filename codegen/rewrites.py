@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from . import cpp
 from .escape import cpp_string
-from .formulas import WILDCARD, Formula, Parser, choice_of, default_of
+from .formula_table import FormulaTable
+from .formulas import WILDCARD, Formula, choice_of, default_of, parts_of
 from .model import Op, Rewrite
+from .patterns import PatternParser
 from .problems import InvalidError, Report, quoted, unknown
 
 _MORE_DIMS = "..."
@@ -38,7 +40,7 @@ def check_rewrites(ops: Sequence[Op], report: Report) -> None:
 
 
 def resolve(op: Op, rewrite: Rewrite, ops: Sequence[Op]) -> Resolved:
-    parser = Parser(ops)
+    parser = PatternParser(ops)
     for name, sources in rewrite.let.items():
         options = [parser.parse(source) for source in sources]
         if name in parser.known:
@@ -66,13 +68,8 @@ def _is_call(formula: Formula) -> bool:
     return all(map(_is_call, formula.operands)) if is_choice else formula.kind == "Call"
 
 
-def _parts(formulas: Iterable[Formula]) -> list[Formula]:
-    seen: set[Formula] = set()
-    return [part for formula in formulas for part in formula.parts(seen)]
-
-
 def _names_in(formulas: Iterable[Formula]) -> list[str]:
-    return list(dict.fromkeys(part.name for part in _parts(formulas) if part.name))
+    return list(dict.fromkeys(part.name for part in parts_of(formulas) if part.name))
 
 
 def _shape(words: tuple[str, ...]) -> tuple[bool, tuple[Formula, ...]]:
@@ -95,8 +92,8 @@ def _arguments(op: Op, rewrite: Rewrite, names: list[str]) -> Iterator[Formula]:
     for param in op.params:
         if param.name in rewrite.args:
             # With no ops to call, this gives only names, literals and lists.
-            formula = Parser(()).parse(rewrite.args[param.name])
-            for part in _parts([formula]):
+            formula = PatternParser(()).parse(rewrite.args[param.name])
+            for part in parts_of([formula]):
                 if part.kind == "Variable" and part.name not in names:
                     raise InvalidError(unknown("name in 'args'", part.name or WILDCARD, names))
             yield formula
@@ -115,7 +112,7 @@ def lower_rewrites(ops: Sequence[Op]) -> dict[str, list[Lowered]]:
         for rewrite in rewrites:
             number = (*op.rewrites, *op.quantizes).index(rewrite)
             prefix = f"{op.identifier}_{number}".lstrip("_")
-            yield _Lowering(prefix, resolve(op, rewrite, ops)).run(op)
+            yield _lower(op, prefix, resolve(op, rewrite, ops))
 
     return {
         "rewrites": [each for op in ops for each in lower(op, op.rewrites)],
@@ -123,52 +120,21 @@ def lower_rewrites(ops: Sequence[Op]) -> dict[str, list[Lowered]]:
     }
 
 
-class _Lowering:
-    def __init__(self, prefix: str, rewrite: Resolved) -> None:
-        self._prefix, self._rewrite = prefix, rewrite
-        sizes = [size for _, sizes in rewrite.shapes.values() for size in sizes]
-        self._roots = [rewrite.pattern, *rewrite.args, *sizes]
-        self._names = _names_in(self._roots)
-        self._symbols: dict[tuple[str, str], str] = {}
-        self._addresses: dict[Formula, str] = {}
-
-    def run(self, op: Op) -> Lowered:
-        for part in _parts(self._roots):
-            self._addresses[part] = "&" + self._define("Formula", self._fields(part))
-        shapes = [
-            f"ShapeCondition{{{self._names.index(name)}, {cpp.number(is_open)}, "
-            f"{self._list(sizes)}}}"
-            for name, (is_open, sizes) in self._rewrite.shapes.items()
-        ]
-        fields = {
-            "op": cpp_string(op.name),
-            "pattern": self._addresses[self._rewrite.pattern],
-            "args": self._list(self._rewrite.args),
-            "shapes": self._array("ShapeCondition", shapes),
-            "names": self._array("std::string_view", [*map(cpp_string, self._names)]),
-        }
-        symbols = self._symbols.items()
-        return Lowered(op.name, [f"{type_} {name}{{{x}}}" for (type_, x), name in symbols], fields)
-
-    def _define(self, type_: str, contents: str) -> str:
-        """Equal constants are defined once."""
-        return self._symbols.setdefault((type_, contents), f"{self._prefix}_{len(self._symbols)}")
-
-    def _array(self, type_: str, items: list[str]) -> str:
-        return self._define(f"std::array<{type_}, {len(items)}>", ", ".join(items))
-
-    def _list(self, formulas: Sequence[Formula]) -> str:
-        addresses = (self._addresses[each] for each in formulas)
-        return self._define(f"Formulas<{len(formulas)}>", ", ".join(addresses))
-
-    def _fields(self, part: Formula) -> str:
-        value = part.literal
-        literal = cpp_string(value) if isinstance(value, str) else cpp.number(value)
-        fields = {
-            "kind": f"Kind::{part.kind}",
-            "name": part.name and str(self._names.index(part.name)),
-            "literal": value is not None and literal,
-            "op": part.op and cpp_string(part.op),
-            "operands": part.operands and self._list(part.operands),
-        }
-        return ", ".join(f".{name} = {text}" for name, text in fields.items() if text)
+def _lower(op: Op, prefix: str, rewrite: Resolved) -> Lowered:
+    sizes = [size for _, sizes in rewrite.shapes.values() for size in sizes]
+    roots = [rewrite.pattern, *rewrite.args, *sizes]
+    names = _names_in(roots)
+    table = FormulaTable(prefix, names.index)
+    table.add(roots)
+    shapes = [
+        f"ShapeCondition{{{names.index(name)}, {cpp.number(is_open)}, {table.list_of(sizes)}}}"
+        for name, (is_open, sizes) in rewrite.shapes.items()
+    ]
+    fields = {
+        "op": cpp_string(op.name),
+        "pattern": table.address(rewrite.pattern),
+        "args": table.list_of(rewrite.args),
+        "shapes": table.array("ShapeCondition", shapes),
+        "names": table.array("std::string_view", [*map(cpp_string, names)]),
+    }
+    return Lowered(op.name, table.definitions(), fields)

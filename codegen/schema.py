@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .clashes import check_clashes, namespace_problem
+from .derivatives import check_derivatives
 from .entries import read_entry
 from .load import Keys, as_items, load
 from .model import Op
@@ -18,7 +19,7 @@ def check_namespace(name: str) -> None:
 
 def _check_pack(ops: list[Op], report: Report) -> None:
     for op in ops:
-        for key in ("rewrites", "quantizes"):
+        for key in ("rewrites", "quantizes", "serves"):
             if getattr(op, key):
                 report.add(op.lines[key], f"{op.name}: a pack cannot have '{key}'")
         for trait in ("product", "undoable", "quantizer"):
@@ -42,10 +43,13 @@ def read_schema(path: Path, namespace: str | None = None) -> tuple[Op, ...]:
                 if op := read_entry(entry, declared, report):
                     ops.append(op)
     check_clashes(ops, declared, report)
+    ops = [replace(op, namespace=namespace or "") for op in ops]
+    if not report.problems:
+        check_derivatives(ops, report)
     if namespace:
         _check_pack(ops, report)
     elif not report.problems:
         check_rewrites(ops, report)
     if report.problems:
         raise SchemaError(str(path), report.problems)
-    return tuple(replace(op, namespace=namespace or "") for op in ops)
+    return tuple(ops)

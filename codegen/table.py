@@ -150,6 +150,7 @@ def _param(op: Op, param: Parameter) -> Fields:
         length=param.type.length > 0 and str(param.type.length),
         written=param.type.is_written,
         has_holes=param.type.has_holes,
+        layout_only=param.name in op.layout_only,
         role=role is not None and f"Role::{cpp.camel_case(role)}",
         absent=param.name in op.absent and f"Absent::{cpp.camel_case(op.absent[param.name])}",
         has_default=param.default is not None,

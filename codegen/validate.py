@@ -33,6 +33,7 @@ _KINDS_OF_KEY = {
     "rewrites": (*FUNCTOR_KINDS, "structured", "composite"),
     "quantizes": ("structured",),
     "sizes": ("structured", "factory", "composite"),
+    "layout_only": ("structured", "composite", "view", "factory"),
     "promote": FUNCTOR_KINDS,
     "result": FUNCTOR_KINDS,
     "rule": tuple(kind for kind in KINDS if kind not in FUNCTOR_KINDS),
@@ -49,6 +50,7 @@ _KINDS_OF_TRAIT = {
     "reads_strides": ("view",),
     "undoable": ("structured",),
     "quantizer": ("structured",),
+    "same_size_is_identity": ("structured", "composite"),
     "literal_dims": ("reduction",),
     "may_copy": ("view",),
     "uninitialised": ("factory",),
@@ -120,6 +122,10 @@ def op_problems(op: Op) -> Problems:
         yield "quantizes", "name the argument that takes the quantized weight in 'prepack'"
     if "undoable" in op.traits and "updates_self" not in op.traits:
         yield "traits", "the trait 'undoable' needs 'updates_self'"
+    tensors = [param.name for param in op.params if param.type.base == "Tensor"]
+    for name in op.layout_only:
+        if name not in tensors:
+            yield "layout_only", unknown("Tensor argument", name, tensors)
     yield from _prepack(op)
     yield from _aliasing(op)
     yield from _variants(op)

@@ -138,17 +138,20 @@ std::string type_name(const Param& param) {
   return std::string(kNames[static_cast<int>(param.type)]) + (param.optional ? "?" : "");
 }
 
-std::vector<Tensor> call(std::string_view name, ArrayRef<Arg> args) {
-  const auto [op, form] = find_op(name);
-  const auto bound = bind(*op, form, args);
-  std::vector<Tensor> results(op->returns_list ? 0 : op->results.size());
-  if (op->is_view()) {
-    dispatch_view(*op, bound.data(), results.data(), &results);
+std::vector<Tensor> run_boxed(const Op& op, Form form, const Arg* args) {
+  std::vector<Tensor> results(op.returns_list ? 0 : op.results.size());
+  if (op.is_view()) {
+    dispatch_view(op, args, results.data(), &results);
   } else {
-    if (form == Form::InPlace) results[0] = bound[0].tensor();
-    dispatch_into(*op, form, bound.data(), results);
+    if (form == Form::InPlace) results[0] = args[0].tensor();
+    dispatch_into(op, form, args, results);
   }
   return results;
+}
+
+std::vector<Tensor> call(std::string_view name, ArrayRef<Arg> args) {
+  const auto [op, form] = find_op(name);
+  return run_boxed(*op, form, bind(*op, form, args).data());
 }
 
 void call_out(std::string_view name, std::vector<Tensor>& outs, ArrayRef<Arg> args) {

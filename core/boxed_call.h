@@ -16,6 +16,9 @@ struct OpForm {
 /// Finds "add.Tensor", "add_.Tensor", "cumsum" or "cumsum.default". Throws NotImplementedError.
 OPLOOM_API OpForm find_op(std::string_view name);
 
+/// Runs the functional or the in-place form on well-typed arguments.
+OPLOOM_API std::vector<Tensor> run_boxed(const Op& op, Form form, const Arg* args);
+
 /// Whether `arg` may be passed for `param`.
 OPLOOM_API bool accepts(const Param& param, const Arg& arg);
 

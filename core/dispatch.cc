@@ -10,6 +10,7 @@
 #include "core/outputs.h"
 #include "core/packs.h"
 #include "core/profiler_hooks.h"
+#include "core/recorder.h"
 #include "core/tensor_layout.h"
 #include "core/uniform_call.h"
 #include "core/written_arguments.h"
@@ -212,6 +213,9 @@ void run_kernel(const Kernel& kernel, Call& call) {
 
 void dispatch(const Op& op, Form form, const Arg* args, Tensor* const* outs,
               ResultObserver* observer) {
+  if (Recorder* recorder = current_recorder()) [[unlikely]] {
+    if (recorder->run(op, form, args, outs, observer)) return;
+  }
   as_call_of(op, form, args, [&] {
     if (op.dtype_arg >= 0 && outs[0]->defined()) {
       return run_as_dtype_of_out(op, form, args, outs, observer);
@@ -224,6 +228,10 @@ void dispatch_view(const Op& op, const Arg* args, Tensor* single, std::vector<Te
   as_call_of(op, Form::Functional, args, [&] {
     device_of_call(op, args, nullptr);
     op.view_rule(args, single, list);
+    if (Recorder* recorder = current_recorder()) [[unlikely]] {
+      recorder->viewed(op, op.returns_list ? list->data() : single,
+                       op.returns_list ? list->size() : 1);
+    }
   });
 }
 

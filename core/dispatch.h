@@ -33,7 +33,7 @@ OPLOOM_API void dispatch_view(const Op& op, const Arg* args, Tensor* single,
 const Kernel& prepare_call(Call& call);
 
 /// The op that the value of a string argument hands the call to, or `op` itself.
-const Op& select_case(const Op& op, const Arg* args);
+OPLOOM_API const Op& select_case(const Op& op, const Arg* args);
 
 /// The second half: runs the kernel into `call.outs`, unless there is nothing to write.
 void run_kernel(const Kernel& kernel, Call& call);

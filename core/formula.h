@@ -8,7 +8,7 @@
 
 namespace oploom {
 
-/// A name is a position in its Rewrite's list of names.
+/// A name is a position in its Rewrite's list of names, or as core/derivatives.h says.
 inline constexpr int kNoName = -1;
 
 struct Formula {
@@ -23,6 +23,14 @@ struct Formula {
     Call,
     /// Any one of the operands.
     Choice,
+    // Only derivatives have the rest.
+    /// The runtime's own function `op`, on sizes and lists.
+    Native,
+    /// The second operand if the first is true, and otherwise the third.
+    Conditional,
+    /// A list with the first operand for each item of the others, which `name` and the names after
+    /// it stand for.
+    ForEach,
   };
 
   Kind kind;

@@ -54,6 +54,8 @@ struct Param {
   bool written = false;
   /// A `Tensor?[]`, in which an undefined tensor stands for None.
   bool has_holes = false;
+  /// The op reads no element of this tensor.
+  bool layout_only = false;
   Role role = Role::None;
   /// What a functor gets for an optional operand that is None.
   Absent absent = Absent::Zero;
@@ -168,6 +170,7 @@ struct Op {
   bool reads_strides = false;
   bool undoable = false;
   bool quantizer = false;
+  bool same_size_is_identity = false;
   /// The stated bound on a math function's error, or 0.
   float max_ulp = 0;
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/cuda_backend.h"
+#include "core/derivatives.h"
 #include "core/op.h"
 #include "oploom/packs.h"
 
@@ -32,6 +33,8 @@ struct OpPack {
   /// One for each op.
   ArrayRef<const char*> docs;
   ArrayRef<InPlaceName> in_place_names;
+  /// As builtin_derivatives().
+  ArrayRef<Derivatives> (*derivatives)();
   /// Null in a pack that was built without CUDA.
   ArrayRef<CudaKernel> (*cuda_kernels)();
 };

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <random>
+#include <utility>
 
 #include "oploom/settings.h"
 
@@ -47,11 +48,23 @@ struct Generator {
   std::atomic<uint64_t> forks{0};
 };
 
+thread_local RandomStream* own_stream = nullptr;
+
 }  // namespace
+
+SeedScope::~SeedScope() {
+  if (is_started_) own_stream = outer_;
+}
+
+void SeedScope::start(uint64_t seed) {
+  next_ = {mix(seed), 0};
+  if (!std::exchange(is_started_, true)) outer_ = std::exchange(own_stream, &next_);
+}
 
 void manual_seed(uint64_t seed) { Generator::instance().restart(seed); }
 
 RandomStream next_random_stream() {
+  if (own_stream != nullptr) return {own_stream->seed, own_stream->call++};
   Generator& generator = Generator::instance();
   return {generator.seed, generator.calls++};
 }

@@ -65,8 +65,8 @@ void Workspace::retire_blocks_served_by(size_t size) {
   }
 }
 
-WorkspaceScope::WorkspaceScope(Workspace& workspace)
-    : outer_(std::exchange(current_workspace, &workspace)) {}
+WorkspaceScope::WorkspaceScope(Workspace* workspace)
+    : outer_(std::exchange(current_workspace, workspace)) {}
 WorkspaceScope::~WorkspaceScope() { current_workspace = outer_; }
 Workspace* WorkspaceScope::current() { return current_workspace; }
 

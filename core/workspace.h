@@ -39,7 +39,8 @@ class Workspace {
 /// While it lives, every Context made on this thread for the workspace's device draws from it.
 class WorkspaceScope {
  public:
-  explicit WorkspaceScope(Workspace& workspace);
+  /// With null, from the allocator.
+  explicit WorkspaceScope(Workspace* workspace);
   WorkspaceScope(const WorkspaceScope&) = delete;
   WorkspaceScope& operator=(const WorkspaceScope&) = delete;
   ~WorkspaceScope();

@@ -8,6 +8,9 @@
 
 namespace oploom::composite {
 
+// sum_to_size
+void sum_to_size(const Context& context, const Tensor& self, IntList size, Tensor& out);
+
 // var.dim
 void var(const Context& context, const Tensor& self, OptionalIntList dim, bool unbiased,
     bool keepdim, Tensor& out);
@@ -226,5 +229,73 @@ void lstm(const Context& context, const Tensor& input, TensorList hx, TensorList
 void gru(const Context& context, const Tensor& input, const Tensor& hx, TensorList params,
     bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional,
     bool batch_first, Tensor& out0, Tensor& out1);
+
+// cross_entropy_loss
+void cross_entropy(const Context& context, const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight, int64_t reduction, int64_t ignore_index,
+    double label_smoothing, Tensor& out);
+
+// _straight_through
+void straight_through(const Context& context, const Tensor& self, const Tensor& source,
+    Tensor& out);
+
+// _pad_to_size
+void pad_to_size(const Context& context, const Tensor& self, IntList size, Tensor& out);
+
+// _add_strided
+void add_strided(const Context& context, const Tensor& self, const Tensor& source, IntList stride,
+    int64_t offset, Tensor& out);
+
+// _product_of_others
+void product_of_others(const Context& context, const Tensor& self, int64_t dim, Tensor& out);
+
+// _cumprod_backward
+void cumprod_backward(const Context& context, const Tensor& grad_output, const Tensor& self,
+    int64_t dim, Tensor& out);
+
+// _logcumsumexp_backward
+void logcumsumexp_backward(const Context& context, const Tensor& grad_output, const Tensor& self,
+    const Tensor& output, int64_t dim, Tensor& out);
+
+// _batch_norm_training
+void batch_norm_training(const Context& context, const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps,
+    Tensor& output, Tensor& mean, Tensor& variance);
+
+// _channel_norm_backward
+void channel_norm_backward(const Context& context, const Tensor& grad_output, const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& mean,
+    const std::optional<Tensor>& variance, int64_t groups, bool fixed, double eps, Tensor& out0,
+    Tensor& out1, Tensor& out2);
+
+// _attention_backward
+void attention_backward(const Context& context, const Tensor& grad_output, const Tensor& query,
+    const Tensor& key, const Tensor& value, const std::optional<Tensor>& attn_mask, bool is_causal,
+    std::optional<double> scale, bool enable_gqa, bool for_mask, Tensor& out0, Tensor& out1,
+    Tensor& out2, Tensor& out3);
+
+// _cross_entropy_backward
+void cross_entropy_backward(const Context& context, const Tensor& grad_output, const Tensor& self,
+    const Tensor& target, const std::optional<Tensor>& weight, int64_t reduction,
+    int64_t ignore_index, double label_smoothing, Tensor& out);
+
+// _convolution_input_backward
+void convolution_input_backward(const Context& context, const Tensor& grad_output,
+    const Tensor& input, const Tensor& weight, IntList stride, OptionalIntList padding,
+    IntList dilation, bool transposed, IntList output_padding, int64_t groups, Tensor& out);
+
+// _convolution_weight_backward
+void convolution_weight_backward(const Context& context, const Tensor& grad_output,
+    const Tensor& input, const Tensor& weight, IntList stride, OptionalIntList padding,
+    IntList dilation, bool transposed, IntList output_padding, int64_t groups, Tensor& out);
+
+// _max_pool_backward
+void max_pool_backward(const Context& context, const Tensor& grad_output, const Tensor& input,
+    const Tensor& indices, int64_t dims, bool has_empty_windows, Tensor& out);
+
+// _grid_sampler_backward
+void grid_sampler_backward(const Context& context, const Tensor& grad_output, const Tensor& input,
+    const Tensor& grid, int64_t interpolation_mode, int64_t padding_mode, bool align_corners,
+    Tensor& out0, Tensor& out1);
 
 }  // namespace oploom::composite

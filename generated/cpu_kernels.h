@@ -421,4 +421,27 @@ void cdist(const Context& context, const Tensor& x1, const Tensor& x2, double p,
 // _pdist_forward, pdist
 void pdist(const Context& context, const Tensor& self, double p, Tensor& out);
 
+// _softmax_backward
+void softmax_backward(const Context& context, const Tensor& grad_output, const Tensor& output,
+    int64_t dim, Tensor& out);
+
+// _log_softmax_backward
+void log_softmax_backward(const Context& context, const Tensor& grad_output, const Tensor& output,
+    int64_t dim, Tensor& out);
+
+// _layer_norm_backward
+void layer_norm_backward(const Context& context, const Tensor& grad_output, const Tensor& input,
+    IntList normalized_shape, const std::optional<Tensor>& weight, std::optional<double> eps,
+    bool centred, Tensor& out);
+
+// _average_windows
+void average_windows(const Context& context, const Tensor& self, const Tensor& like,
+    IntList kernel_size, IntList stride, IntList padding, bool count_include_pad,
+    std::optional<int64_t> divisor_override, bool transposed, Tensor& out);
+
+// _resample
+void resize_like(const Context& context, const Tensor& self, const Tensor& like,
+    std::string_view mode, bool align_corners, ArrayRef<double> scales, bool transposed,
+    Tensor& out);
+
 }  // namespace oploom::cpu

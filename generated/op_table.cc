@@ -13,7 +13,11 @@
 #include "kernels/cpu/drivers.h"
 #include "kernels/meta/kinds.h"
 
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _adam_direction_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _descend_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _gelu_tanh_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _keep_zeros_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _moving_sum_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _norm_scale_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _prelu_kernel_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _shift_and_scale_loops)
@@ -3159,6 +3163,34 @@ constinit const Op ops::mean_dim{
     .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(mean_dim_loops)},
 };
 
+// sum_to_size
+constexpr std::array sum_to_size_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "size", .type = ArgType::IntList},
+};
+constexpr std::array sum_to_size_results{Result{}};
+static void sum_to_size_rule(Call& call) {
+  set_specs(call, meta::sum_to_size(call.args[0].tensor(), call.args[1].integers()));
+}
+static void sum_to_size_composite_kernel(Call& call) {
+  composite::sum_to_size(Context(call), call.args[0].tensor(), call.args[1].integers(),
+      *call.outs[0]);
+}
+constinit const Op ops::sum_to_size{
+    .name = "sum_to_size",
+    .signature = "sum_to_size(Tensor self, SymInt[] size) -> Tensor",
+    .kind = "composite",
+    .params = sum_to_size_params,
+    .results = sum_to_size_results,
+    .has_out = true,
+    .has_method = true,
+    .same_size_is_identity = true,
+    .sizes = "size",
+    .shape_rule = sum_to_size_rule,
+    .cpu = {sum_to_size_composite_kernel},
+    .any_device = true,
+};
+
 // amax
 constexpr std::array amax_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -4427,7 +4459,7 @@ constinit const Op ops::unsqueeze{
 // unflatten_dense_tensors
 constexpr std::array unflatten_dense_tensors_params{
     Param{.name = "flat", .type = ArgType::Tensor},
-    Param{.name = "tensors", .type = ArgType::TensorList},
+    Param{.name = "tensors", .type = ArgType::TensorList, .layout_only = true},
 };
 constexpr std::array unflatten_dense_tensors_results{Result{}};
 static void unflatten_dense_tensors_rule(const Arg* args, Tensor* /*single*/,
@@ -4462,6 +4494,25 @@ constinit const Op ops::alias{
     .has_method = true,
     .mixed_devices = true,
     .view_rule = alias_rule,
+};
+
+// detach
+constexpr std::array detach_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array detach_results{Result{}};
+static void detach_rule(const Arg* args, Tensor* single, std::vector<Tensor>* /*list*/) {
+  *single = meta::alias(args[0].tensor());
+}
+constinit const Op ops::detach{
+    .name = "detach",
+    .signature = "detach(Tensor(a) self) -> Tensor(a)",
+    .kind = "view",
+    .params = detach_params,
+    .results = detach_results,
+    .has_method = true,
+    .mixed_devices = true,
+    .view_rule = detach_rule,
 };
 
 // as_strided
@@ -4941,6 +4992,27 @@ constinit const Op ops::contiguous{
     .mixed_devices = true,
     .may_copy = true,
     .view_rule = contiguous_rule,
+};
+
+// type_as
+constexpr std::array type_as_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor, .layout_only = true},
+};
+constexpr std::array type_as_results{Result{}};
+static void type_as_rule(const Arg* args, Tensor* single, std::vector<Tensor>* /*list*/) {
+  *single = meta::type_as(args[0].tensor(), args[1].tensor());
+}
+constinit const Op ops::type_as{
+    .name = "type_as",
+    .signature = "type_as(Tensor(a) self, Tensor other) -> Tensor(a)",
+    .kind = "view",
+    .params = type_as_params,
+    .results = type_as_results,
+    .has_method = true,
+    .mixed_devices = true,
+    .may_copy = true,
+    .view_rule = type_as_rule,
 };
 
 // fill.Scalar
@@ -5484,7 +5556,7 @@ constinit const Op ops::empty_strided{
 
 // empty_like
 constexpr std::array empty_like_params{
-    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
     Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
         .has_default = true},
     Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
@@ -5519,7 +5591,7 @@ constinit const Op ops::empty_like{
 
 // zeros_like
 constexpr std::array zeros_like_params{
-    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
     Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
         .has_default = true},
     Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
@@ -5553,7 +5625,7 @@ constinit const Op ops::zeros_like{
 
 // ones_like
 constexpr std::array ones_like_params{
-    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
     Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
         .has_default = true},
     Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
@@ -5587,7 +5659,7 @@ constinit const Op ops::ones_like{
 
 // full_like
 constexpr std::array full_like_params{
-    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
     Param{.name = "fill_value", .type = ArgType::Scalar},
     Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
         .has_default = true},
@@ -5759,7 +5831,7 @@ constinit const Op ops::rand{
 
 // rand_like
 constexpr std::array rand_like_params{
-    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
     Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
         .has_default = true},
     Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
@@ -5794,7 +5866,7 @@ constinit const Op ops::rand_like{
 
 // randn_like
 constexpr std::array randn_like_params{
-    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
     Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
         .has_default = true},
     Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
@@ -10221,28 +10293,828 @@ constinit const Op ops::gru_input{
     .any_device = true,
 };
 
+// cross_entropy_loss
+constexpr std::array cross_entropy_loss_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::Int, .has_default = true, .default_value = 1},
+    Param{.name = "ignore_index", .type = ArgType::Int, .has_default = true, .default_value = -100},
+    Param{.name = "label_smoothing", .type = ArgType::Float, .has_default = true,
+        .default_value = 0.0},
+};
+constexpr std::array cross_entropy_loss_results{Result{}};
+static void cross_entropy_loss_rule(Call& call) {
+  set_specs(call,
+      meta::cross_entropy(call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2]), call.args[3].integer(), call.args[4].integer(),
+      call.args[5].real()));
+}
+static void cross_entropy_loss_composite_kernel(Call& call) {
+  composite::cross_entropy(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2]), call.args[3].integer(), call.args[4].integer(),
+      call.args[5].real(), *call.outs[0]);
+}
+constinit const Op ops::cross_entropy_loss{
+    .name = "cross_entropy_loss",
+    .signature = "cross_entropy_loss(Tensor self, Tensor target, Tensor? weight=None, int reduction=1, SymInt ignore_index=-100, float label_smoothing=0.0) -> Tensor",
+    .kind = "composite",
+    .params = cross_entropy_loss_params,
+    .results = cross_entropy_loss_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .shape_rule = cross_entropy_loss_rule,
+    .cpu = {cross_entropy_loss_composite_kernel},
+    .any_device = true,
+};
+
+// _keep_zeros
+constexpr std::array<uint8_t, 2> _keep_zeros_operands{0, 1};
+constexpr std::array _keep_zeros_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "gradient", .type = ArgType::Tensor, .role = Role::Operand},
+};
+constexpr std::array _keep_zeros_results{Result{}};
+constinit const Op ops::_keep_zeros{
+    .name = "_keep_zeros",
+    .signature = "_keep_zeros(Tensor self, Tensor gradient) -> Tensor",
+    .kind = "pointwise",
+    .params = _keep_zeros_params,
+    .results = _keep_zeros_results,
+    .operands = _keep_zeros_operands,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(_keep_zeros_loops)},
+};
+
+// _straight_through
+constexpr std::array _straight_through_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "source", .type = ArgType::Tensor, .layout_only = true},
+};
+constexpr std::array _straight_through_results{Result{}};
+static void _straight_through_rule(Call& call) {
+  set_specs(call, meta::straight_through(call.args[0].tensor(), call.args[1].tensor()));
+}
+static void _straight_through_composite_kernel(Call& call) {
+  composite::straight_through(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      *call.outs[0]);
+}
+constinit const Op ops::_straight_through{
+    .name = "_straight_through",
+    .signature = "_straight_through(Tensor self, Tensor source) -> Tensor",
+    .kind = "composite",
+    .params = _straight_through_params,
+    .results = _straight_through_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "self.shape",
+    .shape_rule = _straight_through_rule,
+    .cpu = {_straight_through_composite_kernel},
+    .any_device = true,
+};
+
+// _pad_to_size
+constexpr std::array _pad_to_size_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "size", .type = ArgType::IntList},
+};
+constexpr std::array _pad_to_size_results{Result{}};
+static void _pad_to_size_rule(Call& call) {
+  set_specs(call, meta::pad_to_size(call.args[0].tensor(), call.args[1].integers()));
+}
+static void _pad_to_size_composite_kernel(Call& call) {
+  composite::pad_to_size(Context(call), call.args[0].tensor(), call.args[1].integers(),
+      *call.outs[0]);
+}
+constinit const Op ops::_pad_to_size{
+    .name = "_pad_to_size",
+    .signature = "_pad_to_size(Tensor self, SymInt[] size) -> Tensor",
+    .kind = "composite",
+    .params = _pad_to_size_params,
+    .results = _pad_to_size_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .same_size_is_identity = true,
+    .sizes = "size",
+    .shape_rule = _pad_to_size_rule,
+    .cpu = {_pad_to_size_composite_kernel},
+    .any_device = true,
+};
+
+// _add_strided
+constexpr std::array _add_strided_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "source", .type = ArgType::Tensor},
+    Param{.name = "stride", .type = ArgType::IntList},
+    Param{.name = "offset", .type = ArgType::Int},
+};
+constexpr std::array _add_strided_results{Result{}};
+static void _add_strided_rule(Call& call) {
+  set_specs(call,
+      meta::add_strided(call.args[0].tensor(), call.args[1].tensor(), call.args[2].integers(),
+      call.args[3].integer()));
+}
+static void _add_strided_composite_kernel(Call& call) {
+  composite::add_strided(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integers(), call.args[3].integer(), *call.outs[0]);
+}
+constinit const Op ops::_add_strided{
+    .name = "_add_strided",
+    .signature = "_add_strided(Tensor self, Tensor source, SymInt[] stride, SymInt offset) -> Tensor",
+    .kind = "composite",
+    .params = _add_strided_params,
+    .results = _add_strided_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "self.shape",
+    .shape_rule = _add_strided_rule,
+    .cpu = {_add_strided_composite_kernel},
+    .any_device = true,
+};
+
+// _product_of_others
+constexpr std::array _product_of_others_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array _product_of_others_results{Result{}};
+static void _product_of_others_rule(Call& call) {
+  set_specs(call, meta::product_of_others(call.args[0].tensor(), call.args[1].integer()));
+}
+static void _product_of_others_composite_kernel(Call& call) {
+  composite::product_of_others(Context(call), call.args[0].tensor(), call.args[1].integer(),
+      *call.outs[0]);
+}
+constinit const Op ops::_product_of_others{
+    .name = "_product_of_others",
+    .signature = "_product_of_others(Tensor self, int dim) -> Tensor",
+    .kind = "composite",
+    .params = _product_of_others_params,
+    .results = _product_of_others_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 1,
+    .sizes = "self.shape",
+    .shape_rule = _product_of_others_rule,
+    .cpu = {_product_of_others_composite_kernel},
+    .any_device = true,
+};
+
+// _cumprod_backward
+constexpr std::array _cumprod_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array _cumprod_backward_results{Result{}};
+static void _cumprod_backward_rule(Call& call) {
+  set_specs(call,
+      meta::line_backward(call.args[0].tensor(), call.args[1].tensor(), call.args[2].integer()));
+}
+static void _cumprod_backward_composite_kernel(Call& call) {
+  composite::cumprod_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integer(), *call.outs[0]);
+}
+constinit const Op ops::_cumprod_backward{
+    .name = "_cumprod_backward",
+    .signature = "_cumprod_backward(Tensor grad_output, Tensor self, int dim) -> Tensor",
+    .kind = "composite",
+    .params = _cumprod_backward_params,
+    .results = _cumprod_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 2,
+    .sizes = "self.shape",
+    .shape_rule = _cumprod_backward_rule,
+    .cpu = {_cumprod_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _logcumsumexp_backward
+constexpr std::array _logcumsumexp_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "output", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array _logcumsumexp_backward_results{Result{}};
+static void _logcumsumexp_backward_rule(Call& call) {
+  set_specs(call,
+      meta::logcumsumexp_backward(call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integer()));
+}
+static void _logcumsumexp_backward_composite_kernel(Call& call) {
+  composite::logcumsumexp_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integer(), *call.outs[0]);
+}
+constinit const Op ops::_logcumsumexp_backward{
+    .name = "_logcumsumexp_backward",
+    .signature = "_logcumsumexp_backward(Tensor grad_output, Tensor self, Tensor output, int dim) -> Tensor",
+    .kind = "composite",
+    .params = _logcumsumexp_backward_params,
+    .results = _logcumsumexp_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .dim_arg = 3,
+    .sizes = "self.shape",
+    .shape_rule = _logcumsumexp_backward_rule,
+    .cpu = {_logcumsumexp_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _softmax_backward
+constexpr std::array _softmax_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "output", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array _softmax_backward_results{Result{}};
+static void _softmax_backward_rule(Call& call) {
+  set_specs(call,
+      meta::line_backward(call.args[0].tensor(), call.args[1].tensor(), call.args[2].integer()));
+}
+static void _softmax_backward_cpu_kernel(Call& call) {
+  cpu::softmax_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integer(), *call.outs[0]);
+}
+constinit const Op ops::_softmax_backward{
+    .name = "_softmax_backward",
+    .signature = "_softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor",
+    .kind = "structured",
+    .params = _softmax_backward_params,
+    .results = _softmax_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .runs_when_empty = true,
+    .dim_arg = 2,
+    .sizes = "output.shape",
+    .shape_rule = _softmax_backward_rule,
+    .cpu = {_softmax_backward_cpu_kernel},
+};
+
+// _log_softmax_backward
+constexpr std::array _log_softmax_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "output", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+};
+constexpr std::array _log_softmax_backward_results{Result{}};
+static void _log_softmax_backward_rule(Call& call) {
+  set_specs(call,
+      meta::line_backward(call.args[0].tensor(), call.args[1].tensor(), call.args[2].integer()));
+}
+static void _log_softmax_backward_cpu_kernel(Call& call) {
+  cpu::log_softmax_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integer(), *call.outs[0]);
+}
+constinit const Op ops::_log_softmax_backward{
+    .name = "_log_softmax_backward",
+    .signature = "_log_softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor",
+    .kind = "structured",
+    .params = _log_softmax_backward_params,
+    .results = _log_softmax_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .runs_when_empty = true,
+    .dim_arg = 2,
+    .sizes = "output.shape",
+    .shape_rule = _log_softmax_backward_rule,
+    .cpu = {_log_softmax_backward_cpu_kernel},
+};
+
+// _layer_norm_backward
+constexpr std::array _layer_norm_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "normalized_shape", .type = ArgType::IntList},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "eps", .type = ArgType::Float, .optional = true},
+    Param{.name = "centred", .type = ArgType::Bool},
+};
+constexpr std::array _layer_norm_backward_results{Result{}};
+static void _layer_norm_backward_rule(Call& call) {
+  set_specs(call,
+      meta::layer_norm_backward(call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integers(), optional_arg<&Arg::tensor>(call.args[3]),
+      optional_arg<&Arg::real>(call.args[4]), call.args[5].boolean()));
+}
+static void _layer_norm_backward_cpu_kernel(Call& call) {
+  cpu::layer_norm_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integers(), optional_arg<&Arg::tensor>(call.args[3]),
+      optional_arg<&Arg::real>(call.args[4]), call.args[5].boolean(), *call.outs[0]);
+}
+constinit const Op ops::_layer_norm_backward{
+    .name = "_layer_norm_backward",
+    .signature = "_layer_norm_backward(Tensor grad_output, Tensor input, SymInt[] normalized_shape, Tensor? weight, float? eps, bool centred) -> Tensor",
+    .kind = "structured",
+    .params = _layer_norm_backward_params,
+    .results = _layer_norm_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .runs_when_empty = true,
+    .sizes = "input.shape",
+    .shape_rule = _layer_norm_backward_rule,
+    .cpu = {_layer_norm_backward_cpu_kernel},
+};
+
+// _batch_norm_training
+constexpr std::array _batch_norm_training_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "bias", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "eps", .type = ArgType::Float},
+};
+constexpr std::array _batch_norm_training_results{Result{.name = "output"}, Result{.name = "mean"},
+    Result{.name = "variance"}};
+static void _batch_norm_training_rule(Call& call) {
+  set_specs(call,
+      meta::batch_norm_training(call.args[0].tensor(), optional_arg<&Arg::tensor>(call.args[1]),
+      optional_arg<&Arg::tensor>(call.args[2]), call.args[3].real()));
+}
+static void _batch_norm_training_composite_kernel(Call& call) {
+  composite::batch_norm_training(Context(call), call.args[0].tensor(),
+      optional_arg<&Arg::tensor>(call.args[1]), optional_arg<&Arg::tensor>(call.args[2]),
+      call.args[3].real(), *call.outs[0], *call.outs[1], *call.outs[2]);
+}
+constinit const Op ops::_batch_norm_training{
+    .name = "_batch_norm_training",
+    .signature = "_batch_norm_training(Tensor input, Tensor? weight, Tensor? bias, float eps) -> (Tensor output, Tensor mean, Tensor variance)",
+    .kind = "composite",
+    .params = _batch_norm_training_params,
+    .results = _batch_norm_training_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .either_layout = true,
+    .sizes = "input.shape, input.shape[1:2], input.shape[1:2]",
+    .shape_rule = _batch_norm_training_rule,
+    .cpu = {_batch_norm_training_composite_kernel},
+    .any_device = true,
+};
+
+// _channel_norm_backward
+constexpr std::array _channel_norm_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "mean", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "variance", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "groups", .type = ArgType::Int},
+    Param{.name = "fixed", .type = ArgType::Bool},
+    Param{.name = "eps", .type = ArgType::Float},
+};
+constexpr std::array _channel_norm_backward_results{Result{}, Result{}, Result{}};
+static void _channel_norm_backward_rule(Call& call) {
+  set_specs(call,
+      meta::channel_norm_backward(call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      optional_arg<&Arg::tensor>(call.args[4]), call.args[5].integer(), call.args[6].boolean(),
+      call.args[7].real()));
+}
+static void _channel_norm_backward_composite_kernel(Call& call) {
+  composite::channel_norm_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      optional_arg<&Arg::tensor>(call.args[2]), optional_arg<&Arg::tensor>(call.args[3]),
+      optional_arg<&Arg::tensor>(call.args[4]), call.args[5].integer(), call.args[6].boolean(),
+      call.args[7].real(), *call.outs[0], *call.outs[1], *call.outs[2]);
+}
+constinit const Op ops::_channel_norm_backward{
+    .name = "_channel_norm_backward",
+    .signature = "_channel_norm_backward(Tensor grad_output, Tensor input, Tensor? weight, Tensor? mean, Tensor? variance, int groups, bool fixed, float eps) -> (Tensor, Tensor, Tensor)",
+    .kind = "composite",
+    .params = _channel_norm_backward_params,
+    .results = _channel_norm_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "input.shape, input.shape[1:2], input.shape[1:2]",
+    .shape_rule = _channel_norm_backward_rule,
+    .cpu = {_channel_norm_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _attention_backward
+constexpr std::array _attention_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "query", .type = ArgType::Tensor},
+    Param{.name = "key", .type = ArgType::Tensor},
+    Param{.name = "value", .type = ArgType::Tensor},
+    Param{.name = "attn_mask", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "is_causal", .type = ArgType::Bool},
+    Param{.name = "scale", .type = ArgType::Float, .optional = true},
+    Param{.name = "enable_gqa", .type = ArgType::Bool},
+    Param{.name = "for_mask", .type = ArgType::Bool},
+};
+constexpr std::array _attention_backward_results{Result{}, Result{}, Result{}, Result{}};
+static void _attention_backward_rule(Call& call) {
+  set_specs(call,
+      meta::attention_backward(call.args[0].tensor(), call.args[1].tensor(), call.args[2].tensor(),
+      call.args[3].tensor(), optional_arg<&Arg::tensor>(call.args[4]), call.args[5].boolean(),
+      optional_arg<&Arg::real>(call.args[6]), call.args[7].boolean(), call.args[8].boolean()));
+}
+static void _attention_backward_composite_kernel(Call& call) {
+  composite::attention_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].tensor(), optional_arg<&Arg::tensor>(call.args[4]),
+      call.args[5].boolean(), optional_arg<&Arg::real>(call.args[6]), call.args[7].boolean(),
+      call.args[8].boolean(), *call.outs[0], *call.outs[1], *call.outs[2], *call.outs[3]);
+}
+constinit const Op ops::_attention_backward{
+    .name = "_attention_backward",
+    .signature = "_attention_backward(Tensor grad_output, Tensor query, Tensor key, Tensor value, Tensor? attn_mask, bool is_causal, float? scale, bool enable_gqa, bool for_mask) -> (Tensor, Tensor, Tensor, Tensor)",
+    .kind = "composite",
+    .params = _attention_backward_params,
+    .results = _attention_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "query.shape, key.shape, value.shape, attn_mask.shape if for_mask else (0,)",
+    .shape_rule = _attention_backward_rule,
+    .cpu = {_attention_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _cross_entropy_backward
+constexpr std::array _cross_entropy_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true},
+    Param{.name = "reduction", .type = ArgType::Int},
+    Param{.name = "ignore_index", .type = ArgType::Int},
+    Param{.name = "label_smoothing", .type = ArgType::Float},
+};
+constexpr std::array _cross_entropy_backward_results{Result{}};
+static void _cross_entropy_backward_rule(Call& call) {
+  set_specs(call,
+      meta::cross_entropy_backward(call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), optional_arg<&Arg::tensor>(call.args[3]), call.args[4].integer(),
+      call.args[5].integer(), call.args[6].real()));
+}
+static void _cross_entropy_backward_composite_kernel(Call& call) {
+  composite::cross_entropy_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), optional_arg<&Arg::tensor>(call.args[3]), call.args[4].integer(),
+      call.args[5].integer(), call.args[6].real(), *call.outs[0]);
+}
+constinit const Op ops::_cross_entropy_backward{
+    .name = "_cross_entropy_backward",
+    .signature = "_cross_entropy_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index, float label_smoothing) -> Tensor",
+    .kind = "composite",
+    .params = _cross_entropy_backward_params,
+    .results = _cross_entropy_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "self.shape",
+    .shape_rule = _cross_entropy_backward_rule,
+    .cpu = {_cross_entropy_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _convolution_input_backward
+constexpr std::array _convolution_input_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "input", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "weight", .type = ArgType::Tensor},
+    Param{.name = "stride", .type = ArgType::IntList},
+    Param{.name = "padding", .type = ArgType::IntList, .optional = true},
+    Param{.name = "dilation", .type = ArgType::IntList},
+    Param{.name = "transposed", .type = ArgType::Bool},
+    Param{.name = "output_padding", .type = ArgType::IntList},
+    Param{.name = "groups", .type = ArgType::Int},
+};
+constexpr std::array _convolution_input_backward_results{Result{}};
+static void _convolution_input_backward_rule(Call& call) {
+  set_specs(call,
+      meta::convolution_input_backward(call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integers(), optional_arg<&Arg::integers>(call.args[4]),
+      call.args[5].integers(), call.args[6].boolean(), call.args[7].integers(),
+      call.args[8].integer()));
+}
+static void _convolution_input_backward_composite_kernel(Call& call) {
+  composite::convolution_input_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integers(), optional_arg<&Arg::integers>(call.args[4]),
+      call.args[5].integers(), call.args[6].boolean(), call.args[7].integers(),
+      call.args[8].integer(), *call.outs[0]);
+}
+constinit const Op ops::_convolution_input_backward{
+    .name = "_convolution_input_backward",
+    .signature = "_convolution_input_backward(Tensor grad_output, Tensor input, Tensor weight, SymInt[] stride, SymInt[]? padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor",
+    .kind = "composite",
+    .params = _convolution_input_backward_params,
+    .results = _convolution_input_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "input.shape",
+    .shape_rule = _convolution_input_backward_rule,
+    .cpu = {_convolution_input_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _convolution_weight_backward
+constexpr std::array _convolution_weight_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "stride", .type = ArgType::IntList},
+    Param{.name = "padding", .type = ArgType::IntList, .optional = true},
+    Param{.name = "dilation", .type = ArgType::IntList},
+    Param{.name = "transposed", .type = ArgType::Bool},
+    Param{.name = "output_padding", .type = ArgType::IntList},
+    Param{.name = "groups", .type = ArgType::Int},
+};
+constexpr std::array _convolution_weight_backward_results{Result{}};
+static void _convolution_weight_backward_rule(Call& call) {
+  set_specs(call,
+      meta::convolution_weight_backward(call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integers(), optional_arg<&Arg::integers>(call.args[4]),
+      call.args[5].integers(), call.args[6].boolean(), call.args[7].integers(),
+      call.args[8].integer()));
+}
+static void _convolution_weight_backward_composite_kernel(Call& call) {
+  composite::convolution_weight_backward(Context(call), call.args[0].tensor(),
+      call.args[1].tensor(), call.args[2].tensor(), call.args[3].integers(),
+      optional_arg<&Arg::integers>(call.args[4]), call.args[5].integers(), call.args[6].boolean(),
+      call.args[7].integers(), call.args[8].integer(), *call.outs[0]);
+}
+constinit const Op ops::_convolution_weight_backward{
+    .name = "_convolution_weight_backward",
+    .signature = "_convolution_weight_backward(Tensor grad_output, Tensor input, Tensor weight, SymInt[] stride, SymInt[]? padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor",
+    .kind = "composite",
+    .params = _convolution_weight_backward_params,
+    .results = _convolution_weight_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "weight.shape",
+    .shape_rule = _convolution_weight_backward_rule,
+    .cpu = {_convolution_weight_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _max_pool_backward
+constexpr std::array _max_pool_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "input", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "indices", .type = ArgType::Tensor},
+    Param{.name = "dims", .type = ArgType::Int},
+    Param{.name = "has_empty_windows", .type = ArgType::Bool},
+};
+constexpr std::array _max_pool_backward_results{Result{}};
+static void _max_pool_backward_rule(Call& call) {
+  set_specs(call,
+      meta::max_pool_backward(call.args[0].tensor(), call.args[1].tensor(), call.args[2].tensor(),
+      call.args[3].integer(), call.args[4].boolean()));
+}
+static void _max_pool_backward_composite_kernel(Call& call) {
+  composite::max_pool_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integer(), call.args[4].boolean(), *call.outs[0]);
+}
+constinit const Op ops::_max_pool_backward{
+    .name = "_max_pool_backward",
+    .signature = "_max_pool_backward(Tensor grad_output, Tensor input, Tensor indices, int dims, bool has_empty_windows) -> Tensor",
+    .kind = "composite",
+    .params = _max_pool_backward_params,
+    .results = _max_pool_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "input.shape",
+    .shape_rule = _max_pool_backward_rule,
+    .cpu = {_max_pool_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _average_windows
+constexpr std::array _average_windows_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "like", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "kernel_size", .type = ArgType::IntList},
+    Param{.name = "stride", .type = ArgType::IntList},
+    Param{.name = "padding", .type = ArgType::IntList},
+    Param{.name = "count_include_pad", .type = ArgType::Bool},
+    Param{.name = "divisor_override", .type = ArgType::Int, .optional = true},
+    Param{.name = "transposed", .type = ArgType::Bool},
+};
+constexpr std::array _average_windows_results{Result{}};
+static void _average_windows_rule(Call& call) {
+  set_specs(call,
+      meta::average_windows(call.args[0].tensor(), call.args[1].tensor(), call.args[2].integers(),
+      call.args[3].integers(), call.args[4].integers(), call.args[5].boolean(),
+      optional_arg<&Arg::integer>(call.args[6]), call.args[7].boolean()));
+}
+static void _average_windows_cpu_kernel(Call& call) {
+  cpu::average_windows(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integers(), call.args[3].integers(), call.args[4].integers(),
+      call.args[5].boolean(), optional_arg<&Arg::integer>(call.args[6]), call.args[7].boolean(),
+      *call.outs[0]);
+}
+constinit const Op ops::_average_windows{
+    .name = "_average_windows",
+    .signature = "_average_windows(Tensor self, Tensor like, int[] kernel_size, int[] stride, int[] padding, bool count_include_pad, int? divisor_override, bool transposed) -> Tensor",
+    .kind = "structured",
+    .params = _average_windows_params,
+    .results = _average_windows_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .runs_when_empty = true,
+    .sizes = "like.shape",
+    .shape_rule = _average_windows_rule,
+    .cpu = {_average_windows_cpu_kernel},
+};
+
+// _resample
+constexpr std::array _resample_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "like", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "mode", .type = ArgType::String},
+    Param{.name = "align_corners", .type = ArgType::Bool},
+    Param{.name = "scales", .type = ArgType::FloatList},
+    Param{.name = "transposed", .type = ArgType::Bool},
+};
+constexpr std::array _resample_results{Result{}};
+static void _resample_rule(Call& call) {
+  set_specs(call,
+      meta::resample(call.args[0].tensor(), call.args[1].tensor(), call.args[2].string(),
+      call.args[3].boolean(), call.args[4].reals(), call.args[5].boolean()));
+}
+static void _resample_cpu_kernel(Call& call) {
+  cpu::resize_like(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].string(), call.args[3].boolean(), call.args[4].reals(), call.args[5].boolean(),
+      *call.outs[0]);
+}
+constinit const Op ops::_resample{
+    .name = "_resample",
+    .signature = "_resample(Tensor self, Tensor like, str mode, bool align_corners, float[] scales, bool transposed) -> Tensor",
+    .kind = "structured",
+    .params = _resample_params,
+    .results = _resample_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .runs_when_empty = true,
+    .sizes = "like.shape",
+    .shape_rule = _resample_rule,
+    .cpu = {_resample_cpu_kernel},
+};
+
+// _grid_sampler_backward
+constexpr std::array _grid_sampler_backward_params{
+    Param{.name = "grad_output", .type = ArgType::Tensor},
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "grid", .type = ArgType::Tensor},
+    Param{.name = "interpolation_mode", .type = ArgType::Int},
+    Param{.name = "padding_mode", .type = ArgType::Int},
+    Param{.name = "align_corners", .type = ArgType::Bool},
+};
+constexpr std::array _grid_sampler_backward_results{Result{}, Result{}};
+static void _grid_sampler_backward_rule(Call& call) {
+  set_specs(call,
+      meta::grid_sampler_backward(call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integer(), call.args[4].integer(),
+      call.args[5].boolean()));
+}
+static void _grid_sampler_backward_composite_kernel(Call& call) {
+  composite::grid_sampler_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].tensor(), call.args[3].integer(), call.args[4].integer(), call.args[5].boolean(),
+      *call.outs[0], *call.outs[1]);
+}
+constinit const Op ops::_grid_sampler_backward{
+    .name = "_grid_sampler_backward",
+    .signature = "_grid_sampler_backward(Tensor grad_output, Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> (Tensor, Tensor)",
+    .kind = "composite",
+    .params = _grid_sampler_backward_params,
+    .results = _grid_sampler_backward_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .sizes = "input.shape, grid.shape",
+    .shape_rule = _grid_sampler_backward_rule,
+    .cpu = {_grid_sampler_backward_composite_kernel},
+    .any_device = true,
+};
+
+// _moving_sum
+constexpr std::array<uint8_t, 5> _moving_sum_operands{0, 1, 2, 3, 4};
+constexpr std::array _moving_sum_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "other", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "factor", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "decay", .type = ArgType::Float, .role = Role::Parameter},
+    Param{.name = "weight", .type = ArgType::Float, .role = Role::Parameter},
+};
+constexpr std::array _moving_sum_results{Result{}};
+constinit const Op ops::_moving_sum{
+    .name = "_moving_sum",
+    .signature = "_moving_sum(Tensor self, Tensor other, Tensor factor, float decay, float weight) -> Tensor",
+    .kind = "pointwise",
+    .params = _moving_sum_params,
+    .results = _moving_sum_results,
+    .operands = _moving_sum_operands,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(_moving_sum_loops)},
+};
+
+// _adam_direction
+constexpr std::array<uint8_t, 5> _adam_direction_operands{0, 1, 2, 3, 4};
+constexpr std::array _adam_direction_params{
+    Param{.name = "mean", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "square", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "mean_weight", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "square_weight", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "eps", .type = ArgType::Float, .role = Role::Parameter},
+};
+constexpr std::array _adam_direction_results{Result{}};
+constinit const Op ops::_adam_direction{
+    .name = "_adam_direction",
+    .signature = "_adam_direction(Tensor mean, Tensor square, Tensor mean_weight, Tensor square_weight, float eps) -> Tensor",
+    .kind = "pointwise",
+    .params = _adam_direction_params,
+    .results = _adam_direction_results,
+    .operands = _adam_direction_operands,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(_adam_direction_loops)},
+};
+
+// _descend
+constexpr std::array<uint8_t, 4> _descend_operands{0, 1, 2, 3};
+constexpr std::array _descend_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "direction", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "rate", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "decay", .type = ArgType::Float, .role = Role::Parameter},
+};
+constexpr std::array _descend_results{Result{}};
+constinit const Op ops::_descend{
+    .name = "_descend",
+    .signature = "_descend(Tensor self, Tensor direction, Tensor rate, float decay) -> Tensor",
+    .kind = "pointwise",
+    .params = _descend_params,
+    .results = _descend_results,
+    .operands = _descend_operands,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(_descend_loops)},
+};
+
 constexpr std::array kOps{
+    &ops::_adam_direction,
     &ops::_adaptive_avg_pool2d,
     &ops::_adaptive_avg_pool3d,
+    &ops::_add_strided,
+    &ops::_attention_backward,
+    &ops::_average_windows,
+    &ops::_batch_norm_training,
     &ops::_cdist_forward,
+    &ops::_channel_norm_backward,
     &ops::_convolution_batch_norm,
+    &ops::_convolution_input_backward,
+    &ops::_convolution_weight_backward,
+    &ops::_cross_entropy_backward,
+    &ops::_cumprod_backward,
+    &ops::_descend,
     &ops::_embedding_bag,
     &ops::_gelu_tanh,
+    &ops::_grid_sampler_backward,
+    &ops::_keep_zeros,
+    &ops::_layer_norm_backward,
     &ops::_log_softmax,
+    &ops::_log_softmax_backward,
+    &ops::_logcumsumexp_backward,
+    &ops::_max_pool_backward,
+    &ops::_moving_sum,
     &ops::_native_batch_norm_legit,
     &ops::_native_batch_norm_legit_no_stats,
     &ops::_native_batch_norm_legit_no_training,
     &ops::_norm_scale,
     &ops::_pad_circular,
+    &ops::_pad_to_size,
     &ops::_pdist_forward,
     &ops::_prelu_kernel,
+    &ops::_product_of_others,
     &ops::_quantize_rows,
     &ops::_quantized_embedding,
     &ops::_quantized_linear,
+    &ops::_resample,
     &ops::_rotary,
     &ops::_shift_and_scale,
     &ops::_softmax,
     &ops::_softmax_attention,
+    &ops::_softmax_backward,
+    &ops::_straight_through,
     &ops::_to_copy,
     &ops::_trunc_divide,
     &ops::_unique2,
@@ -10332,10 +11204,12 @@ constexpr std::array kOps{
     &ops::cos,
     &ops::cosh,
     &ops::count_nonzero_dim_IntList,
+    &ops::cross_entropy_loss,
     &ops::cummax,
     &ops::cummin,
     &ops::cumprod,
     &ops::cumsum,
+    &ops::detach,
     &ops::diagonal,
     &ops::div_Scalar,
     &ops::div_Scalar_mode,
@@ -10524,6 +11398,7 @@ constexpr std::array kOps{
     &ops::sub_Tensor,
     &ops::sum,
     &ops::sum_dim_IntList,
+    &ops::sum_to_size,
     &ops::t,
     &ops::tan,
     &ops::tanh,
@@ -10532,6 +11407,7 @@ constexpr std::array kOps{
     &ops::tril,
     &ops::triu,
     &ops::trunc,
+    &ops::type_as,
     &ops::unbind_int,
     &ops::unflatten_dense_tensors,
     &ops::unfold,

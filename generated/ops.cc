@@ -1777,6 +1777,17 @@ Tensor Tensor::mean(OptionalIntList dim, bool keepdim, std::optional<ScalarType>
   return run_functional(ops::mean_dim, {*this, dim, keepdim, dtype});
 }
 
+// sum_to_size
+Tensor sum_to_size(const Tensor& self, IntList size) {
+  return run_functional(ops::sum_to_size, {self, size});
+}
+Tensor& sum_to_size_out(Tensor& out, const Tensor& self, IntList size) {
+  return run_into(ops::sum_to_size, Form::Out, out, {self, size});
+}
+Tensor Tensor::sum_to_size(IntList size) const {
+  return run_functional(ops::sum_to_size, {*this, size});
+}
+
 // amax
 Tensor amax(const Tensor& self, IntList dim, bool keepdim) {
   return run_functional(ops::amax, {self, dim, keepdim});
@@ -2345,6 +2356,14 @@ Tensor Tensor::alias() const {
   return run_view(ops::alias, {*this});
 }
 
+// detach
+Tensor detach(const Tensor& self) {
+  return run_view(ops::detach, {self});
+}
+Tensor Tensor::detach() const {
+  return run_view(ops::detach, {*this});
+}
+
 // as_strided
 Tensor as_strided(const Tensor& self, IntList size, IntList stride,
     std::optional<int64_t> storage_offset) {
@@ -2519,6 +2538,14 @@ Tensor contiguous(const Tensor& self) {
 }
 Tensor Tensor::contiguous() const {
   return run_view(ops::contiguous, {*this});
+}
+
+// type_as
+Tensor type_as(const Tensor& self, const Tensor& other) {
+  return run_view(ops::type_as, {self, other});
+}
+Tensor Tensor::type_as(const Tensor& other) const {
+  return run_view(ops::type_as, {*this, other});
 }
 
 // fill.Scalar
@@ -4352,6 +4379,278 @@ std::tuple<Tensor&, Tensor&> gru_out(Tensor& out0, Tensor& out1, const Tensor& i
     bool train, bool bidirectional, bool batch_first) {
   return run_into(ops::gru_input, Form::Out, std::tie(out0, out1),
       {input, hx, params, has_biases, num_layers, dropout, train, bidirectional, batch_first});
+}
+
+// cross_entropy_loss
+Tensor cross_entropy_loss(const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight, int64_t reduction, int64_t ignore_index,
+    double label_smoothing) {
+  return run_functional(ops::cross_entropy_loss,
+      {self, target, weight, reduction, ignore_index, label_smoothing});
+}
+Tensor& cross_entropy_loss_out(Tensor& out, const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight, int64_t reduction, int64_t ignore_index,
+    double label_smoothing) {
+  return run_into(ops::cross_entropy_loss, Form::Out, out,
+      {self, target, weight, reduction, ignore_index, label_smoothing});
+}
+
+// _keep_zeros
+Tensor _keep_zeros(const Tensor& self, const Tensor& gradient) {
+  return run_functional(ops::_keep_zeros, {self, gradient});
+}
+Tensor& _keep_zeros_out(Tensor& out, const Tensor& self, const Tensor& gradient) {
+  return run_into(ops::_keep_zeros, Form::Out, out, {self, gradient});
+}
+
+// _straight_through
+Tensor _straight_through(const Tensor& self, const Tensor& source) {
+  return run_functional(ops::_straight_through, {self, source});
+}
+Tensor& _straight_through_out(Tensor& out, const Tensor& self, const Tensor& source) {
+  return run_into(ops::_straight_through, Form::Out, out, {self, source});
+}
+
+// _pad_to_size
+Tensor _pad_to_size(const Tensor& self, IntList size) {
+  return run_functional(ops::_pad_to_size, {self, size});
+}
+Tensor& _pad_to_size_out(Tensor& out, const Tensor& self, IntList size) {
+  return run_into(ops::_pad_to_size, Form::Out, out, {self, size});
+}
+
+// _add_strided
+Tensor _add_strided(const Tensor& self, const Tensor& source, IntList stride, int64_t offset) {
+  return run_functional(ops::_add_strided, {self, source, stride, offset});
+}
+Tensor& _add_strided_out(Tensor& out, const Tensor& self, const Tensor& source, IntList stride,
+    int64_t offset) {
+  return run_into(ops::_add_strided, Form::Out, out, {self, source, stride, offset});
+}
+
+// _product_of_others
+Tensor _product_of_others(const Tensor& self, int64_t dim) {
+  return run_functional(ops::_product_of_others, {self, dim});
+}
+Tensor& _product_of_others_out(Tensor& out, const Tensor& self, int64_t dim) {
+  return run_into(ops::_product_of_others, Form::Out, out, {self, dim});
+}
+
+// _cumprod_backward
+Tensor _cumprod_backward(const Tensor& grad_output, const Tensor& self, int64_t dim) {
+  return run_functional(ops::_cumprod_backward, {grad_output, self, dim});
+}
+Tensor& _cumprod_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& self,
+    int64_t dim) {
+  return run_into(ops::_cumprod_backward, Form::Out, out, {grad_output, self, dim});
+}
+
+// _logcumsumexp_backward
+Tensor _logcumsumexp_backward(const Tensor& grad_output, const Tensor& self, const Tensor& output,
+    int64_t dim) {
+  return run_functional(ops::_logcumsumexp_backward, {grad_output, self, output, dim});
+}
+Tensor& _logcumsumexp_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& self,
+    const Tensor& output, int64_t dim) {
+  return run_into(ops::_logcumsumexp_backward, Form::Out, out, {grad_output, self, output, dim});
+}
+
+// _softmax_backward
+Tensor _softmax_backward(const Tensor& grad_output, const Tensor& output, int64_t dim) {
+  return run_functional(ops::_softmax_backward, {grad_output, output, dim});
+}
+Tensor& _softmax_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& output,
+    int64_t dim) {
+  return run_into(ops::_softmax_backward, Form::Out, out, {grad_output, output, dim});
+}
+
+// _log_softmax_backward
+Tensor _log_softmax_backward(const Tensor& grad_output, const Tensor& output, int64_t dim) {
+  return run_functional(ops::_log_softmax_backward, {grad_output, output, dim});
+}
+Tensor& _log_softmax_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& output,
+    int64_t dim) {
+  return run_into(ops::_log_softmax_backward, Form::Out, out, {grad_output, output, dim});
+}
+
+// _layer_norm_backward
+Tensor _layer_norm_backward(const Tensor& grad_output, const Tensor& input,
+    IntList normalized_shape, const std::optional<Tensor>& weight, std::optional<double> eps,
+    bool centred) {
+  return run_functional(ops::_layer_norm_backward,
+      {grad_output, input, normalized_shape, weight, eps, centred});
+}
+Tensor& _layer_norm_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& input,
+    IntList normalized_shape, const std::optional<Tensor>& weight, std::optional<double> eps,
+    bool centred) {
+  return run_into(ops::_layer_norm_backward, Form::Out, out,
+      {grad_output, input, normalized_shape, weight, eps, centred});
+}
+
+// _batch_norm_training
+std::tuple<Tensor, Tensor, Tensor> _batch_norm_training(const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps) {
+  return run_functional<std::tuple<Tensor, Tensor, Tensor>>(ops::_batch_norm_training,
+      {input, weight, bias, eps});
+}
+std::tuple<Tensor&, Tensor&, Tensor&> _batch_norm_training_out(Tensor& output, Tensor& mean,
+    Tensor& variance, const Tensor& input, const std::optional<Tensor>& weight,
+    const std::optional<Tensor>& bias, double eps) {
+  return run_into(ops::_batch_norm_training, Form::Out, std::tie(output, mean, variance),
+      {input, weight, bias, eps});
+}
+
+// _channel_norm_backward
+std::tuple<Tensor, Tensor, Tensor> _channel_norm_backward(const Tensor& grad_output,
+    const Tensor& input, const std::optional<Tensor>& weight, const std::optional<Tensor>& mean,
+    const std::optional<Tensor>& variance, int64_t groups, bool fixed, double eps) {
+  return run_functional<std::tuple<Tensor, Tensor, Tensor>>(ops::_channel_norm_backward,
+      {grad_output, input, weight, mean, variance, groups, fixed, eps});
+}
+std::tuple<Tensor&, Tensor&, Tensor&> _channel_norm_backward_out(Tensor& out0, Tensor& out1,
+    Tensor& out2, const Tensor& grad_output, const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& mean,
+    const std::optional<Tensor>& variance, int64_t groups, bool fixed, double eps) {
+  return run_into(ops::_channel_norm_backward, Form::Out, std::tie(out0, out1, out2),
+      {grad_output, input, weight, mean, variance, groups, fixed, eps});
+}
+
+// _attention_backward
+std::tuple<Tensor, Tensor, Tensor, Tensor> _attention_backward(const Tensor& grad_output,
+    const Tensor& query, const Tensor& key, const Tensor& value,
+    const std::optional<Tensor>& attn_mask, bool is_causal, std::optional<double> scale,
+    bool enable_gqa, bool for_mask) {
+  return run_functional<std::tuple<Tensor, Tensor, Tensor, Tensor>>(ops::_attention_backward,
+      {grad_output, query, key, value, attn_mask, is_causal, scale, enable_gqa, for_mask});
+}
+std::tuple<Tensor&, Tensor&, Tensor&, Tensor&> _attention_backward_out(Tensor& out0, Tensor& out1,
+    Tensor& out2, Tensor& out3, const Tensor& grad_output, const Tensor& query, const Tensor& key,
+    const Tensor& value, const std::optional<Tensor>& attn_mask, bool is_causal,
+    std::optional<double> scale, bool enable_gqa, bool for_mask) {
+  return run_into(ops::_attention_backward, Form::Out, std::tie(out0, out1, out2, out3),
+      {grad_output, query, key, value, attn_mask, is_causal, scale, enable_gqa, for_mask});
+}
+
+// _cross_entropy_backward
+Tensor _cross_entropy_backward(const Tensor& grad_output, const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight, int64_t reduction, int64_t ignore_index,
+    double label_smoothing) {
+  return run_functional(ops::_cross_entropy_backward,
+      {grad_output, self, target, weight, reduction, ignore_index, label_smoothing});
+}
+Tensor& _cross_entropy_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& self,
+    const Tensor& target, const std::optional<Tensor>& weight, int64_t reduction,
+    int64_t ignore_index, double label_smoothing) {
+  return run_into(ops::_cross_entropy_backward, Form::Out, out,
+      {grad_output, self, target, weight, reduction, ignore_index, label_smoothing});
+}
+
+// _convolution_input_backward
+Tensor _convolution_input_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups) {
+  return run_functional(ops::_convolution_input_backward,
+      {grad_output, input, weight, stride, padding, dilation, transposed, output_padding, groups});
+}
+Tensor& _convolution_input_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups) {
+  return run_into(ops::_convolution_input_backward, Form::Out, out,
+      {grad_output, input, weight, stride, padding, dilation, transposed, output_padding, groups});
+}
+
+// _convolution_weight_backward
+Tensor _convolution_weight_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups) {
+  return run_functional(ops::_convolution_weight_backward,
+      {grad_output, input, weight, stride, padding, dilation, transposed, output_padding, groups});
+}
+Tensor& _convolution_weight_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& input, const Tensor& weight, IntList stride, OptionalIntList padding,
+    IntList dilation, bool transposed, IntList output_padding, int64_t groups) {
+  return run_into(ops::_convolution_weight_backward, Form::Out, out,
+      {grad_output, input, weight, stride, padding, dilation, transposed, output_padding, groups});
+}
+
+// _max_pool_backward
+Tensor _max_pool_backward(const Tensor& grad_output, const Tensor& input, const Tensor& indices,
+    int64_t dims, bool has_empty_windows) {
+  return run_functional(ops::_max_pool_backward,
+      {grad_output, input, indices, dims, has_empty_windows});
+}
+Tensor& _max_pool_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& input,
+    const Tensor& indices, int64_t dims, bool has_empty_windows) {
+  return run_into(ops::_max_pool_backward, Form::Out, out,
+      {grad_output, input, indices, dims, has_empty_windows});
+}
+
+// _average_windows
+Tensor _average_windows(const Tensor& self, const Tensor& like, IntList kernel_size, IntList stride,
+    IntList padding, bool count_include_pad, std::optional<int64_t> divisor_override,
+    bool transposed) {
+  return run_functional(ops::_average_windows,
+      {self, like, kernel_size, stride, padding, count_include_pad, divisor_override, transposed});
+}
+Tensor& _average_windows_out(Tensor& out, const Tensor& self, const Tensor& like,
+    IntList kernel_size, IntList stride, IntList padding, bool count_include_pad,
+    std::optional<int64_t> divisor_override, bool transposed) {
+  return run_into(ops::_average_windows, Form::Out, out,
+      {self, like, kernel_size, stride, padding, count_include_pad, divisor_override, transposed});
+}
+
+// _resample
+Tensor _resample(const Tensor& self, const Tensor& like, std::string_view mode, bool align_corners,
+    ArrayRef<double> scales, bool transposed) {
+  return run_functional(ops::_resample, {self, like, mode, align_corners, scales, transposed});
+}
+Tensor& _resample_out(Tensor& out, const Tensor& self, const Tensor& like, std::string_view mode,
+    bool align_corners, ArrayRef<double> scales, bool transposed) {
+  return run_into(ops::_resample, Form::Out, out,
+      {self, like, mode, align_corners, scales, transposed});
+}
+
+// _grid_sampler_backward
+std::tuple<Tensor, Tensor> _grid_sampler_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& grid, int64_t interpolation_mode, int64_t padding_mode, bool align_corners) {
+  return run_functional<std::tuple<Tensor, Tensor>>(ops::_grid_sampler_backward,
+      {grad_output, input, grid, interpolation_mode, padding_mode, align_corners});
+}
+std::tuple<Tensor&, Tensor&> _grid_sampler_backward_out(Tensor& out0, Tensor& out1,
+    const Tensor& grad_output, const Tensor& input, const Tensor& grid, int64_t interpolation_mode,
+    int64_t padding_mode, bool align_corners) {
+  return run_into(ops::_grid_sampler_backward, Form::Out, std::tie(out0, out1),
+      {grad_output, input, grid, interpolation_mode, padding_mode, align_corners});
+}
+
+// _moving_sum
+Tensor _moving_sum(const Tensor& self, const Tensor& other, const Tensor& factor, double decay,
+    double weight) {
+  return run_functional(ops::_moving_sum, {self, other, factor, decay, weight});
+}
+Tensor& _moving_sum_out(Tensor& out, const Tensor& self, const Tensor& other, const Tensor& factor,
+    double decay, double weight) {
+  return run_into(ops::_moving_sum, Form::Out, out, {self, other, factor, decay, weight});
+}
+
+// _adam_direction
+Tensor _adam_direction(const Tensor& mean, const Tensor& square, const Tensor& mean_weight,
+    const Tensor& square_weight, double eps) {
+  return run_functional(ops::_adam_direction, {mean, square, mean_weight, square_weight, eps});
+}
+Tensor& _adam_direction_out(Tensor& out, const Tensor& mean, const Tensor& square,
+    const Tensor& mean_weight, const Tensor& square_weight, double eps) {
+  return run_into(ops::_adam_direction, Form::Out, out,
+      {mean, square, mean_weight, square_weight, eps});
+}
+
+// _descend
+Tensor _descend(const Tensor& self, const Tensor& direction, const Tensor& rate, double decay) {
+  return run_functional(ops::_descend, {self, direction, rate, decay});
+}
+Tensor& _descend_out(Tensor& out, const Tensor& self, const Tensor& direction, const Tensor& rate,
+    double decay) {
+  return run_into(ops::_descend, Form::Out, out, {self, direction, rate, decay});
 }
 
 }  // namespace oploom

@@ -20,6 +20,9 @@ void has_a_bound(const Call& call);
 // addcdiv
 void floating_quotient(const Call& call);
 
+// sum_to_size
+TensorSpec sum_to_size(const Tensor& self, IntList size);
+
 // var.dim
 TensorSpec var(const Tensor& self, OptionalIntList dim, bool unbiased, bool keepdim);
 
@@ -89,7 +92,7 @@ Tensor unsqueeze(const Tensor& self, int64_t dim);
 // unflatten_dense_tensors
 std::vector<Tensor> unflatten_dense_tensors(const Tensor& flat, TensorList tensors);
 
-// alias
+// alias, detach
 Tensor alias(const Tensor& self);
 
 // as_strided
@@ -153,6 +156,9 @@ TensorSpec clone(const Tensor& self);
 
 // contiguous
 Tensor contiguous(const Tensor& self);
+
+// type_as
+Tensor type_as(const Tensor& self, const Tensor& other);
 
 // fill.Scalar
 TensorSpec fill(const Tensor& self, Scalar value);
@@ -622,5 +628,80 @@ TensorSpecs<3> lstm(const Tensor& input, TensorList hx, TensorList params, bool 
 // gru.input
 TensorSpecs<2> gru(const Tensor& input, const Tensor& hx, TensorList params, bool has_biases,
     int64_t num_layers, double dropout, bool train, bool bidirectional, bool batch_first);
+
+// cross_entropy_loss
+TensorSpec cross_entropy(const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight, int64_t reduction, int64_t ignore_index,
+    double label_smoothing);
+
+// _straight_through
+TensorSpec straight_through(const Tensor& self, const Tensor& source);
+
+// _pad_to_size
+TensorSpec pad_to_size(const Tensor& self, IntList size);
+
+// _add_strided
+TensorSpec add_strided(const Tensor& self, const Tensor& source, IntList stride, int64_t offset);
+
+// _product_of_others
+TensorSpec product_of_others(const Tensor& self, int64_t dim);
+
+// _cumprod_backward, _softmax_backward, _log_softmax_backward
+TensorSpec line_backward(const Tensor& grad_output, const Tensor& self, int64_t dim);
+
+// _logcumsumexp_backward
+TensorSpec logcumsumexp_backward(const Tensor& grad_output, const Tensor& self,
+    const Tensor& output, int64_t dim);
+
+// _layer_norm_backward
+TensorSpec layer_norm_backward(const Tensor& grad_output, const Tensor& input,
+    IntList normalized_shape, const std::optional<Tensor>& weight, std::optional<double> eps,
+    bool centred);
+
+// _batch_norm_training
+TensorSpecs<3> batch_norm_training(const Tensor& input, const std::optional<Tensor>& weight,
+    const std::optional<Tensor>& bias, double eps);
+
+// _channel_norm_backward
+TensorSpecs<3> channel_norm_backward(const Tensor& grad_output, const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& mean,
+    const std::optional<Tensor>& variance, int64_t groups, bool fixed, double eps);
+
+// _attention_backward
+TensorSpecs<4> attention_backward(const Tensor& grad_output, const Tensor& query, const Tensor& key,
+    const Tensor& value, const std::optional<Tensor>& attn_mask, bool is_causal,
+    std::optional<double> scale, bool enable_gqa, bool for_mask);
+
+// _cross_entropy_backward
+TensorSpec cross_entropy_backward(const Tensor& grad_output, const Tensor& self,
+    const Tensor& target, const std::optional<Tensor>& weight, int64_t reduction,
+    int64_t ignore_index, double label_smoothing);
+
+// _convolution_input_backward
+TensorSpec convolution_input_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups);
+
+// _convolution_weight_backward
+TensorSpec convolution_weight_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups);
+
+// _max_pool_backward
+TensorSpec max_pool_backward(const Tensor& grad_output, const Tensor& input, const Tensor& indices,
+    int64_t dims, bool has_empty_windows);
+
+// _average_windows
+TensorSpec average_windows(const Tensor& self, const Tensor& like, IntList kernel_size,
+    IntList stride, IntList padding, bool count_include_pad,
+    std::optional<int64_t> divisor_override, bool transposed);
+
+// _resample
+TensorSpec resample(const Tensor& self, const Tensor& like, std::string_view mode,
+    bool align_corners, ArrayRef<double> scales, bool transposed);
+
+// _grid_sampler_backward
+TensorSpecs<2> grid_sampler_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& grid, int64_t interpolation_mode, int64_t padding_mode, bool align_corners);
 
 }  // namespace oploom::meta

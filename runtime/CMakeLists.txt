@@ -1,7 +1,7 @@
 include(../cmake/YamlCpp.cmake)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS graph/*.cc passes/*.cc plan/*.cc run/*.cc files/*.cc
-     transforms/*.cc)
+     gradients/*.cc transforms/*.cc)
 add_library(oploom_runtime OBJECT ${runtime_sources})
 target_compile_definitions(oploom_runtime PRIVATE OPLOOM_WITHOUT_OPS)
 # A static program that only loads and runs a graph can drop the rest.

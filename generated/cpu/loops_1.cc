@@ -6,6 +6,18 @@
 #include "kernels/cpu/reduce/reduction_loop.h"
 #include "kernels/cpu/scan/scan_loop.h"
 
+#if __has_include("kernels/math/functors/adam_direction.h")
+#include "kernels/math/functors/adam_direction.h"
+#else
+#error "op _adam_direction: kernels/math/functors/adam_direction.h is missing; run 'oploom-gen stub _adam_direction'"
+#endif
+
+#if __has_include("kernels/math/functors/keep_zeros.h")
+#include "kernels/math/functors/keep_zeros.h"
+#else
+#error "op _keep_zeros: kernels/math/functors/keep_zeros.h is missing; run 'oploom-gen stub _keep_zeros'"
+#endif
+
 #if __has_include("kernels/math/functors/atan.h")
 #include "kernels/math/functors/atan.h"
 #else
@@ -97,6 +109,20 @@
 #endif
 
 namespace oploom::cpu::OPLOOM_LEVEL {
+
+// _adam_direction
+static_assert(kIsPointwiseFunctor<math::AdamDirection, Signature{5, 0b00000, false, 0b10000}>,
+              "op _adam_direction: math::AdamDirection needs 'template <class V> "
+              "V operator()(V mean, V square, V mean_weight, V square_weight, V eps) const'");
+extern const PointwiseLoops _adam_direction_loops =
+    pointwise_loops<math::AdamDirection, Signature{5, 0b00000, false, 0b10000}, kFloats>();
+
+// _keep_zeros
+static_assert(kIsPointwiseFunctor<math::KeepZeros, Signature{2, 0b00, false, 0b00}>,
+              "op _keep_zeros: math::KeepZeros needs 'template <class V> "
+              "V operator()(V self, V gradient) const'");
+extern const PointwiseLoops _keep_zeros_loops =
+    pointwise_loops<math::KeepZeros, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // atan
 static_assert(kIsPointwiseFunctor<math::Atan, Signature{1, 0b0, false, 0b0}>,

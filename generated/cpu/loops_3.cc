@@ -6,6 +6,12 @@
 #include "kernels/cpu/reduce/reduction_loop.h"
 #include "kernels/cpu/scan/scan_loop.h"
 
+#if __has_include("kernels/math/functors/moving_sum.h")
+#include "kernels/math/functors/moving_sum.h"
+#else
+#error "op _moving_sum: kernels/math/functors/moving_sum.h is missing; run 'oploom-gen stub _moving_sum'"
+#endif
+
 #if __has_include("kernels/math/functors/norm_scale.h")
 #include "kernels/math/functors/norm_scale.h"
 #else
@@ -121,6 +127,13 @@
 #endif
 
 namespace oploom::cpu::OPLOOM_LEVEL {
+
+// _moving_sum
+static_assert(kIsPointwiseFunctor<math::MovingSum, Signature{5, 0b00000, false, 0b11000}>,
+              "op _moving_sum: math::MovingSum needs 'template <class V> "
+              "V operator()(V self, V other, V factor, V decay, V weight) const'");
+extern const PointwiseLoops _moving_sum_loops =
+    pointwise_loops<math::MovingSum, Signature{5, 0b00000, false, 0b11000}, kFloats>();
 
 // _norm_scale
 static_assert(kIsPointwiseFunctor<math::NormScale, Signature{3, 0b000, false, 0b100}>,

@@ -5,6 +5,12 @@
 #include "kernels/cpu/pointwise/pointwise_loop.h"
 #include "kernels/cpu/reduce/reduction_loop.h"
 
+#if __has_include("kernels/math/functors/descend.h")
+#include "kernels/math/functors/descend.h"
+#else
+#error "op _descend: kernels/math/functors/descend.h is missing; run 'oploom-gen stub _descend'"
+#endif
+
 #if __has_include("kernels/math/functors/leaky_relu.h")
 #include "kernels/math/functors/leaky_relu.h"
 #else
@@ -114,6 +120,13 @@
 #endif
 
 namespace oploom::cpu::OPLOOM_LEVEL {
+
+// _descend
+static_assert(kIsPointwiseFunctor<math::Descend, Signature{4, 0b0000, false, 0b1000}>,
+              "op _descend: math::Descend needs 'template <class V> "
+              "V operator()(V self, V direction, V rate, V decay) const'");
+extern const PointwiseLoops _descend_loops =
+    pointwise_loops<math::Descend, Signature{4, 0b0000, false, 0b1000}, kFloats>();
 
 // _prelu_kernel
 static_assert(kIsPointwiseFunctor<math::LeakyRelu, Signature{2, 0b00, false, 0b00}>,

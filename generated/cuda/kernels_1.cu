@@ -5,6 +5,8 @@
 #include "kernels/cuda/pointwise/pointwise_kernels.h"
 #include "kernels/cuda/reduce/reduction_kernels.h"
 #include "kernels/cuda/scan/scan_kernels.h"
+#include "kernels/math/functors/adam_direction.h"
+#include "kernels/math/functors/keep_zeros.h"
 #include "kernels/math/functors/atan.h"
 #include "kernels/math/functors/right_shift.h"
 #include "kernels/math/functors/bitwise_xor.h"
@@ -22,6 +24,14 @@
 #include "kernels/math/functors/tanh.h"
 
 namespace oploom::cuda {
+
+// _adam_direction
+extern constinit const PointwiseKernels _adam_direction_kernels =
+    pointwise_kernels<math::AdamDirection, Signature{5, 0b00000, false, 0b10000}, kFloats>();
+
+// _keep_zeros
+extern constinit const PointwiseKernels _keep_zeros_kernels =
+    pointwise_kernels<math::KeepZeros, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // atan
 extern constinit const PointwiseKernels atan_kernels =

@@ -5,6 +5,7 @@
 #include "kernels/cuda/pointwise/pointwise_kernels.h"
 #include "kernels/cuda/reduce/reduction_kernels.h"
 #include "kernels/cuda/scan/scan_kernels.h"
+#include "kernels/math/functors/moving_sum.h"
 #include "kernels/math/functors/norm_scale.h"
 #include "kernels/math/reducers/max.h"
 #include "kernels/math/reducers/arg_min.h"
@@ -26,6 +27,10 @@
 #include "kernels/math/functors/square.h"
 
 namespace oploom::cuda {
+
+// _moving_sum
+extern constinit const PointwiseKernels _moving_sum_kernels =
+    pointwise_kernels<math::MovingSum, Signature{5, 0b00000, false, 0b11000}, kFloats>();
 
 // _norm_scale
 extern constinit const PointwiseKernels _norm_scale_kernels =

@@ -4,6 +4,7 @@
 
 #include "kernels/cuda/pointwise/pointwise_kernels.h"
 #include "kernels/cuda/reduce/reduction_kernels.h"
+#include "kernels/math/functors/descend.h"
 #include "kernels/math/functors/leaky_relu.h"
 #include "kernels/math/functors/abs.h"
 #include "kernels/math/functors/addcdiv.h"
@@ -24,6 +25,10 @@
 #include "kernels/math/reducers/variance.h"
 
 namespace oploom::cuda {
+
+// _descend
+extern constinit const PointwiseKernels _descend_kernels =
+    pointwise_kernels<math::Descend, Signature{4, 0b0000, false, 0b1000}, kFloats>();
 
 // _prelu_kernel
 extern constinit const PointwiseKernels _prelu_kernel_kernels =

@@ -10,6 +10,12 @@
 
 namespace oploom::cuda {
 
+// _adam_direction
+extern const PointwiseKernels _adam_direction_kernels;
+static void _adam_direction_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, _adam_direction_kernels);
+}
+
 // _adaptive_avg_pool2d
 static void _adaptive_avg_pool2d_cuda_kernel(Call& call) {
   cuda::adaptive_avg_pool2d(Context(call), call.args[0].tensor(),
@@ -20,6 +26,14 @@ static void _adaptive_avg_pool2d_cuda_kernel(Call& call) {
 static void _adaptive_avg_pool3d_cuda_kernel(Call& call) {
   cuda::adaptive_avg_pool3d(Context(call), call.args[0].tensor(),
       repeated_integers(call.args[1], 3), *call.outs[0]);
+}
+
+// _average_windows
+static void _average_windows_cuda_kernel(Call& call) {
+  cuda::average_windows(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integers(), call.args[3].integers(), call.args[4].integers(),
+      call.args[5].boolean(), optional_arg<&Arg::integer>(call.args[6]), call.args[7].boolean(),
+      *call.outs[0]);
 }
 
 // _cdist_forward
@@ -38,6 +52,12 @@ static void _convolution_batch_norm_cuda_kernel(Call& call) {
       call.args[13].real(), *call.outs[0]);
 }
 
+// _descend
+extern const PointwiseKernels _descend_kernels;
+static void _descend_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, _descend_kernels);
+}
+
 // _embedding_bag
 static void _embedding_bag_cuda_kernel(Call& call) {
   cuda::embedding_bag(Context(call), call.args[0].tensor(), call.args[1].tensor(),
@@ -52,10 +72,35 @@ static void _gelu_tanh_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, _gelu_tanh_kernels);
 }
 
+// _keep_zeros
+extern const PointwiseKernels _keep_zeros_kernels;
+static void _keep_zeros_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, _keep_zeros_kernels);
+}
+
+// _layer_norm_backward
+static void _layer_norm_backward_cuda_kernel(Call& call) {
+  cuda::layer_norm_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integers(), optional_arg<&Arg::tensor>(call.args[3]),
+      optional_arg<&Arg::real>(call.args[4]), call.args[5].boolean(), *call.outs[0]);
+}
+
 // _log_softmax
 static void _log_softmax_cuda_kernel(Call& call) {
   cuda::log_softmax(Context(call), call.args[0].tensor(), call.args[1].integer(),
       call.args[2].boolean(), *call.outs[0]);
+}
+
+// _log_softmax_backward
+static void _log_softmax_backward_cuda_kernel(Call& call) {
+  cuda::log_softmax_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integer(), *call.outs[0]);
+}
+
+// _moving_sum
+extern const PointwiseKernels _moving_sum_kernels;
+static void _moving_sum_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, _moving_sum_kernels);
 }
 
 // _norm_scale
@@ -92,6 +137,13 @@ static void _quantized_linear_cuda_kernel(Call& call) {
       optional_arg<&Arg::tensor>(call.args[2]), call.args[3].integer(), *call.outs[0]);
 }
 
+// _resample
+static void _resample_cuda_kernel(Call& call) {
+  cuda::resize_like(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].string(), call.args[3].boolean(), call.args[4].reals(), call.args[5].boolean(),
+      *call.outs[0]);
+}
+
 // _shift_and_scale
 extern const PointwiseKernels _shift_and_scale_kernels;
 static void _shift_and_scale_cuda_kernel(Call& call) {
@@ -109,6 +161,12 @@ static void _softmax_attention_cuda_kernel(Call& call) {
   cuda::softmax_attention(Context(call), call.args[0].tensor(), call.args[1].tensor(),
       call.args[2].tensor(), optional_arg<&Arg::tensor>(call.args[3]), call.args[4].real(),
       call.args[5].real(), *call.outs[0]);
+}
+
+// _softmax_backward
+static void _softmax_backward_cuda_kernel(Call& call) {
+  cuda::softmax_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
+      call.args[2].integer(), *call.outs[0]);
 }
 
 // _trunc_divide
@@ -1616,20 +1674,34 @@ static void where_self_cuda_kernel(Call& call) {
 }
 
 ArrayRef<CudaKernel> builtin_kernels() {
-  static constexpr std::array<CudaKernel, 257> kKernels{
+  static constexpr std::array<CudaKernel, 266> kKernels{
+      CudaKernel{"_adam_direction(Tensor mean, Tensor square, Tensor mean_weight, Tensor square_weight, float eps) -> Tensor",
+          kOnDevice<_adam_direction_cuda_kernel>},
       CudaKernel{"_adaptive_avg_pool2d(Tensor self, SymInt[2] output_size) -> Tensor",
           kOnDevice<_adaptive_avg_pool2d_cuda_kernel>},
       CudaKernel{"_adaptive_avg_pool3d(Tensor self, SymInt[3] output_size) -> Tensor",
           kOnDevice<_adaptive_avg_pool3d_cuda_kernel>},
+      CudaKernel{"_average_windows(Tensor self, Tensor like, int[] kernel_size, int[] stride, int[] padding, bool count_include_pad, int? divisor_override, bool transposed) -> Tensor",
+          kOnDevice<_average_windows_cuda_kernel>},
       CudaKernel{"_cdist_forward(Tensor x1, Tensor x2, float p, int? compute_mode) -> Tensor",
           kOnDevice<_cdist_forward_cuda_kernel>},
       CudaKernel{"_convolution_batch_norm(Tensor input, Tensor weight, Tensor? bias, SymInt[] stride, SymInt[] padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups, Tensor? norm_weight, Tensor? norm_bias, Tensor mean, Tensor variance, float eps) -> Tensor",
           kOnDevice<_convolution_batch_norm_cuda_kernel>},
+      CudaKernel{"_descend(Tensor self, Tensor direction, Tensor rate, float decay) -> Tensor",
+          kOnDevice<_descend_cuda_kernel>},
       CudaKernel{"_embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int padding_idx=-1) -> (Tensor, Tensor, Tensor, Tensor)",
           kOnDevice<_embedding_bag_cuda_kernel>},
       CudaKernel{"_gelu_tanh(Tensor self) -> Tensor", kOnDevice<_gelu_tanh_cuda_kernel>},
+      CudaKernel{"_keep_zeros(Tensor self, Tensor gradient) -> Tensor",
+          kOnDevice<_keep_zeros_cuda_kernel>},
+      CudaKernel{"_layer_norm_backward(Tensor grad_output, Tensor input, SymInt[] normalized_shape, Tensor? weight, float? eps, bool centred) -> Tensor",
+          kOnDevice<_layer_norm_backward_cuda_kernel>},
       CudaKernel{"_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
           kOnDevice<_log_softmax_cuda_kernel>},
+      CudaKernel{"_log_softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor",
+          kOnDevice<_log_softmax_backward_cuda_kernel>},
+      CudaKernel{"_moving_sum(Tensor self, Tensor other, Tensor factor, float decay, float weight) -> Tensor",
+          kOnDevice<_moving_sum_cuda_kernel>},
       CudaKernel{"_norm_scale(Tensor variance, Tensor weight, float eps) -> Tensor",
           kOnDevice<_norm_scale_cuda_kernel>},
       CudaKernel{"_pdist_forward(Tensor self, float p=2.0) -> Tensor",
@@ -1642,12 +1714,16 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<_quantized_embedding_cuda_kernel>},
       CudaKernel{"_quantized_linear(Tensor input, Tensor weight, Tensor? bias=None, int activation_bits=8) -> Tensor",
           kOnDevice<_quantized_linear_cuda_kernel>},
+      CudaKernel{"_resample(Tensor self, Tensor like, str mode, bool align_corners, float[] scales, bool transposed) -> Tensor",
+          kOnDevice<_resample_cuda_kernel>},
       CudaKernel{"_shift_and_scale(Tensor self, Tensor mean, Tensor scale, Tensor? bias=None) -> Tensor",
           kOnDevice<_shift_and_scale_cuda_kernel>},
       CudaKernel{"_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
           kOnDevice<_softmax_cuda_kernel>},
       CudaKernel{"_softmax_attention(Tensor query, Tensor key, Tensor value, Tensor? mask=None, float scale=1.0, float divisor=1.0) -> Tensor",
           kOnDevice<_softmax_attention_cuda_kernel>},
+      CudaKernel{"_softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor",
+          kOnDevice<_softmax_backward_cuda_kernel>},
       CudaKernel{"_trunc_divide(Tensor self, Tensor other) -> Tensor",
           kOnDevice<_trunc_divide_cuda_kernel>},
       CudaKernel{"_unique2(Tensor self, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)",

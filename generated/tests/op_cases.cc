@@ -2533,6 +2533,25 @@ OpCase mean_dim_case() {
   return op;
 }
 
+OpCase sum_to_size_case() {
+  OpCase op{};
+  op.name = "sum_to_size";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 4.0}}, Ints{2}},
+      {Literal{kFloat32, {2}, {4.0, 6.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 4.0}}, Ints{2, 1}},
+      {Literal{kFloat32, {2, 1}, {3.0, 7.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::sum_to_size(args[0].tensor(), args[1].integers()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::sum_to_size_out(outs[0], args[0].tensor(), args[1].integers());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().sum_to_size(args[1].integers()));
+  };
+  return op;
+}
+
 OpCase amax_case() {
   OpCase op{};
   op.name = "amax";
@@ -3468,6 +3487,20 @@ OpCase alias_case() {
   return op;
 }
 
+OpCase detach_case() {
+  OpCase op{};
+  op.name = "detach";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}}},
+      {Literal{kFloat32, {2}, {1.0, 2.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::detach(args[0].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().detach());
+  };
+  return op;
+}
+
 OpCase as_strided_case() {
   OpCase op{};
   op.name = "as_strided";
@@ -3768,6 +3801,22 @@ OpCase contiguous_case() {
   };
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().contiguous());
+  };
+  return op;
+}
+
+OpCase type_as_case() {
+  OpCase op{};
+  op.name = "type_as";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}}, Literal{kFloat32, {1}, {0.0}}},
+      {Literal{kFloat32, {2}, {1.0, 2.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.5, 2.0}}, Literal{kFloat64, {}, {0.0}}},
+      {Literal{kFloat64, {2}, {1.5, 2.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::type_as(args[0].tensor(), args[1].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().type_as(args[1].tensor()));
   };
   return op;
 }
@@ -6806,6 +6855,474 @@ OpCase gru_input_case() {
   return op;
 }
 
+OpCase cross_entropy_loss_case() {
+  OpCase op{};
+  op.name = "cross_entropy_loss";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.0, 1.0, 2.0, 1.0, 1.0, 1.0}},
+      Literal{kInt64, {2}, {2, 0}}, std::monostate{}, Scalar(1), Scalar(-100), Scalar(0.0)},
+      {Literal{kFloat32, {}, {0.7531091}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.0, 1.0, 2.0, 1.0, 1.0, 1.0}},
+      Literal{kInt64, {2}, {-100, 1}}, Literal{kFloat32, {3}, {1.0, 2.0, 4.0}}, Scalar(0),
+      Scalar(-100), Scalar(0.25)}, {Literal{kFloat32, {2}, {0.0, 2.2887757}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.0, 1.0, 2.0, 1.0, 1.0, 1.0}},
+      Literal{kFloat32, {2, 3}, {0.25, 0.25, 0.5, 1.0, 0.0, 0.0}},
+      Literal{kFloat32, {3}, {1.0, 2.0, 4.0}}, Scalar(1), Scalar(-100), Scalar(0.0)},
+      {Literal{kFloat32, {}, {1.6097643}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::cross_entropy_loss(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2]), args[3].integer(), args[4].integer(), args[5].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::cross_entropy_loss_out(outs[0], args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2]), args[3].integer(), args[4].integer(), args[5].real());
+  };
+  return op;
+}
+
+OpCase _keep_zeros_case() {
+  OpCase op{};
+  op.name = "_keep_zeros";
+  op.examples.push_back({{Literal{kFloat32, {3}, {kNaN, kNaN, 2.0}},
+      Literal{kFloat32, {3}, {0.0, 1.0, 0.0}}}, {Literal{kFloat32, {3}, {0.0, kNaN, 2.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_keep_zeros(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_keep_zeros_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  return op;
+}
+
+OpCase _straight_through_case() {
+  OpCase op{};
+  op.name = "_straight_through";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}}, Literal{kFloat32, {2}, {3.0, 4.0}}},
+      {Literal{kFloat32, {2}, {1.0, 2.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_straight_through(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_straight_through_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  return op;
+}
+
+OpCase _pad_to_size_case() {
+  OpCase op{};
+  op.name = "_pad_to_size";
+  op.examples.push_back({{Literal{kFloat32, {1, 2}, {1.0, 2.0}}, Ints{2, 1}},
+      {Literal{kFloat32, {2, 1}, {1.0, 0.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_pad_to_size(args[0].tensor(), args[1].integers()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_pad_to_size_out(outs[0], args[0].tensor(), args[1].integers());
+  };
+  return op;
+}
+
+OpCase _add_strided_case() {
+  OpCase op{};
+  op.name = "_add_strided";
+  op.examples.push_back({{Literal{kFloat32, {4}, {1.0, 1.0, 1.0, 1.0}},
+      Literal{kFloat32, {2, 2}, {1.0, 2.0, 4.0, 8.0}}, Ints{1, 1}, Scalar(1)},
+      {Literal{kFloat32, {4}, {1.0, 2.0, 7.0, 9.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 1.0}},
+      Literal{kFloat32, {2, 2}, {1.0, 2.0, 4.0, 8.0}}, Ints{0, -1}, Scalar(1)},
+      {Literal{kFloat32, {2}, {11.0, 6.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_add_strided(args[0].tensor(), args[1].tensor(), args[2].integers(),
+        args[3].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_add_strided_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integers(),
+        args[3].integer());
+  };
+  return op;
+}
+
+OpCase _product_of_others_case() {
+  OpCase op{};
+  op.name = "_product_of_others";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {2.0, 0.0, 3.0, 2.0, 4.0, 3.0}}, Scalar(1)},
+      {Literal{kFloat32, {2, 3}, {0.0, 6.0, 0.0, 12.0, 6.0, 8.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_product_of_others(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_product_of_others_out(outs[0], args[0].tensor(), args[1].integer());
+  };
+  return op;
+}
+
+OpCase _cumprod_backward_case() {
+  OpCase op{};
+  op.name = "_cumprod_backward";
+  op.examples.push_back({{Literal{kFloat32, {4}, {1.0, 1.0, 1.0, 1.0}},
+      Literal{kFloat32, {4}, {3.0, 0.0, 5.0, 2.0}}, Scalar(0)},
+      {Literal{kFloat32, {4}, {1.0, 48.0, 0.0, 0.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_cumprod_backward(args[0].tensor(), args[1].tensor(),
+        args[2].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_cumprod_backward_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integer());
+  };
+  return op;
+}
+
+OpCase _logcumsumexp_backward_case() {
+  OpCase op{};
+  op.name = "_logcumsumexp_backward";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}}, Literal{kFloat32, {2}, {0.0, 0.0}},
+      Literal{kFloat32, {2}, {0.0, 0.6931472}}, Scalar(0)}, {Literal{kFloat32, {2}, {2.0, 1.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_logcumsumexp_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_logcumsumexp_backward_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integer());
+  };
+  return op;
+}
+
+OpCase _softmax_backward_case() {
+  OpCase op{};
+  op.name = "_softmax_backward";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 3.0, 2.0, 0.0}},
+      Literal{kFloat32, {2, 2}, {0.25, 0.75, 0.5, 0.5}}, Scalar(1)},
+      {Literal{kFloat32, {2, 2}, {-0.375, 0.375, 0.5, -0.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_softmax_backward(args[0].tensor(), args[1].tensor(),
+        args[2].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_softmax_backward_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integer());
+  };
+  return op;
+}
+
+OpCase _log_softmax_backward_case() {
+  OpCase op{};
+  op.name = "_log_softmax_backward";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 3.0, 2.0, 0.0}},
+      Literal{kFloat32, {2, 2}, {-1.0, -0.5, 0.0, -2.0}}, Scalar(1)},
+      {Literal{kFloat32, {2, 2}, {-0.47151777, 0.57387733, 0.0, -0.27067056}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_log_softmax_backward(args[0].tensor(), args[1].tensor(),
+        args[2].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_log_softmax_backward_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].integer());
+  };
+  return op;
+}
+
+OpCase _layer_norm_backward_case() {
+  OpCase op{};
+  op.name = "_layer_norm_backward";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 2.0, -1.0, 0.5, 0.0, 2.0}},
+      Literal{kFloat32, {2, 3}, {1.0, 7.0, 2.0, 4.0, 3.0, -1.0}}, Ints{3},
+      Literal{kFloat32, {3}, {2.0, 4.0, 1.0}}, Scalar(0.5), Scalar(true)},
+      {Literal{kFloat32, {2, 3},
+      {0.6389557, 0.2572419, -0.8961977, 0.2270665, -0.3264081, 0.09934159}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 2.0, -1.0, 0.5, 0.0, 2.0}},
+      Literal{kFloat32, {2, 3}, {1.0, 7.0, 2.0, 4.0, 3.0, -1.0}}, Ints{3}, std::monostate{},
+      Scalar(0.5), Scalar(false)},
+      {Literal{kFloat32, {2, 3},
+      {0.17803693, 0.083782084, -0.34141198, 0.16514456, 0.0, 0.66057825}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_layer_norm_backward(args[0].tensor(), args[1].tensor(),
+        args[2].integers(), optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::real>(args[4]),
+        args[5].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_layer_norm_backward_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].integers(), optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::real>(args[4]),
+        args[5].boolean());
+  };
+  return op;
+}
+
+OpCase _batch_norm_training_case() {
+  OpCase op{};
+  op.name = "_batch_norm_training";
+  op.examples.push_back({{Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 2.0, 8.0, 7.0, 1.0, 8.0, 2.0}},
+      Literal{kFloat32, {2}, {2.0, 4.0}}, Literal{kFloat32, {2}, {1.0, 0.0}}, Scalar(7.0)},
+      {Literal{kFloat32, {2, 2, 2}, {-0.5, 2.5, -3.0, 3.0, 2.5, -0.5, 3.0, -3.0}},
+      Literal{kFloat32, {2}, {4.0, 5.0}}, Literal{kFloat32, {2}, {9.0, 9.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_batch_norm_training(args[0].tensor(),
+        optional_arg<&Arg::tensor>(args[1]), optional_arg<&Arg::tensor>(args[2]), args[3].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_batch_norm_training_out(outs[0], outs[1], outs[2], args[0].tensor(),
+        optional_arg<&Arg::tensor>(args[1]), optional_arg<&Arg::tensor>(args[2]), args[3].real());
+  };
+  return op;
+}
+
+OpCase _channel_norm_backward_case() {
+  OpCase op{};
+  op.name = "_channel_norm_backward";
+  op.examples.push_back({{Literal{kFloat32, {2, 2, 2}, {1.0, 0.0, 2.0, -1.0, 0.5, 3.0, 1.0, 1.0}},
+      Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 2.0, 8.0, 7.0, 1.0, 8.0, 2.0}},
+      Literal{kFloat32, {2}, {2.0, 4.0}}, std::monostate{}, std::monostate{}, Scalar(0),
+      Scalar(false), Scalar(7.0)},
+      {Literal{kFloat32, {2, 2, 2},
+      {-0.30859375, -0.31640625, 0.828125, -1.328125, -0.06640625, 0.69140625, 0.671875,
+      -0.171875}}, Literal{kFloat32, {2}, {-2.625, -2.25}}, Literal{kFloat32, {2}, {4.5, 3.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2, 2}, {1.0, 0.0, 2.0, -1.0, 0.5, 3.0, 1.0, 1.0}},
+      Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 2.0, 8.0, 7.0, 1.0, 8.0, 2.0}}, std::monostate{},
+      std::monostate{}, std::monostate{}, Scalar(1), Scalar(false), Scalar(7.0)},
+      {Literal{kFloat32, {2, 2, 2},
+      {-0.036256306, -0.009541133, 0.2576106, -0.21181317, -0.13834643, 0.2929128, 0.01717404,
+      -0.1717404}}, Literal{kFloat32, {2}, {-3.1628857, -1.8605211}},
+      Literal{kFloat32, {2}, {4.5, 3.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2, 2}, {1.0, 0.0, 2.0, -1.0, 0.5, 3.0, 1.0, 1.0}},
+      Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 2.0, 8.0, 7.0, 1.0, 8.0, 2.0}},
+      Literal{kFloat32, {2}, {2.0, 4.0}}, Literal{kFloat32, {2}, {3.0, 4.0}},
+      Literal{kFloat32, {2}, {9.0, 57.0}}, Scalar(0), Scalar(true), Scalar(7.0)},
+      {Literal{kFloat32, {2, 2, 2}, {0.5, 0.0, 1.0, -0.5, 0.25, 1.5, 0.5, 0.5}},
+      Literal{kFloat32, {2}, {-1.5, -0.75}}, Literal{kFloat32, {2}, {4.5, 3.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_channel_norm_backward(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]),
+        optional_arg<&Arg::tensor>(args[4]), args[5].integer(), args[6].boolean(), args[7].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_channel_norm_backward_out(outs[0], outs[1], outs[2], args[0].tensor(),
+        args[1].tensor(), optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]),
+        optional_arg<&Arg::tensor>(args[4]), args[5].integer(), args[6].boolean(), args[7].real());
+  };
+  return op;
+}
+
+OpCase _attention_backward_case() {
+  OpCase op{};
+  op.name = "_attention_backward";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 2}, {1.0, 0.5, 2.0, 1.0}},
+      Literal{kFloat32, {1, 2, 2}, {1.0, 0.0, 0.5, 2.0}},
+      Literal{kFloat32, {1, 2, 2}, {1.0, 0.0, 0.0, 1.0}},
+      Literal{kFloat32, {1, 2, 2}, {1.0, 2.0, 3.0, 6.0}}, std::monostate{}, Scalar(true),
+      std::monostate{}, Scalar(false), Scalar(false)},
+      {Literal{kFloat32, {1, 2, 2}, {0.0, 0.0, -1.0806857, 1.0806857}},
+      Literal{kFloat32, {1, 2, 2}, {-0.54034287, -2.1613715, 0.54034287, 2.1613715}},
+      Literal{kFloat32, {1, 2, 2}, {1.5143666, 0.7571833, 1.4856334, 0.7428167}},
+      Literal{kFloat32, {0}, {}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 2, 1}, {1.0, 2.0, 0.5, -1.0}},
+      Literal{kFloat32, {2, 2, 1}, {1.0, 0.0, 0.5, 2.0}}, Literal{kFloat32, {1, 2, 1}, {1.0, 2.0}},
+      Literal{kFloat32, {1, 2, 1}, {2.0, 4.0}}, Literal{kFloat32, {1, 2}, {0.0, 1.0}},
+      Scalar(false), Scalar(0.5), Scalar(true), Scalar(true)},
+      {Literal{kFloat32, {2, 2, 1}, {0.14914645, 0.39322385, 0.0865524, -0.10499358}},
+      Literal{kFloat32, {1, 2, 1}, {0.017564522, -0.017564522}},
+      Literal{kFloat32, {1, 2, 1}, {0.7124555, 1.7875445}},
+      Literal{kFloat32, {1, 2}, {-1.0478582, 1.0478582}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_attention_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].tensor(), optional_arg<&Arg::tensor>(args[4]), args[5].boolean(),
+        optional_arg<&Arg::real>(args[6]), args[7].boolean(), args[8].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_attention_backward_out(outs[0], outs[1], outs[2], outs[3], args[0].tensor(),
+        args[1].tensor(), args[2].tensor(), args[3].tensor(), optional_arg<&Arg::tensor>(args[4]),
+        args[5].boolean(), optional_arg<&Arg::real>(args[6]), args[7].boolean(), args[8].boolean());
+  };
+  return op;
+}
+
+OpCase _cross_entropy_backward_case() {
+  OpCase op{};
+  op.name = "_cross_entropy_backward";
+  op.examples.push_back({{Literal{kFloat32, {2}, {2.0, 1.0}},
+      Literal{kFloat32, {2, 3}, {0.0, 1.0, 2.0, 1.0, 1.0, 1.0}}, Literal{kInt64, {2}, {2, 0}},
+      Literal{kFloat32, {3}, {1.0, 2.0, 4.0}}, Scalar(0), Scalar(-100), Scalar(0.25)},
+      {Literal{kFloat32, {2, 3},
+      {0.47855243, 1.420554, -1.8991065, -0.3888889, 0.2777778, 0.11111111}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_cross_entropy_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), optional_arg<&Arg::tensor>(args[3]), args[4].integer(), args[5].integer(),
+        args[6].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_cross_entropy_backward_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), optional_arg<&Arg::tensor>(args[3]), args[4].integer(), args[5].integer(),
+        args[6].real());
+  };
+  return op;
+}
+
+OpCase _convolution_input_backward_case() {
+  OpCase op{};
+  op.name = "_convolution_input_backward";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 2}, {1.0, -1.0, 2.0, 0.5}},
+      Literal{kFloat32, {1, 2, 4}, {1.0, -2.0, 4.0, 3.0, 0.0, 6.0, -1.0, 5.0}},
+      Literal{kFloat32, {2, 2, 3}, {2.0, 1.0, 0.0, -1.0, 3.0, 1.0, 0.0, 1.0, 2.0, -2.0, 2.0, 1.0}},
+      Ints{2}, Ints{1}, Ints{1}, Scalar(false), Ints{0}, Scalar(1)},
+      {Literal{kFloat32, {1, 2, 4}, {3.0, 2.0, -0.5, 1.0, 7.0, 3.0, -2.0, -0.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_convolution_input_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integers(), optional_arg<&Arg::integers>(args[4]),
+        args[5].integers(), args[6].boolean(), args[7].integers(), args[8].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_convolution_input_backward_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integers(), optional_arg<&Arg::integers>(args[4]),
+        args[5].integers(), args[6].boolean(), args[7].integers(), args[8].integer());
+  };
+  return op;
+}
+
+OpCase _convolution_weight_backward_case() {
+  OpCase op{};
+  op.name = "_convolution_weight_backward";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 2}, {1.0, -1.0, 2.0, 0.5}},
+      Literal{kFloat32, {1, 2, 4}, {1.0, -2.0, 4.0, 3.0, 0.0, 6.0, -1.0, 5.0}},
+      Literal{kFloat32, {2, 2, 3}, {2.0, 1.0, 0.0, -1.0, 3.0, 1.0, 0.0, 1.0, 2.0, -2.0, 2.0, 1.0}},
+      Ints{2}, Ints{1}, Ints{1}, Scalar(false), Ints{0}, Scalar(1)},
+      {Literal{kFloat32, {2, 2, 3},
+      {2.0, -3.0, -5.0, -6.0, 1.0, 1.0, -1.0, 4.0, -2.5, 3.0, -0.5, 14.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_convolution_weight_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integers(), optional_arg<&Arg::integers>(args[4]),
+        args[5].integers(), args[6].boolean(), args[7].integers(), args[8].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_convolution_weight_backward_out(outs[0], args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integers(), optional_arg<&Arg::integers>(args[4]),
+        args[5].integers(), args[6].boolean(), args[7].integers(), args[8].integer());
+  };
+  return op;
+}
+
+OpCase _max_pool_backward_case() {
+  OpCase op{};
+  op.name = "_max_pool_backward";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 3}, {1.0, 2.0, 4.0, 8.0, 16.0, 32.0}},
+      Literal{kFloat32, {1, 2, 4}, {1.0, -2.0, 4.0, 3.0, 0.0, 6.0, -1.0, 5.0}},
+      Literal{kInt64, {1, 2, 3}, {0, 2, 2, 1, 1, 3}}, Scalar(1), Scalar(false)},
+      {Literal{kFloat32, {1, 2, 4}, {1.0, 0.0, 6.0, 0.0, 0.0, 24.0, 0.0, 32.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_max_pool_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integer(), args[4].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_max_pool_backward_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].integer(), args[4].boolean());
+  };
+  return op;
+}
+
+OpCase _average_windows_case() {
+  OpCase op{};
+  op.name = "_average_windows";
+  op.examples.push_back({{Literal{kFloat32, {1, 1, 3}, {2.0, 4.0, 8.0}},
+      Literal{kFloat32, {1, 1, 4}, {0.0, 0.0, 0.0, 0.0}}, Ints{2}, Ints{1}, Ints{0}, Scalar(true),
+      std::monostate{}, Scalar(true)}, {Literal{kFloat32, {1, 1, 4}, {1.0, 3.0, 6.0, 4.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_average_windows(args[0].tensor(), args[1].tensor(),
+        args[2].integers(), args[3].integers(), args[4].integers(), args[5].boolean(),
+        optional_arg<&Arg::integer>(args[6]), args[7].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_average_windows_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integers(),
+        args[3].integers(), args[4].integers(), args[5].boolean(),
+        optional_arg<&Arg::integer>(args[6]), args[7].boolean());
+  };
+  return op;
+}
+
+OpCase _resample_case() {
+  OpCase op{};
+  op.name = "_resample";
+  op.examples.push_back({{Literal{kFloat32, {1, 1, 4}, {4.0, 8.0, 16.0, 12.0}},
+      Literal{kFloat32, {1, 1, 2}, {0.0, 0.0}}, std::string("linear"), Scalar(false),
+      std::vector<double>{0.0}, Scalar(true)}, {Literal{kFloat32, {1, 1, 2}, {14.0, 26.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_resample(args[0].tensor(), args[1].tensor(), args[2].string(),
+        args[3].boolean(), args[4].reals(), args[5].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_resample_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].string(),
+        args[3].boolean(), args[4].reals(), args[5].boolean());
+  };
+  return op;
+}
+
+OpCase _grid_sampler_backward_case() {
+  OpCase op{};
+  op.name = "_grid_sampler_backward";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 1, 2}, {1.0, 2.0, -1.0, 0.5}},
+      Literal{kFloat32, {1, 2, 2, 3},
+      {1.0, -2.0, 4.0, 3.0, 0.0, 6.0, -1.0, 5.0, 2.0, 8.0, 7.0, -4.0}},
+      Literal{kFloat32, {1, 1, 2, 2}, {-0.5, 0.25, 1.25, -0.5}}, Scalar(0), Scalar(0),
+      Scalar(true)},
+      {Literal{kFloat32, {1, 2, 2, 3},
+      {0.1875, 0.1875, 1.125, 0.3125, 0.3125, 0.375, -0.1875, -0.1875, 0.28125, -0.3125, -0.3125,
+      0.09375}}, Literal{kFloat32, {1, 1, 2, 2}, {-4.625, -1.75, -9.25, 0.375}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_grid_sampler_backward(args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integer(), args[4].integer(), args[5].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_grid_sampler_backward_out(outs[0], outs[1], args[0].tensor(), args[1].tensor(),
+        args[2].tensor(), args[3].integer(), args[4].integer(), args[5].boolean());
+  };
+  return op;
+}
+
+OpCase _moving_sum_case() {
+  OpCase op{};
+  op.name = "_moving_sum";
+  op.examples.push_back({{Literal{kFloat32, {2}, {4.0, 8.0}}, Literal{kFloat32, {2}, {2.0, -4.0}},
+      Literal{kFloat32, {2}, {2.0, 1.0}}, Scalar(0.5), Scalar(0.25)},
+      {Literal{kFloat32, {2}, {3.0, 3.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_moving_sum(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].real(), args[4].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_moving_sum_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].real(), args[4].real());
+  };
+  return op;
+}
+
+OpCase _adam_direction_case() {
+  OpCase op{};
+  op.name = "_adam_direction";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, -3.0}}, Literal{kFloat32, {2}, {2.25, 0.25}},
+      Literal{kFloat32, {}, {0.5}}, Literal{kFloat32, {}, {0.25}}, Scalar(1.0)},
+      {Literal{kFloat32, {2}, {0.5, -3.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_adam_direction(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].tensor(), args[4].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_adam_direction_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].tensor(), args[4].real());
+  };
+  return op;
+}
+
+OpCase _descend_case() {
+  OpCase op{};
+  op.name = "_descend";
+  op.examples.push_back({{Literal{kFloat32, {2}, {4.0, 8.0}}, Literal{kFloat32, {2}, {2.0, -4.0}},
+      Literal{kFloat32, {}, {0.5}}, Scalar(0.25)}, {Literal{kFloat32, {2}, {2.5, 9.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_descend(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_descend_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].real());
+  };
+  return op;
+}
+
 }  // namespace
 
 std::vector<OpCase> op_cases() {
@@ -6924,6 +7441,7 @@ std::vector<OpCase> op_cases() {
   cases.push_back(sum_dim_IntList_case());
   cases.push_back(mean_case());
   cases.push_back(mean_dim_case());
+  cases.push_back(sum_to_size_case());
   cases.push_back(amax_case());
   cases.push_back(argmax_case());
   cases.push_back(logsumexp_case());
@@ -6974,6 +7492,7 @@ std::vector<OpCase> op_cases() {
   cases.push_back(unsqueeze_case());
   cases.push_back(unflatten_dense_tensors_case());
   cases.push_back(alias_case());
+  cases.push_back(detach_case());
   cases.push_back(as_strided_case());
   cases.push_back(reshape_case());
   cases.push_back(flatten_using_ints_case());
@@ -6994,6 +7513,7 @@ std::vector<OpCase> op_cases() {
   cases.push_back(flatten_dense_tensors_case());
   cases.push_back(clone_case());
   cases.push_back(contiguous_case());
+  cases.push_back(type_as_case());
   cases.push_back(fill_Scalar_case());
   cases.push_back(stack_case());
   cases.push_back(flip_case());
@@ -7150,6 +7670,30 @@ std::vector<OpCase> op_cases() {
   cases.push_back(pdist_case());
   cases.push_back(lstm_input_case());
   cases.push_back(gru_input_case());
+  cases.push_back(cross_entropy_loss_case());
+  cases.push_back(_keep_zeros_case());
+  cases.push_back(_straight_through_case());
+  cases.push_back(_pad_to_size_case());
+  cases.push_back(_add_strided_case());
+  cases.push_back(_product_of_others_case());
+  cases.push_back(_cumprod_backward_case());
+  cases.push_back(_logcumsumexp_backward_case());
+  cases.push_back(_softmax_backward_case());
+  cases.push_back(_log_softmax_backward_case());
+  cases.push_back(_layer_norm_backward_case());
+  cases.push_back(_batch_norm_training_case());
+  cases.push_back(_channel_norm_backward_case());
+  cases.push_back(_attention_backward_case());
+  cases.push_back(_cross_entropy_backward_case());
+  cases.push_back(_convolution_input_backward_case());
+  cases.push_back(_convolution_weight_backward_case());
+  cases.push_back(_max_pool_backward_case());
+  cases.push_back(_average_windows_case());
+  cases.push_back(_resample_case());
+  cases.push_back(_grid_sampler_backward_case());
+  cases.push_back(_moving_sum_case());
+  cases.push_back(_adam_direction_case());
+  cases.push_back(_descend_case());
   return cases;
 }
 

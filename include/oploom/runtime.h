@@ -7,3 +7,4 @@
 #include "oploom/runtime/module.h"
 #include "oploom/runtime/quantize.h"
 #include "oploom/runtime/report.h"
+#include "oploom/runtime/training.h"

@@ -1,6 +1,8 @@
-// Batch, instance and group norm: `var_mean` over some dims, and then one pointwise pass.
+// Batch, instance and group norm: `var_mean` over some dims, and then one pointwise pass. Their
+// gradients are two sums for each channel, and then a pointwise pass.
 
 #include "generated/composite_kernels.h"
+#include "kernels/composite/fresh.h"
 #include "kernels/composite/widening.h"
 #include "oploom/ops.h"
 
@@ -24,10 +26,15 @@ Tensor along_channels(const Tensor& vector, int64_t rank) {
   return strided_view(vector, sizes, strides);
 }
 
-/// Over the dims from 2 on, and perhaps the batch.
-Statistics statistics_of(const Context& context, const Tensor& input, bool spans_batch) {
+/// The dims from 2 on, and perhaps the batch.
+Dims summarised_dims(const Tensor& input, bool spans_batch) {
   Dims dims(spans_batch ? 1 : 0, 0);
   for (int64_t d = 2; d < input.dim(); ++d) dims.push_back(d);
+  return dims;
+}
+
+Statistics statistics_of(const Context& context, const Tensor& input, bool spans_batch) {
+  const Dims dims = summarised_dims(input, spans_batch);
   const Tensor wide = widened(context, input);
   if (dims.empty()) {
     Tensor zeros = context.temporary(input.sizes(), wide.dtype());
@@ -118,22 +125,41 @@ Tensor in_groups(const Tensor& tensor, int64_t groups) {
   return strided_view(tensor, sizes, strides);
 }
 
+/// A statistic of each group of `input`, repeated for the group's channels.
+Tensor for_each_channel(const Context& context, const Tensor& statistic, const Tensor& input) {
+  Dims sizes(input.dim(), 1);
+  sizes[0] = input.size(0);
+  sizes[1] = input.size(1);
+  Tensor repeated = context.temporary(sizes, statistic.dtype());
+  copy_elements(in_groups(repeated, statistic.size(1)), statistic);
+  return repeated;
+}
+
+Statistics for_each_channel(const Context& context, const Statistics& of_groups,
+                            const Tensor& input) {
+  return {for_each_channel(context, of_groups.mean, input),
+          for_each_channel(context, of_groups.variance, input)};
+}
+
 Statistics run_group_norm(const Context& context, const Tensor& input, int64_t groups,
                           const Parameter& weight, const Parameter& bias, double eps, Tensor& out) {
   Statistics statistics = statistics_of(context, in_groups(input, groups), false);
   if (out.numel() == 0) return statistics;
-  Dims sizes(input.dim(), 1);
-  sizes[0] = input.size(0);
-  sizes[1] = input.size(1);
-  const auto for_each_channel = [&](const Tensor& statistic) {
-    Tensor repeated = context.temporary(sizes, statistic.dtype());
-    copy_elements(in_groups(repeated, groups), statistic);
-    return repeated;
-  };
-  normalise(context, input,
-            {for_each_channel(statistics.mean), for_each_channel(statistics.variance)}, weight,
-            bias, eps, out);
+  normalise(context, input, for_each_channel(context, statistics, input), weight, bias, eps, out);
   return statistics;
+}
+
+Tensor channel_sums(const Tensor& tensor, bool spans_batch) {
+  const Dims dims = summarised_dims(tensor, spans_batch);
+  return dims.empty() ? clone_out(Fresh(), tensor) : sum_out(Fresh(), tensor, dims, true);
+}
+
+/// From sums for each channel, the mean over the elements that share their statistics.
+Tensor mean_of_shared(const Context& context, const Tensor& sums, const Tensor& input,
+                      int64_t groups) {
+  const Tensor means = div_out(Fresh(), sums, input.numel() / sums.numel());
+  if (groups == 0) return means;
+  return for_each_channel(context, mean_out(Fresh(), in_groups(means, groups), {2}, true), input);
 }
 
 }  // namespace
@@ -196,6 +222,53 @@ void composite::native_group_norm(const Context& context, const Tensor& input,
                                   Tensor& out0, Tensor& out1, Tensor& out2) {
   save_statistics(context, run_group_norm(context, input, group, weight, bias, eps, out0), eps,
                   out1, out2);
+}
+
+void composite::batch_norm_training(const Context& context, const Tensor& input,
+                                    const Parameter& weight, const Parameter& bias, double eps,
+                                    Tensor& output, Tensor& mean, Tensor& variance) {
+  const Statistics statistics =
+      run_batch_norm(context, input, {weight, bias, nullptr, nullptr, true, 0, eps}, output);
+  copy_elements(along_channels(mean, input.dim()), statistics.mean);
+  copy_elements(along_channels(variance, input.dim()), statistics.variance);
+}
+
+void composite::channel_norm_backward(const Context& context, const Tensor& grad_output,
+                                      const Tensor& input, const Parameter& weight,
+                                      const Parameter& mean, const Parameter& variance,
+                                      int64_t groups, bool fixed, double eps, Tensor& out0,
+                                      Tensor& out1, Tensor& out2) {
+  if (input.numel() == 0) {
+    fill_elements(out1, 0);
+    return fill_elements(out2, 0);
+  }
+  const int64_t rank = input.dim();
+  const Tensor x = widened(context, input);
+  const Tensor gradient = widened(context, grad_output);
+  const Statistics statistics =
+      mean ? given_statistics(context, *mean, *variance, rank)
+      : groups == 0
+          ? statistics_of(context, x, true)
+          : for_each_channel(context, statistics_of(context, in_groups(x, groups), false), x);
+  const Tensor inverse =
+      _norm_scale_out(Fresh(), statistics.variance, one(context, x.dtype()), eps);
+  const Tensor scale = weight ? mul_out(Fresh(), inverse, along_channels(*weight, rank)) : inverse;
+
+  Tensor work = out0.dtype() == x.dtype() ? out0 : context.temporary(x.sizes(), x.dtype());
+  const Tensor sums = channel_sums(gradient, groups == 0);
+  const Tensor moments = mul_out(
+      Fresh(), channel_sums(_shift_and_scale_out(work, x, statistics.mean, gradient), groups == 0),
+      inverse);
+  sum_out(out1, moments.flatten(1), {0});
+  sum_out(out2, sums.flatten(1), {0});
+  if (fixed) {
+    mul_out(out0, gradient, scale);
+    return;
+  }
+  Tensor slope = mean_of_shared(context, mul_out(Fresh(), moments, scale), x, groups);
+  Tensor shift = mean_of_shared(context, mul_out(Fresh(), sums, scale), x, groups);
+  _shift_and_scale_out(work, x, statistics.mean, neg_(mul_(slope, inverse)), neg_(shift));
+  addcmul_out(out0, work, gradient, scale);
 }
 
 void composite::prelu(const Context& /*context*/, const Tensor& self, const Tensor& weight,

@@ -58,10 +58,64 @@ struct WindowAxis {
   bool aligns_corners = false;
   /// Outputs for each input, or 0 for the ratio of the sizes.
   double factor = 0;
+  /// The transpose of the axis that has `inputs` and `outputs` swapped and no dilation: each output
+  /// sums the inputs whose windows held it there. That gives a gradient with no scatter.
+  bool transposed = false;
+  /// If not 0, the divisor of every window of the axis that this is the transpose of.
+  double divisor = 0;
 
-  OPLOOM_INLINE bool has_weights() const { return sampling >= Sampling::Linear; }
+  OPLOOM_INLINE bool has_weights() const { return transposed || sampling >= Sampling::Linear; }
+
+  OPLOOM_INLINE WindowAxis transpose() const {
+    WindowAxis other = *this;
+    other.inputs = outputs;
+    other.outputs = inputs;
+    other.transposed = !transposed;
+    return other;
+  }
 
   OPLOOM_INLINE Window window(int64_t output) const {
+    return transposed ? transpose().readers_of(output) : plain_window(output);
+  }
+
+  /// That of input `window.first + tap`.
+  OPLOOM_INLINE double weight(const Window& window, int64_t tap) const {
+    if (!transposed) return plain_weight(window, tap);
+    return transpose().share(window.first + tap, static_cast<int64_t>(window.position));
+  }
+
+ private:
+  /// How much of `input` goes into `output`.
+  OPLOOM_INLINE double share(int64_t output, int64_t input) const {
+    const Window own = plain_window(output);
+    if (input < own.first || input >= own.first + own.count) return 0;
+    return plain_weight(own, input - own.first) / (divisor != 0 ? divisor : own.divisor);
+  }
+
+  /// The outputs that read `input`, which is kept in `position`.
+  OPLOOM_INLINE Window readers_of(int64_t input) const {
+    // A window drops the taps of weight 0, so only its position is sure to grow with the output.
+    const double reach = 2 * spread() + 1;
+    const auto outputs_before = [&](int64_t limit, bool is_by_start) {
+      int64_t low = 0;
+      for (int64_t high = outputs; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        const Window own = plain_window(middle);
+        const int64_t edge = has_weights() ? clamped(own.position + (is_by_start ? -reach : reach))
+                             : is_by_start ? own.first
+                                           : own.first + own.count - 1;
+        edge < limit ? low = middle + 1 : high = middle;
+      }
+      return low;
+    };
+    int64_t first = outputs_before(input, false);
+    int64_t end = outputs_before(input + 1, true);
+    while (first < end && share(first, input) == 0) ++first;
+    while (first < end && share(end - 1, input) == 0) --end;
+    return {first < end ? first : 0, first < end ? end - first : 0, 1, static_cast<double>(input)};
+  }
+
+  OPLOOM_INLINE Window plain_window(int64_t output) const {
     const auto place = static_cast<double>(output);
     switch (sampling) {
       case Sampling::Pool:
@@ -83,8 +137,7 @@ struct WindowAxis {
     }
   }
 
-  /// That of input `window.first + tap`.
-  OPLOOM_INLINE double weight(const Window& window, int64_t tap) const {
+  OPLOOM_INLINE double plain_weight(const Window& window, int64_t tap) const {
     if (!has_weights()) return 1;
     const int64_t input = window.first + tap;
     if (sampling != Sampling::Cubic) return filter(static_cast<double>(input) - window.position);
@@ -98,7 +151,6 @@ struct WindowAxis {
     return total;
   }
 
- private:
   /// Where `place` among the outputs lies among the inputs.
   OPLOOM_INLINE double scaled(double place) const {
     const auto ends = static_cast<int64_t>(aligns_corners);

@@ -6,6 +6,7 @@
 
 #include "generated/shape_rules.h"
 #include "kernels/meta/channel_norms.h"
+#include "kernels/meta/gradients.h"
 
 namespace oploom {
 namespace {
@@ -135,6 +136,31 @@ TensorSpec meta::convolution_batch_norm(const Tensor& input, const Tensor& weigh
                                 output_padding, groups);
   check_channel_parameters(spec.sizes[1], spec.dtype,
                            {address_of(norm_weight), address_of(norm_bias), &mean, &variance}, eps);
+  return spec;
+}
+
+TensorSpec meta::convolution_weight_backward(const Tensor& grad_output, const Tensor& input,
+                                             const Tensor& weight, IntList stride,
+                                             OptionalIntList padding, IntList dilation,
+                                             bool transposed, IntList output_padding,
+                                             int64_t groups) {
+  ConvolutionOptions options{stride, {}, dilation, groups, transposed, output_padding};
+  if (padding) options.padding = *padding;
+  if (!padding && !transposed) options.named_padding = "same";
+  const int64_t dims = std::clamp<int64_t>(weight.dim() - 2, 1, kMostSpatialDims);
+  check_like(grad_output, convolved(dims, input, weight, std::nullopt, options));
+  return {weight.sizes(), weight.dtype()};
+}
+
+TensorSpec meta::convolution_input_backward(const Tensor& grad_output, const Tensor& input,
+                                            const Tensor& weight, IntList stride,
+                                            OptionalIntList padding, IntList dilation,
+                                            bool transposed, IntList output_padding,
+                                            int64_t groups) {
+  convolution_weight_backward(grad_output, input, weight, stride, padding, dilation, transposed,
+                              output_padding, groups);
+  TensorSpec spec(input.sizes(), input.dtype());
+  spec.channels_last = weight.dim() > 3 && is_channels_last_batch(grad_output, weight.dim() - 2);
   return spec;
 }
 

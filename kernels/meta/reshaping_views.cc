@@ -59,11 +59,12 @@ std::optional<Dims> strides_for_view(const Tensor& self, const Dims& sizes) {
   return strides;
 }
 
-Tensor row_major_copy(const Tensor& self) {
+/// With the dtype and the device of `like`.
+Tensor row_major_copy(const Tensor& self, const Tensor& like) {
   if (TensorAccess::storage(self)->placeholder) {
-    return placeholder_tensor(self.sizes(), self.dtype(), self.device());
+    return placeholder_tensor(self.sizes(), like.dtype(), like.device());
   }
-  Tensor copy = allocate_tensor(self.sizes(), self.dtype(), self.device());
+  Tensor copy = allocate_tensor(self.sizes(), like.dtype(), like.device());
   copy_elements(copy, self);
   return copy;
 }
@@ -84,7 +85,12 @@ Tensor without_unit_dims(const Tensor& self, DimSet among) {
 Tensor meta::alias(const Tensor& self) { return self; }
 
 Tensor meta::contiguous(const Tensor& self) {
-  return self.is_contiguous() ? self : row_major_copy(self);
+  return self.is_contiguous() ? self : row_major_copy(self, self);
+}
+
+Tensor meta::type_as(const Tensor& self, const Tensor& other) {
+  const bool fits = self.dtype() == other.dtype() && self.device() == other.device();
+  return fits ? self : row_major_copy(self, other);
 }
 
 Tensor meta::view(const Tensor& self, IntList size) {
@@ -100,7 +106,8 @@ Tensor meta::view(const Tensor& self, IntList size) {
 Tensor meta::reshape(const Tensor& self, IntList shape) {
   const Dims sizes = infer_sizes(self, shape, "shape");
   const std::optional<Dims> strides = strides_for_view(self, sizes);
-  return strides ? strided_view(self, sizes, *strides) : reshaped(row_major_copy(self), sizes);
+  return strides ? strided_view(self, sizes, *strides)
+                 : reshaped(row_major_copy(self, self), sizes);
 }
 
 Tensor meta::flatten(const Tensor& self, int64_t start_dim, int64_t end_dim) {

@@ -39,6 +39,14 @@ OPLOOM_API Windows adaptive_windows(const Tensor& input, int64_t dims, IntList o
 OPLOOM_API Windows resize_windows(const Tensor& input, int64_t dims, math::Sampling sampling,
                                   const ResizeOptions& options);
 
+// The windows that take `self` to the shape of `like`. If `transposed`, they are the transpose of
+// those that take `like` to the shape of `self`.
+OPLOOM_API Windows pool_windows_between(const Tensor& self, const Tensor& like, PoolOptions options,
+                                        bool transposed);
+OPLOOM_API Windows resize_windows_between(const Tensor& self, const Tensor& like,
+                                          std::string_view mode, bool align_corners,
+                                          ArrayRef<double> scales, bool transposed);
+
 TensorSpec result_of(const Tensor& input, const Windows& windows);
 
 }  // namespace oploom::meta

@@ -2,6 +2,7 @@
 
 // A line-wise op, such as softmax or a norm, maps each line of its input to a line of the result.
 
+#include <limits>
 #include <optional>
 
 #include "kernels/plan/matrix.h"
@@ -28,7 +29,15 @@ struct LineArguments {
   const Tensor* bias = nullptr;
   /// Further results: contiguous, with one element for each line.
   const Tensor* statistics[2] = {};
+  /// A second input, such as a gradient, with the sizes and strides of the result.
+  const Tensor* paired = nullptr;
 };
+
+/// RMS norm's `eps`, when a call gives none.
+inline double default_norm_epsilon(ScalarType dtype) {
+  return dtype == kFloat64 ? std::numeric_limits<double>::epsilon()
+                           : std::numeric_limits<float>::epsilon();
+}
 
 /// The lines along the dims from `begin` to `end`; `out` is contiguous and not empty. There is no
 /// plan if those dims have no single stride, or the input must first be rounded to `out`'s dtype.

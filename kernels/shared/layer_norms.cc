@@ -40,10 +40,8 @@ void backend::native_layer_norm(const Context& context, const Tensor& input,
 void backend::rms_norm(const Context& context, const Tensor& input, IntList normalized_shape,
                        const std::optional<Tensor>& weight, std::optional<double> eps,
                        Tensor& out) {
-  const double epsilon = input.dtype() == kFloat64 ? std::numeric_limits<double>::epsilon()
-                                                   : std::numeric_limits<float>::epsilon();
   normalise(context, kRmsNorm, input, normalized_shape, out,
-            {eps.value_or(epsilon), address_of(weight)});
+            {eps.value_or(default_norm_epsilon(input.dtype())), address_of(weight)});
 }
 
 }  // namespace oploom

@@ -11,6 +11,8 @@
 //   line.write(f)              writes f(x) * weight + bias. It is last, as it may overwrite x.
 //   line.length()              the number of elements
 //   line.set_statistic(k, s)   writes the line's element of LineArguments::statistics[k]
+//   line.sum_pairs(f)          the sum of f(x, g), where g is LineArguments::paired times the
+//   weight line.write_pairs(f)        writes f(x, g)
 //
 // x has double lanes for float64 results, and float lanes otherwise. On CUDA the threads of a block
 // make each pass together, so the choice of passes must not depend on the line's values.

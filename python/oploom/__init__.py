@@ -100,12 +100,14 @@ _operators.add_operators(_C.builtin_ops)
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than all of this package.
 if TYPE_CHECKING:
+    from oploom import func as func
     from oploom import runtime as runtime
     from oploom import testing as testing
 
     # Wrappers such as `nonzero` take more arguments than their ops, and keep the names.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
     from oploom._torch.registration import register_with_torch as register_with_torch
+    from oploom.func import no_grad as no_grad
 else:
     for _name, _function in _C.builtin_ops.functions().items():
         if globals().setdefault(_name, _function) is _function and not _name.startswith("_"):
@@ -117,6 +119,8 @@ else:
 
         if name == "register_with_torch":
             return import_module("oploom._torch.registration").register_with_torch
-        if name in ("runtime", "testing"):
+        if name == "no_grad":
+            return import_module("oploom.func").no_grad
+        if name in ("func", "runtime", "testing"):
             return import_module(f"oploom.{name}")
         raise AttributeError(f"module 'oploom' has no attribute {name!r}")

@@ -33,6 +33,7 @@ def numpy(self: Tensor) -> Any:
         raise TypeError("NumPy has no bfloat16; call float() first")
     if self.device.type != "cpu":
         raise TypeError(f"NumPy cannot read a tensor on {self.device}; call cpu() first")
+    _C.refuse_traced(self)
     view = self[...]  # Its own object, which no out= can resize.
     if view.numel() == 0:
         return np.empty(view.shape, view.dtype.name)

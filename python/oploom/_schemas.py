@@ -6,3 +6,5 @@ Layout = _C.schemas.Layout
 Parameter = _C.schemas.Parameter
 Schema = _C.schemas.Schema
 find = _C.schemas.find
+gradients_of = _C.schemas.gradients_of
+tensors_to_save = _C.schemas.tensors_to_save

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import final
+from typing import Any, final
 
 from oploom import _C
 
@@ -42,3 +42,16 @@ class Schema:
         """Each result's dtype, sizes and strides. The sizes are None if the data decide them."""
 
 def find(name: str, /) -> Schema | None: ...
+def tensors_to_save(schema: Schema, args: list[Any], wanted: int, /) -> tuple[int, int]:
+    """A bit for each argument, and for each result, whose elements the gradients need."""
+
+def gradients_of(
+    schema: Schema,
+    library: object,
+    args: list[Any],
+    results: list[Any],
+    gradients: list[Any],
+    wanted: int,
+    /,
+) -> list[Any]:
+    """For each argument that has a bit in `wanted`, its gradient, or None for 0."""

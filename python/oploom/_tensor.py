@@ -99,6 +99,24 @@ def _format(self: Tensor, spec: str) -> str:
     return format(self.item(), spec) if self.ndim == 0 else object.__format__(self, spec)
 
 
+class _NoAutogradError(NotImplementedError, AttributeError):
+    """An AttributeError too, for the libraries that probe an array with hasattr()."""
+
+
+def _refuse_autograd(name: str) -> NotImplementedError:
+    return _NoAutogradError(f"a Tensor has no {name}: {_C.GRADIENT_ADVICE}")
+
+
+def _backward(self: Tensor, *args: Any, **kwargs: Any) -> None:
+    raise _refuse_autograd("backward()")
+
+
+def _set_requires_grad(self: Tensor, requires_grad: bool = True) -> Tensor:
+    if requires_grad:
+        raise _refuse_autograd("requires_grad")
+    return self
+
+
 def add_methods(table: _C.OpTable) -> None:
     # The wrappers come after the ops whose names they take.
     attributes: dict[str, object] = {
@@ -110,6 +128,9 @@ def add_methods(table: _C.OpTable) -> None:
         "cpu": cpu,
         "cuda": cuda,
         "is_cuda": property(lambda self: self.device.type == "cuda"),
+        "backward": _backward,
+        "requires_grad_": _set_requires_grad,
+        "requires_grad": property(_set_requires_grad, _set_requires_grad),
         "nonzero": nonzero,
         "unique": unique,
         "unique_consecutive": unique_consecutive,

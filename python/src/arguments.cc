@@ -5,6 +5,7 @@
 #include "core/boxed_call.h"
 #include "python/src/dlpack.h"
 #include "python/src/dtype_and_device.h"
+#include "python/src/func.h"
 #include "python/src/numbers.h"
 #include "python/src/sequences.h"
 #include "python/src/tensor_object.h"
@@ -199,6 +200,9 @@ std::string Mismatch::explain(const Overload& overload, const PythonCall& call) 
       return format_text("expected at most {} positional arguments, but got {}",
                          overload.positional.size(), call.positional_count);
     case UnknownKeyword:
+      if (utf8_of(checked(PyObject_ASCII(culprit))) == "'requires_grad'") {
+        return format_text("there is no argument 'requires_grad': {}", kGradientAdvice);
+      }
       return format_text("there is no argument {}", utf8_of(checked(PyObject_ASCII(culprit))));
     case Repeated:
       return format_text("the argument {} is given twice", overload.op->params[param].name);

@@ -8,6 +8,9 @@ namespace oploom::python {
 
 void bind_op_table(nb::module_& module);
 void bind_op_schema(nb::module_& module);
+/// bind_op_schema() calls it.
+void bind_foreign_gradients(nb::module_& schemas);
+void bind_func(nb::module_& module);
 void bind_tensor_attributes();
 void bind_raw_bytes(nb::module_& module);
 void bind_settings(nb::module_& module);

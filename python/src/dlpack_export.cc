@@ -4,6 +4,7 @@
 #include "core/shape.h"
 #include "python/src/copies.h"
 #include "python/src/dlpack.h"
+#include "python/src/func.h"
 
 namespace oploom::python {
 namespace {
@@ -89,6 +90,7 @@ nb::object make_capsule(const Tensor& tensor, uint64_t flags) {
 nb::object export_capsule(const Tensor& tensor, nb::handle stream,
                           std::optional<IntPair> max_version, std::optional<IntPair> dl_device,
                           std::optional<bool> copy) {
+  refuse_traced(tensor);
   const Device device = dl_device ? destination(*dl_device) : tensor.device();
   const bool asked_to_copy = copy.value_or(false);
   const bool moves = device != tensor.device();

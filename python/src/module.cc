@@ -20,6 +20,7 @@ NB_MODULE(_C, module) {
   create_op_function_types(module);
   bind_op_table(module);
   bind_op_schema(module);
+  bind_func(module);
   bind_settings(module);
   bind_cuda(module);
   bind_profiler(module);

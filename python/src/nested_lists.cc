@@ -8,6 +8,7 @@
 #include "python/src/copies.h"
 #include "python/src/dlpack.h"
 #include "python/src/dtype_and_device.h"
+#include "python/src/func.h"
 #include "python/src/numbers.h"
 #include "python/src/sequences.h"
 #include "python/src/tensor_object.h"
@@ -157,7 +158,10 @@ nb::object lists_from(const Tensor& tensor, int64_t dim, int64_t offset) {
   return list;
 }
 
-Tensor make_tensor(nb::handle data, nb::handle dtype_value, nb::handle device_value) {
+Tensor make_tensor(nb::handle data, nb::handle dtype_value, nb::handle device_value,
+                   bool requires_grad) {
+  if (requires_grad)
+    fail<NotImplementedError>("a Tensor has no requires_grad: {}", kGradientAdvice);
   try {
     const std::optional<ScalarType> dtype = optional_dtype(dtype_value);
     const std::optional<Device> device = optional_device(device_value);
@@ -182,7 +186,7 @@ nb::object tensor_to_lists(const Tensor& tensor) { return lists_from(tensor.to(k
 
 void bind_nested_lists(nb::module_& module) {
   module.def("tensor", make_tensor, "data"_a.none(), nb::kw_only(), "dtype"_a = nb::none(),
-             "device"_a = nb::none(),
+             "device"_a = nb::none(), "requires_grad"_a = false,
              "A new tensor with a copy of a number, nested lists, a tensor or an array.");
 }
 

@@ -1,6 +1,8 @@
 // What the op table says of one op, for the parts of the package that translate to and from
 // PyTorch.
 
+#include "python/src/op_schema.h"
+
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -15,13 +17,10 @@
 #include "python/src/op_function.h"
 #include "python/src/sequences.h"
 #include "python/src/tensor_object.h"
+#include "runtime/graph/backward_op.h"
 
 namespace oploom::python {
 namespace {
-
-struct Schema {
-  const Op* op;
-};
 
 /// Keeps a tensor with no memory out of the reach of Python code.
 struct Layout {
@@ -30,6 +29,8 @@ struct Layout {
 
 nb::object find_schema(std::string_view name) {
   try {
+    if (name.starts_with(runtime::kBackwardPrefix))
+      return nb::cast(Schema{&runtime::find_backward_op(name)});
     const auto [op, form] = find_op(name);
     return form == Form::Functional ? nb::cast(Schema{op}) : nb::none();
   } catch (const NotImplementedError&) {
@@ -40,27 +41,6 @@ nb::object find_schema(std::string_view name) {
 template <class T>
 nb::object list_of(ArrayRef<T> items) {
   return nb::list(tuple_of(items.size(), [&](size_t i) { return to_python(Scalar(items[i])); }));
-}
-
-nb::object default_of(const Param& param) {
-  const Arg& value = param.default_value;
-  if (value.is_number()) return to_python(value.scalar());
-  switch (value.tag()) {
-    case Arg::Tag::IntList:
-      return list_of(value.integers());
-    case Arg::Tag::FloatList:
-      return list_of(value.reals());
-    case Arg::Tag::BoolList:
-      return list_of(value.booleans());
-    case Arg::Tag::String:
-      return nb::cast(value.string());
-    case Arg::Tag::ScalarType:
-      return nb::borrow(dtype_object(value.dtype()));
-    case Arg::Tag::Device:
-      return nb::cast(value.device().str());
-    default:
-      return nb::none();
-  }
 }
 
 nb::object with_tensors(nb::handle value) {
@@ -103,10 +83,30 @@ void bind_parameter(nb::module_& module) {
       .def_ro("written", &Param::written)
       .def_prop_ro("takes_number", [](const Param& self) { return accepts(self, Arg(0)); })
       .def_ro("has_default", &Param::has_default)
-      .def_prop_ro("default", default_of);
+      .def_prop_ro("default", [](const Param& self) { return literal_object(self.default_value); });
 }
 
 }  // namespace
+
+nb::object literal_object(const Arg& value) {
+  if (value.is_number()) return to_python(value.scalar());
+  switch (value.tag()) {
+    case Arg::Tag::IntList:
+      return list_of(value.integers());
+    case Arg::Tag::FloatList:
+      return list_of(value.reals());
+    case Arg::Tag::BoolList:
+      return list_of(value.booleans());
+    case Arg::Tag::String:
+      return nb::cast(value.string());
+    case Arg::Tag::ScalarType:
+      return nb::borrow(dtype_object(value.dtype()));
+    case Arg::Tag::Device:
+      return nb::cast(value.device().str());
+    default:
+      return nb::none();
+  }
+}
 
 void bind_op_schema(nb::module_& module) {
   nb::module_ schemas = module.def_submodule("schemas");
@@ -147,6 +147,7 @@ void bind_op_schema(nb::module_& module) {
            })
       .def("infer", infer);
   schemas.def("find", find_schema);
+  bind_foreign_gradients(schemas);
 }
 
 }  // namespace oploom::python

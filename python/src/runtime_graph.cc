@@ -1,5 +1,6 @@
 // The class oploom.runtime.Graph.
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -9,6 +10,7 @@
 
 #include "oploom/runtime/files.h"
 #include "oploom/runtime/quantize.h"
+#include "oploom/runtime/training.h"
 #include "python/src/bindings.h"
 #include "python/src/copies.h"
 #include "python/src/dlpack.h"
@@ -146,6 +148,39 @@ nb::tuple quantize_graph(Graph graph, int64_t bits, int64_t output_bits, nb::han
   return nb::make_tuple(std::move(result), report.text());
 }
 
+/// On a copy, since another thread may add to the original.
+template <class Transform>
+Graph transformed(const Graph& graph, const Transform& transform) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+  const Graph copy = graph;
+  const ReleasedGil released;
+  return transform(copy);
+}
+
+template <class Options, class... Fields>
+Graph with_optimizer(const Graph& graph, Fields... fields) {
+  return transformed(
+      graph, [&](const Graph& copy) { return runtime::with_optimizer(copy, Options{fields...}); });
+}
+
+void bind_training(nb::module_& module) {
+  using runtime::AdamW;
+  using runtime::Sgd;
+  module.def("_with_gradients", [](const Graph& graph, const std::vector<std::string>& wrt) {
+    return transformed(graph,
+                       [&](const Graph& copy) { return runtime::with_gradients(copy, wrt); });
+  });
+  module.def("sgd", with_optimizer<Sgd, double, double, double, double, bool, bool>, "graph"_a,
+             nb::kw_only(), "lr"_a = Sgd().lr, "momentum"_a = Sgd().momentum,
+             "dampening"_a = Sgd().dampening, "weight_decay"_a = Sgd().weight_decay,
+             "nesterov"_a = false, "maximize"_a = false);
+  module.def("adamw",
+             with_optimizer<AdamW, double, std::array<double, 2>, double, double, bool, bool>,
+             "graph"_a, nb::kw_only(), "lr"_a = AdamW().lr, "betas"_a = AdamW().betas,
+             "eps"_a = AdamW().eps, "weight_decay"_a = AdamW().weight_decay, "amsgrad"_a = false,
+             "maximize"_a = false);
+}
+
 void save_graph(const Graph& self, const std::filesystem::path& path) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): another thread may add to it.
   const Graph copy = self;
@@ -163,6 +198,13 @@ void bind_runtime_graph(nb::module_& module) {
       .def("input", add_input, "name"_a, "dtype"_a, "shape"_a,
            "Each dim is a size, None for any size, or a name for a size that inputs share.")
       .def("constant", add_constant, "name"_a, "value"_a, "Adds a copy of the tensor.")
+      .def(
+          "parameter",
+          [](Graph& self, const std::string& name, nb::handle value) {
+            add_constant(self, name, value);
+            return self.parameters.emplace_back(runtime::Parameter{name, name}).value;
+          },
+          "name"_a, "value"_a, "Adds a constant that with_optimizer() trains.")
       .def("add_state", add_state, "name"_a, "first"_a, "key"_a = "",
            "Adds a tensor that a session keeps from run to run, with a copy of its first value. "
            "`key` is its name in `session.state`, if that is not `name`.")
@@ -195,6 +237,16 @@ void bind_runtime_graph(nb::module_& module) {
       .def_prop_ro("constants",
                    [](const Graph& self) { return list_of(self.constants, describe_constant); })
       .def_prop_ro("state", [](const Graph& self) { return list_of(self.state, describe_state); })
+      .def_prop_ro("parameters",
+                   [](const Graph& self) {
+                     return list_of(self.parameters, [](const runtime::Parameter& each) {
+                       return nb::make_tuple(each.key, each.value, each.requires_grad);
+                     });
+                   })
+      .def("_name_parameter",
+           [](Graph& self, std::string key, std::string value, bool requires_grad) {
+             self.parameters.push_back({std::move(key), std::move(value), requires_grad});
+           })
       .def_prop_ro("nodes", [](const Graph& self) { return list_of(self.nodes, describe_node); })
       .def_prop_ro("outputs",
                    [](const Graph& self) {
@@ -221,6 +273,7 @@ void bind_runtime_graph(nb::module_& module) {
                            self.inputs.size(), self.constants.size(), self.nodes.size(),
                            self.outputs.size());
       });
+  bind_training(module);
   module.def("_quantize", quantize_graph);
   module.def("load_graph", runtime::load_graph, "path"_a, nb::call_guard<ReleasedGil>(),
              "The graph in a file, with its weights.");

@@ -4,9 +4,8 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 
-#include <algorithm>
-
-#include "core/tensor_layout.h"
+#include "core/boxed_call.h"
+#include "core/dispatch.h"
 #include "python/src/bindings.h"
 #include "python/src/dlpack.h"
 #include "python/src/dtype_and_device.h"
@@ -34,11 +33,13 @@ void add_property(const char* name, Getter getter, const char* doc) {
 }
 
 Tensor with_dims_reversed(const Tensor& tensor) {
-  Dims sizes(tensor.sizes());
-  Dims strides(tensor.strides());
-  std::ranges::reverse(sizes);
-  std::ranges::reverse(strides);
-  return strided_view(tensor, sizes, strides);
+  static const Op& permute = *find_op("permute").op;
+  Dims dims;
+  for (int64_t d = tensor.dim(); d-- > 0;) dims.push_back(d);
+  const Arg args[] = {tensor, IntList(dims)};
+  Tensor view;
+  dispatch_view(permute, args, &view, nullptr);
+  return view;
 }
 
 nb::object size(const Tensor& self, std::optional<int64_t> dim) {

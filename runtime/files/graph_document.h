@@ -12,7 +12,7 @@
 
 namespace oploom::runtime::files {
 
-/// Format 2 adds `state`. A graph that has none is written as format 1.
+/// Format 2 adds `state` and `parameters`. A graph that has neither is written as format 1.
 inline constexpr int64_t kFormatVersion = 2;
 inline constexpr std::string_view kChecksumPrefix = "xxh3:";
 

@@ -34,11 +34,13 @@ class Reader {
   bool read(const YamlItem& root) {
     const int64_t version = read_version(root);
     if (version < 1 || version > kFormatVersion) return false;
-    check_keys(
-        root, "the graph", {},
-        {"format", "weights", "checksum", "inputs", "state", "constants", "nodes", "outputs"});
-    const YamlItem* state = root.find("state");
-    if (state != nullptr && version < 2) complain(state->line, "'state' needs 'format: 2'");
+    check_keys(root, "the graph", {},
+               {"format", "weights", "checksum", "inputs", "state", "constants", "parameters",
+                "nodes", "outputs"});
+    for (const char* key : {"state", "parameters"}) {
+      const YamlItem* item = version < 2 ? root.find(key) : nullptr;
+      if (item != nullptr) complain(item->line, format_text("'{}' needs 'format: 2'", key));
+    }
     // The writer puts it last and in brackets, so a file that is cut anywhere cannot be read.
     const YamlItem* outputs = root.find("outputs");
     if (outputs == nullptr || outputs->kind == Kind::Null) {
@@ -51,8 +53,9 @@ class Reader {
       return false;
     }
     read_each(list(root.find("inputs"), "'inputs'"), &Reader::read_input);
-    read_each(list(state, "'state'"), &Reader::read_state);
+    read_each(list(root.find("state"), "'state'"), &Reader::read_state);
     read_each(list(root.find("constants"), "'constants'"), &Reader::read_constant);
+    read_each(list(root.find("parameters"), "'parameters'"), &Reader::read_parameter);
     read_each(nodes, &Reader::read_node);
     read_each(list(outputs, "'outputs'"), &Reader::read_output);
     read_weights(root);
@@ -204,6 +207,20 @@ class Reader {
     if (const YamlItem* key = item.find("key")) variable.key = word(key, "a name");
     document_.state_sources.push_back(read_source(item, variable.name));
     document_.graph.state.push_back(std::move(variable));
+  }
+
+  void read_parameter(const YamlItem& item) {
+    if (!check_keys(item, "a parameter", {"key"}, {"value", "requires_grad"})) return;
+    const std::string key = word(item.find("key"), "a name");
+    Parameter parameter{key, item.find("value") ? word(item.find("value"), "a name") : key};
+    parameter.line = item.line;
+    if (const YamlItem* flag = item.find("requires_grad")) {
+      const Argument given = argument(*flag);
+      const bool is_bool = given.number() != nullptr && given.number()->dtype() == kBool;
+      if (!is_bool) expected("true or false for 'requires_grad'", *flag);
+      parameter.requires_grad = is_bool && given.number()->int64() != 0;
+    }
+    document_.graph.parameters.push_back(std::move(parameter));
   }
 
   ConstantSource read_source(const YamlItem& item, const std::string& name) {

@@ -39,6 +39,12 @@ std::string state_fields(const StateVariable& variable, const ConstantSource& so
   return text;
 }
 
+std::string parameter_fields(const Parameter& parameter) {
+  std::string text = "key: " + yaml_text(parameter.key);
+  if (parameter.value != parameter.key) text += ", value: " + yaml_text(parameter.value);
+  return text + (parameter.requires_grad ? "" : ", requires_grad: false");
+}
+
 std::string node_fields(const Node& node) {
   const std::string results = joined(node.results, yaml_text);
   std::string text = "op: " + yaml_text(node.op);
@@ -57,7 +63,8 @@ std::string node_fields(const Node& node) {
 
 std::string write_graph_text(const GraphDocument& document) {
   const Graph& graph = document.graph;
-  std::string text = format_text("format: {}\n", graph.state.empty() ? 1 : kFormatVersion);
+  std::string text = format_text(
+      "format: {}\n", graph.state.empty() && graph.parameters.empty() ? 1 : kFormatVersion);
   if (!document.weights.empty()) text += format_text("weights: {}\n", yaml_text(document.weights));
   if (!document.checksum.empty()) {
     text += format_text("checksum: {}{}\n", kChecksumPrefix, document.checksum);
@@ -71,6 +78,8 @@ std::string write_graph_text(const GraphDocument& document) {
           [&](size_t i) { return state_fields(graph.state[i], document.state_sources[i]); });
   section("constants", graph.constants.size(),
           [&](size_t i) { return constant_fields(graph.constants[i].name, document.sources[i]); });
+  section("parameters", graph.parameters.size(),
+          [&](size_t i) { return parameter_fields(graph.parameters[i]); });
   section("nodes", graph.nodes.size(), [&](size_t i) { return node_fields(graph.nodes[i]); });
   // Last and in brackets, so that no shorter part of the file is a graph.
   const auto output_text = [](const Output& output) { return yaml_text(output.name); };

@@ -6,13 +6,6 @@
 namespace oploom::runtime {
 namespace {
 
-Value::List as_values(std::vector<Tensor> tensors) {
-  Value::List values;
-  values.reserve(tensors.size());
-  for (Tensor& tensor : tensors) values.emplace_back(std::move(tensor));
-  return values;
-}
-
 Value::List call_op(const Op& op, const Value::List& values, Device device) {
   const CallArguments arguments(op, values, device);
   std::vector<Tensor> results(op.returns_list ? 0 : op.results.size());
@@ -70,11 +63,23 @@ Arg CallArguments::bind(const Param& param, const Value& value) {
     return numbers_.add(param.type, numbers);
   }
   for (const Value& item : items) {
-    const bool hole = param.has_holes && item.plain() != nullptr && item.plain()->is_none();
+    const bool hole = param.has_holes && item.is_none();
     if (item.tensor() == nullptr && !hole) refuse("a list with ", item);
     tensors.push_back(hole ? Tensor() : *item.tensor());
   }
   return TensorList(tensors.data() + tensors.size() - items.size(), items.size());
+}
+
+bool is_identity(const Op& op, const Value::List& args) {
+  if (!op.same_size_is_identity || args[0].tensor() == nullptr || args[1].list() == nullptr)
+    return false;
+  const auto is_same = [](int64_t size, const Value& given) {
+    return given.is_number() && given.plain()->tag() == Arg::Tag::Int &&
+           given.plain()->integer() == size;
+  };
+  const Tensor& tensor = *args[0].tensor();
+  return contains(op.dtypes, tensor.dtype()) &&
+         std::ranges::equal(tensor.sizes(), *args[1].list(), is_same);
 }
 
 Value::List evaluate_eagerly(const Instruction& instruction, const Value::List& args,

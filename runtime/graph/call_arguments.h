@@ -56,6 +56,9 @@ Value::List argument_values(const Instruction& instruction, const ValueOf& value
   return values;
 }
 
+/// Whether an op with the trait `same_size_is_identity` would only copy its first argument.
+bool is_identity(const Op& op, const Value::List& args);
+
 /// Runs the instruction as an eager call would, and gives a value for each of its results. A native
 /// one may be given placeholders.
 Value::List evaluate_eagerly(const Instruction& instruction, const Value::List& args,

@@ -6,6 +6,7 @@
 
 #include "core/boxed_call.h"
 #include "core/number_lists.h"
+#include "runtime/graph/backward_op.h"
 #include "runtime/graph/problems.h"
 #include "runtime/graph/program.h"
 
@@ -60,6 +61,12 @@ class Compiler {
       start(variable.line, "state " + variable.name);
       const std::string& next = variable.next.empty() ? variable.name : variable.next;
       program_.outputs.push_back(use(next, Sort::Tensor, "its next value").value);
+    }
+    std::unordered_set<std::string_view> keys;
+    for (const Parameter& parameter : graph.parameters) {
+      start(parameter.line, "parameter " + parameter.key);
+      use(parameter.value, Sort::Tensor, "its value");
+      if (!keys.insert(parameter.key).second) report("the key is given twice");
     }
     if (graph.outputs.empty() && graph.state.empty())
       problems_.push_back({0, "the graph has no outputs"});
@@ -123,7 +130,7 @@ class Compiler {
   void add_node(const Node& node) {
     start(node.line, "");
     Instruction instruction{.node = &node};
-    if (node.op.starts_with(kNativePrefix)) {
+    if (node.op.starts_with(kNativePrefix) && !node.op.starts_with(kBackwardPrefix)) {
       instruction.native = find_native_op(node.op);
       if (instruction.native == nullptr) report("there is no op '{}'", node.op);
     } else {
@@ -137,6 +144,7 @@ class Compiler {
 
   const Op* find_table_op(const std::string& name) {
     try {
+      if (name.starts_with(kBackwardPrefix)) return &find_backward_op(name);
       const OpForm found = find_op(name);
       if (found.form == Form::Functional) return found.op;
       report("'{}' writes in place, which a graph cannot; use '{}'", name, found.op->name);

@@ -14,6 +14,11 @@ std::string Graph::constant(std::string name, Tensor value) {
   return constants.emplace_back(Constant{std::move(name), std::move(value)}).name;
 }
 
+std::string Graph::parameter(std::string name, Tensor value) {
+  parameters.push_back({name, name});
+  return constant(std::move(name), std::move(value));
+}
+
 std::string Graph::add_state(std::string name, Tensor first, std::string key) {
   return state.emplace_back(StateVariable{std::move(name), std::move(first), {}, std::move(key)})
       .name;

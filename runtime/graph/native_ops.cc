@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/fail.h"
+#include "runtime/graph/list_ops.h"
 #include "runtime/graph/size_arithmetic.h"
 
 namespace oploom::runtime {
@@ -15,13 +16,6 @@ using Args = Value::List;
 Scalar number(const Value& value) { return value.plain()->scalar(); }
 Value of(Scalar number) { return Value(Arg(number)); }
 bool is_true(Scalar number) { return number.float64() != 0; }
-
-int64_t integer(const Value& value, const char* what) {
-  if (value.plain()->tag() != Arg::Tag::Int) {
-    fail<TypeError>("expected {} to be an integer, but got {}", what, value.description());
-  }
-  return value.plain()->integer();
-}
 
 template <Scalar (*Function)(Scalar, Scalar)>
 Value binary(const Args& args) {
@@ -55,41 +49,50 @@ Value check(const Args& args) {
   return {};
 }
 
-Value pack(const Args& args) {
-  if (std::ranges::any_of(args, &Value::list)) fail<TypeError>("a list cannot hold a list");
-  return Value(args);
-}
+Value choose_list(const Args& args) { return args[is_true(number(args[0])) ? 1 : 2]; }
 
-Value get(const Args& args) {
-  const Value::List& items = *args[0].list();
-  const auto count = static_cast<int64_t>(items.size());
-  const int64_t index = integer(args[1], "the index");
-  if (index < -count || index >= count) {
-    fail<IndexError>("index {} is out of range for a list of {}", index, count);
-  }
-  return items[index < 0 ? index + count : index];
-}
+/// A plan keeps no list from one segment to the next, unless it knows the node to make one.
+Value choose(const Args& args) { return (*lists::pack({choose_list(args)}).list())[0]; }
 
 constexpr Sort kNumbers[] = {Sort::Number, Sort::Number};
 constexpr Sort kTensorAndDim[] = {Sort::Tensor, Sort::Number};
 constexpr Sort kListAndIndex[] = {Sort::List, Sort::Number};
 constexpr Sort kConditionAndText[] = {Sort::Number, Sort::Text};
+constexpr Sort kLists[] = {Sort::List, Sort::List};
+constexpr Sort kListAndBounds[] = {Sort::List, Sort::Number, Sort::Number};
+constexpr Sort kListAndAny[] = {Sort::List, Sort::Unknown, Sort::Unknown};
+constexpr Sort kConditionAndAny[] = {Sort::Number, Sort::Unknown, Sort::Unknown};
+constexpr Sort kConditionAndLists[] = {Sort::Number, Sort::List, Sort::List};
 
 constexpr NativeOp on_numbers(std::string_view name, size_t count, Value (*compute)(const Args&)) {
   return {name, kNumbers, count, Sort::Number, compute};
 }
 
 constexpr NativeOp kNativeOps[] = {
-    {"graph::pack", nullptr, 0, Sort::List, pack},
+    {"graph::pack", nullptr, 0, Sort::List, lists::pack},
     {"graph::unpack", kListAndIndex, 1, Sort::Unknown, [](const Args& args) { return args[0]; },
      NativeOp::Results::EachItem},
-    {"graph::get", kListAndIndex, 2, Sort::Unknown, get},
+    {"graph::get", kListAndIndex, 2, Sort::Unknown, lists::get},
+    {"graph::len", kLists, 1, Sort::Number, lists::length},
+    {"graph::prod", kLists, 1, Sort::Number, lists::product},
+    {"graph::range", kNumbers, 2, Sort::List, lists::range},
+    {"graph::slice", kListAndBounds, 3, Sort::List, lists::slice},
+    {"graph::join", kLists, 2, Sort::List, lists::join},
+    {"graph::replace", kListAndAny, 3, Sort::List, lists::replace},
+    {"graph::choose", kConditionAndAny, 3, Sort::Unknown, choose},
+    {"graph::choose_list", kConditionAndLists, 3, Sort::List, choose_list},
+    {"graph::sizes", kTensorAndDim, 1, Sort::List, lists::sizes},
+    {"graph::is_floating_point", kTensorAndDim, 1, Sort::Number,
+     [](const Args& args) { return of(is_floating(args[0].tensor()->dtype())); }},
     {"graph::size", kTensorAndDim, 2, Sort::Number,
-     [](const Args& args) { return of(args[0].tensor()->size(integer(args[1], "dim"))); }},
+     [](const Args& args) { return of(args[0].tensor()->size(lists::integer(args[1], "dim"))); }},
     {"graph::numel", kTensorAndDim, 1, Sort::Number,
      [](const Args& args) { return of(args[0].tensor()->numel()); }},
     {"graph::item", kTensorAndDim, 1, Sort::Number,
      [](const Args& args) { return of(args[0].tensor()->item()); }, NativeOp::Results::One, true},
+    // The executor gives the number to the random ops that follow.
+    {"graph::seed", kTensorAndDim, 1, Sort::Unknown, [](const Args& /*args*/) { return Value(); },
+     NativeOp::Results::None, true},
     {"graph::check", kConditionAndText, 2, Sort::Unknown, check, NativeOp::Results::None},
     on_numbers("graph::add", 2, binary<plus>),
     on_numbers("graph::sub", 2, binary<minus>),

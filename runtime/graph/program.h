@@ -52,6 +52,10 @@ struct Instruction {
 
   /// Whether the planner can work out its results with no element at hand.
   bool is_native() const { return op != nullptr ? op->is_view() : !native->reads_data; }
+  /// Whether it draws random numbers, or seeds them.
+  bool is_random() const {
+    return op != nullptr ? op->random : native->reads_data && results.empty();
+  }
   /// Such an op can reach elements that lie outside the view that it is given.
   bool addresses_storage() const {
     return op != nullptr && std::ranges::any_of(op->params, [](const Param& param) {

@@ -60,7 +60,7 @@ void merge_common_subexpressions(Program& program) {
     append(key, instruction.unpacks ? std::ssize(instruction.results) : -1);
     for (Term& term : instruction.args) describe(term, renamed, key);
     const auto [first, is_new] = seen.try_emplace(std::move(key), kept.size());
-    if (is_new || (instruction.op != nullptr && instruction.op->random)) {
+    if (is_new || instruction.is_random()) {
       kept.push_back(std::move(instruction));
       continue;
     }

@@ -60,7 +60,7 @@ bool materialises_repeats(const Value::List& args, const Value::List& results) {
 bool can_fold(const Instruction& instruction, const std::vector<bool>& is_known) {
   bool known = true;
   instruction.for_each_use([&](ValueId value) { known = known && is_known[value]; });
-  return known && (instruction.op == nullptr || !instruction.op->random);
+  return known && !instruction.is_random();
 }
 
 class ConstantFolder {

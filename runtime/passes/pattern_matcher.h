@@ -98,8 +98,9 @@ class Matcher {
         return std::ranges::any_of(formula.operands, [&](const Formula* option) {
           return solve_with({option, &term, goal.user});
         });
+      default:
+        return false;
     }
-    return false;
   }
 
   bool expand_dim(const Goal& goal) {

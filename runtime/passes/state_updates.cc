@@ -44,8 +44,9 @@ class UpdateFinder {
   static constexpr ValueId kSeveralOwners = -2;
 
   static bool may_give_views(const Instruction& instruction) {
-    return instruction.op != nullptr ? instruction.op->is_view()
-                                     : instruction.native->result != Sort::Number;
+    return instruction.op != nullptr
+               ? instruction.op->is_view() || instruction.op->same_size_is_identity
+               : instruction.native->result != Sort::Number;
   }
 
   bool is_scatter(const Instruction& instruction) const {

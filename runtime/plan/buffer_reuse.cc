@@ -19,20 +19,17 @@ bool reads_in_step_with(const Step& reader, const Buffer& buffer, const Tensor& 
   return safe;
 }
 
-bool can_write_over(const Plan& plan, int64_t time, const Buffer* buffer) {
+}  // namespace
+
+bool can_overwrite(const Plan& plan, int64_t time, const Buffer& buffer) {
   const Step& step = plan.steps[time];
-  if (buffer == nullptr || buffer->place != Buffer::Place::Arena || buffer->dies != time ||
-      buffer->bytes != step.writes[0]->bytes) {
-    return false;
-  }
+  if (buffer.dies > time) return false;
   // Earlier steps of a fused group still have later blocks to read.
   for (int64_t s = step.group_begin; s <= time; ++s) {
-    if (!reads_in_step_with(plan.steps[s], *buffer, step.outs[0])) return false;
+    if (!reads_in_step_with(plan.steps[s], buffer, step.outs[0])) return false;
   }
   return true;
 }
-
-}  // namespace
 
 void reuse_dying_buffers(Plan& plan) {
   for (int64_t time = 0; time < std::ssize(plan.steps); ++time) {
@@ -42,7 +39,9 @@ void reuse_dying_buffers(Plan& plan) {
     // No kernel writes in place with more operands, and a long list would make this quadratic.
     if (result.place != Buffer::Place::Arena || step.reads.size() > kMaxArguments) continue;
     for (Buffer* candidate : step.reads) {
-      if (!can_write_over(plan, time, candidate)) continue;
+      const bool fits = candidate != nullptr && candidate->place == Buffer::Place::Arena &&
+                        candidate->bytes == result.bytes;
+      if (!fits || !can_overwrite(plan, time, *candidate)) continue;
       result.reuses = candidate;
       break;
     }

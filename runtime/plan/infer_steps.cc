@@ -118,7 +118,17 @@ class ShapePass {
     step.arguments = std::move(arguments);
     step.group_begin = now();
     step.group_end = now() + 1;
-    for (Tensor& tensor : step.arguments.tensors) step.reads.push_back(use(tensor, now()));
+    // An op that reads only a tensor's layout does not keep its memory alive.
+    SmallVector<bool, 8> is_read(step.arguments.tensors.size(), true);
+    if (action == Step::Action::Kernel) {
+      for_each_tensor(*instruction.op, step.arguments.args(),
+                      [&](const Tensor& tensor, const Param& param) {
+                        is_read[&tensor - step.arguments.tensors.data()] = !param.layout_only;
+                      });
+    }
+    for (size_t i = 0; i < is_read.size(); ++i) {
+      step.reads.push_back(is_read[i] ? use(step.arguments.tensors[i], now()) : nullptr);
+    }
     return step;
   }
 
@@ -153,6 +163,10 @@ class ShapePass {
     const Value::List args =
         argument_values(instruction, [&](ValueId id) -> const Value& { return value_of(id); });
     if (instruction.is_native()) return add_native(instruction, args);
+    if (instruction.op != nullptr && is_identity(*instruction.op, args)) {
+      values_[instruction.results[0]] = args[0];
+      return;
+    }
     if (instruction.op != nullptr) return add_call(instruction, args);
     if (args[0].tensor() == nullptr) {
       fail<TypeError>("expected a tensor, but got {}", args[0].description());

@@ -53,6 +53,8 @@ struct Buffer {
   int64_t arena_offset = 0;
   /// The graph output that takes it over with no copy, or -1.
   int output = -1;
+  /// The state variable whose memory it takes, or -1.
+  int state = -1;
 };
 
 struct Step {
@@ -70,7 +72,8 @@ struct Step {
   const Instruction* instruction = nullptr;
   CallArguments arguments;
   std::vector<Tensor> outs;
-  /// The buffer of each of `arguments.tensors` (null for a constant), and of each of `outs`.
+  /// The buffer of each of `arguments.tensors`, and of each of `outs`. It is null for a constant,
+  /// and for a tensor whose elements the op does not read.
   SmallVector<Buffer*, 4> reads;
   SmallVector<Buffer*, 2> writes;
   std::optional<Call> call;
@@ -117,6 +120,8 @@ struct Plan {
   /// In the last segment: the outputs, and the next value of each state variable.
   std::vector<PlannedOutput> outputs;
   std::vector<PlannedOutput> next_state;
+  /// So many steps at the end may write over the state, and wait until nothing else can fail.
+  int64_t commit_steps = 0;
 
   int64_t arena_bytes = 0;
   int64_t peak_live_bytes = 0;
@@ -137,12 +142,16 @@ int64_t offset_in_buffer(const Tensor& placeholder);
 /// A result of a prepared call, with its layout and no memory.
 Tensor placeholder_result(const Call& call, size_t index);
 
+/// Whether the step at `time` may write its result over `buffer`, which has the same size.
+bool can_overwrite(const Plan& plan, int64_t time, const Buffer& buffer);
+
 // The passes that make a plan, in order.
 
 /// Runs the shape rules and the views, from the instruction at `begin` to the end of its segment.
 void infer_steps(const Program& program, int64_t begin, const Frame& frame, Plan& plan);
 void fuse_products(Plan& plan, const Options& options);
 void fuse_pointwise_steps(Plan& plan);
+void commit_state_in_place(const Program& program, Plan& plan);
 void reuse_dying_buffers(Plan& plan);
 void place_in_arena(Plan& plan);
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/recorder.h"
 #include "runtime/run/interface_checks.h"
 #include "runtime/run/shared_module.h"
 #include "runtime/run/stopwatch.h"
@@ -96,6 +97,7 @@ Report Module::benchmark(TensorList inputs, BenchmarkOptions options) const {
     fail<ValueError>("expected counts of 0 or more, but got {} warm-up runs and {} runs",
                      options.warmup_runs, options.runs);
   }
+  const RecorderScope unrecorded(nullptr);
   const Device device = device_of_inputs(shared_->outline(), inputs);
   const Program& program = shared_->program_for(device);
   // A new executor, which has to plan.

@@ -7,6 +7,7 @@
 #include "core/outputs.h"
 #include "core/overlap.h"
 #include "core/profiler_hooks.h"
+#include "core/tile_stack.h"
 #include "runtime/run/debug_checks.h"
 #include "runtime/run/interface_checks.h"
 #include "runtime/run/stopwatch.h"
@@ -79,7 +80,9 @@ void Executor::rehearse(TensorList inputs, TensorList state, std::vector<Tensor>
 void Executor::run(TensorList inputs, TensorList state, std::vector<Tensor>& outputs) {
   inputs_ = inputs;
   state_ = state;
-  const WorkspaceScope scope(workspace_);
+  const WorkspaceScope scope(&workspace_);
+  SeedScope seed;
+  seed_ = &seed;
   const AtExit release([&] {
     undo_log_.clear();
     std::fill_n(frame_.begin(), program_.first_constant(), Slot());
@@ -108,13 +111,18 @@ void Executor::run_segment(Plan& plan, std::vector<Tensor>& outputs) {
   if (observer_ != nullptr) observer_->planned(plan);
   const AtExit release([&] { unbind(plan); });
   bind(plan, outputs);
-  run_steps(plan);
+  const int64_t commit_begin = std::ssize(plan.steps) - plan.commit_steps;
+  run_steps(plan, 0, commit_begin);
   for (const auto& [id, value, base, memory] : plan.exports) {
     frame_[id] = {value, base, memory != nullptr ? *memory : Tensor()};
   }
   if (plan.is_last) {
     stage_next_state(plan);
-    deliver_outputs(plan, outputs);
+    finish_outputs(plan, outputs);
+    // The last memory that a step or a copy could need.
+    if (!state_.empty()) TileStack::of_this_thread();
+    run_steps(plan, commit_begin, std::ssize(plan.steps));
+    deliver_outputs(outputs);
     commit_state();
   }
   for (const ValueId value : plan.imports) {
@@ -140,6 +148,7 @@ void Executor::bind(Plan& plan, TensorList outputs) {
 }
 
 Tensor Executor::memory_for(const Plan& plan, const Buffer& buffer, TensorList outputs) const {
+  if (buffer.state >= 0 && !is_rehearsal_) return state_[buffer.state];
   if (buffer.output >= 0) {
     const Tensor& supplied = outputs[buffer.output];
     const Tensor& result = plan.outputs[buffer.output].tensor;
@@ -176,11 +185,11 @@ bool Executor::can_write_to(const Tensor& supplied, const Tensor& result) const 
   return same_layout(supplied, result) && std::ranges::none_of(inputs_, overlaps);
 }
 
-void Executor::run_steps(Plan& plan) {
+void Executor::run_steps(Plan& plan, int64_t begin, int64_t end) {
   const Options& options = program_.options;
   const bool watched = observer_ != nullptr || options.check_overlap ||
                        options.poison_dead_buffers || is_profiling();
-  for (auto step = plan.steps.begin(); step != plan.steps.end();
+  for (auto step = plan.steps.begin() + begin; step != plan.steps.begin() + end;
        step += step->group_end - step->group_begin) {
     program_.on_behalf_of(*step->instruction,
                           [&] { watched ? run_group_watched(plan, *step) : run_group(*step); });
@@ -222,7 +231,9 @@ void Executor::run_group(Step& first) {
     case Step::Action::Fallback:
       return dispatch(first.call->op, Form::Functional, first.call->args, first.call->outs);
     case Step::Action::ReadElement:
-      frame_[first.instruction->results[0]].value = Value(Arg(first.arguments.tensors[0].item()));
+      const Scalar element = first.arguments.tensors[0].item();
+      if (first.instruction->is_random()) return seed_->start(element.to<int64_t>());
+      frame_[first.instruction->results[0]].value = Value(Arg(element));
   }
 }
 
@@ -258,7 +269,7 @@ void Executor::commit_state() {
 }
 
 /// Whatever can fail, or reads an input, is done before any of the caller's tensors is written.
-void Executor::deliver_outputs(const Plan& plan, std::vector<Tensor>& outputs) {
+void Executor::finish_outputs(const Plan& plan, TensorList outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Tensor& result = plan.outputs[i].tensor;
     const bool supplied = is_supplied(outputs[i], result);
@@ -270,6 +281,9 @@ void Executor::deliver_outputs(const Plan& plan, std::vector<Tensor>& outputs) {
                             : allocate_tensor(result.sizes(), result.dtype(), result.device());
     copy_elements(finished_[i], result);
   }
+}
+
+void Executor::deliver_outputs(std::vector<Tensor>& outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     Tensor result = std::move(finished_[i]);
     const bool written = outputs[i].numel() > 0 && outputs[i].data_ptr() == result.data_ptr();

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/random_stream.h"
 #include "core/undo_log.h"
 #include "core/workspace.h"
 #include "oploom/cuda.h"
@@ -42,10 +43,11 @@ class Executor {
   bool must_copy(const Plan& plan, TensorList outputs, size_t index) const;
   bool copies_any_output(const Plan& plan, TensorList outputs) const;
   bool can_write_to(const Tensor& supplied, const Tensor& result) const;
-  void run_steps(Plan& plan);
+  void run_steps(Plan& plan, int64_t begin, int64_t end);
   void run_group_watched(Plan& plan, Step& first);
   void run_group(Step& first);
-  void deliver_outputs(const Plan& plan, std::vector<Tensor>& outputs);
+  void finish_outputs(const Plan& plan, TensorList outputs);
+  void deliver_outputs(std::vector<Tensor>& outputs);
   void update_state(Step& step);
   void stage_next_state(const Plan& plan);
   void commit_state();
@@ -60,6 +62,7 @@ class Executor {
   UndoLog undo_log_;
   TensorList inputs_;
   TensorList state_;
+  SeedScope* seed_ = nullptr;
   bool is_rehearsal_ = false;
   StepObserver* observer_ = nullptr;
 };

@@ -3,11 +3,28 @@
 #include <new>
 
 #include "core/cuda_backend.h"
+#include "core/recorder.h"
 #include "runtime/run/interface_checks.h"
 #include "runtime/run/shared_module.h"
 #include "runtime/run/stopwatch.h"
 
 namespace oploom::runtime {
+namespace {
+
+/// A tape cannot follow a run, so no gradient may depend on one.
+void hide_from(Recorder& recorder, TensorList inputs, TensorList state, TensorList outputs) {
+  for (const TensorList tensors : {inputs, state, outputs}) {
+    if (std::ranges::none_of(tensors, [&](const Tensor& each) { return recorder.traces(each); }))
+      continue;
+    fail<NotImplementedError>(
+        "no gradient flows through a module; detach its inputs, or use runtime.with_gradients");
+  }
+  for (const TensorList written : {state, outputs}) {
+    for (const Tensor& tensor : written) recorder.before_write(tensor);
+  }
+}
+
+}  // namespace
 
 cuda::Stream current_stream_on(Device device) {
   return device.is_cpu() ? nullptr : cuda::get_stream(device);
@@ -15,6 +32,7 @@ cuda::Stream current_stream_on(Device device) {
 
 Module::Shared::Shared(Graph graph, Options options) : graph_(std::move(graph)), options_(options) {
   const Stopwatch stopwatch;
+  const RecorderScope unrecorded(nullptr);
   if (options.cached_plans < 1) {
     fail<ValueError>("expected cached_plans to be 1 or more, but got {}", options.cached_plans);
   }
@@ -137,6 +155,9 @@ void Module::Shared::run(TensorList inputs, TensorList state, std::vector<Tensor
   if (supplied && outputs.size() != count) {
     fail<TypeError>("expected {} output tensors, but got {}", count, outputs.size());
   }
+  Recorder* recorder = current_recorder();
+  if (recorder != nullptr) hide_from(*recorder, inputs, state, outputs);
+  const RecorderScope unrecorded(nullptr);
   std::unique_ptr<Executor> executor;
   const auto abandon = [&] {
     if (!supplied) outputs.clear();

@@ -64,7 +64,10 @@ void PlanCache::add_plan(int64_t begin, const Frame& frame, Entries& entries) {
   infer_steps(program_, begin, frame, *plan);
   fuse_products(*plan, program_.options);
   if (program_.options.fuse_pointwise) fuse_pointwise_steps(*plan);
-  if (program_.options.reuse_buffers) reuse_dying_buffers(*plan);
+  if (program_.options.reuse_buffers) {
+    commit_state_in_place(program_, *plan);
+    reuse_dying_buffers(*plan);
+  }
   place_in_arena(*plan);
 
   if (std::ssize(entries) >= program_.options.cached_plans) {

@@ -47,6 +47,12 @@ ValueNames::ValueNames(const Program& program) {
   taken_.insert(names_.begin(), names_.end());
 }
 
+ValueId ValueNames::find(const std::string& name) const {
+  const auto found = std::ranges::find(names_, name);
+  return found != names_.end() && name != "_" ? static_cast<ValueId>(found - names_.begin())
+                                              : kNoValue;
+}
+
 std::string ValueNames::fresh(const std::string& wanted) {
   std::string name = wanted;
   while (!taken_.insert(name).second) name = format_text("{}.{}", name, taken_.size());

@@ -17,6 +17,8 @@ class ValueNames {
 
   /// "_" for a value that has no name.
   const std::string& operator[](ValueId value) const { return names_[value]; }
+  /// kNoValue if the program has no such name.
+  ValueId find(const std::string& name) const;
   /// A name that no value has yet, as like `wanted` as may be.
   std::string fresh(const std::string& wanted);
   Argument argument_for(const Term& term) const;

@@ -181,6 +181,8 @@ class Quantizer {
         gone.insert(names_[static_cast<ValueId>(id)]);
     }
     std::erase_if(graph_.constants, [&](const Constant& each) { return gone.contains(each.name); });
+    std::erase_if(graph_.parameters,
+                  [&](const Parameter& each) { return gone.contains(each.value); });
     std::vector<Node> kept;
     std::vector<bool> is_gone(graph_.nodes.size());
     for (const Instruction& instruction : program_.instructions) {

@@ -51,7 +51,8 @@ MAY_USE: dict[str, dict[str, tuple[str, ...]]] = {
         "plan": ("graph/",),
         "run": ("graph/", "passes/", "plan/"),
         "files": ("graph/",),
-        "transforms": ("graph/", "passes/pattern_matcher.h"),
+        "gradients": ("graph/",),
+        "transforms": ("graph/", "gradients/interpreter.h", "passes/pattern_matcher.h"),
     },
 }
 # Every other family of a backend may use these.

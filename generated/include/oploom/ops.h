@@ -722,6 +722,11 @@ OPLOOM_API Tensor mean(const Tensor& self, OptionalIntList dim, bool keepdim = f
 OPLOOM_API Tensor& mean_out(Tensor& out, const Tensor& self, OptionalIntList dim,
     bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
 
+// sum_to_size
+/// The sum over the dims along which `size` would be broadcast to the shape of `self`.
+OPLOOM_API Tensor sum_to_size(const Tensor& self, IntList size);
+OPLOOM_API Tensor& sum_to_size_out(Tensor& out, const Tensor& self, IntList size);
+
 // amax
 /// The maximum over `dim`; NaN if there is one. `[]` means all dims.
 OPLOOM_API Tensor amax(const Tensor& self, IntList dim = {}, bool keepdim = false);
@@ -1059,6 +1064,10 @@ OPLOOM_API std::vector<Tensor> unflatten_dense_tensors(const Tensor& flat, Tenso
 /// Another tensor on the same elements.
 OPLOOM_API Tensor alias(const Tensor& self);
 
+// detach
+/// Another tensor on the same elements, through which no gradient flows.
+OPLOOM_API Tensor detach(const Tensor& self);
+
 // as_strided
 /// Any view that stays within the storage of `self`. `storage_offset` counts elements from the
 /// start of the storage, which for imported memory is the lowest address imported; by default
@@ -1156,6 +1165,10 @@ OPLOOM_API Tensor& clone_out(Tensor& out, const Tensor& self);
 // contiguous
 /// `self` if it is row-major with no gaps, else a copy that is.
 OPLOOM_API Tensor contiguous(const Tensor& self);
+
+// type_as
+/// `self` if it has the dtype and the device of `other`, else a row-major copy that does.
+OPLOOM_API Tensor type_as(const Tensor& self, const Tensor& other);
 
 // fill.Scalar
 /// `value` in every element. Mostly used in place, as `fill_`.
@@ -1490,8 +1503,8 @@ OPLOOM_API Tensor& select_scatter_out(Tensor& out, const Tensor& self, const Ten
     int64_t dim, int64_t index);
 
 // embedding
-/// The row of the matrix `weight` for each element of `indices`. The other arguments concern
-/// gradients, and have no effect.
+/// The row of the matrix `weight` for each element of `indices`. The row `padding_idx` gets no
+/// gradient, `scale_grad_by_freq` divides each row's by its count, and `sparse` has no effect.
 OPLOOM_API Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t padding_idx = -1,
     bool scale_grad_by_freq = false, bool sparse = false);
 OPLOOM_API Tensor& embedding_out(Tensor& out, const Tensor& weight, const Tensor& indices,
@@ -2385,5 +2398,199 @@ OPLOOM_API std::tuple<Tensor, Tensor> gru(const Tensor& input, const Tensor& hx,
 OPLOOM_API std::tuple<Tensor&, Tensor&> gru_out(Tensor& out0, Tensor& out1, const Tensor& input,
     const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout,
     bool train, bool bidirectional, bool batch_first);
+
+// cross_entropy_loss
+/// `-log_softmax(self)` along the classes (dim 1, or 0 of a vector), at the classes in `target`
+/// or weighted by its probabilities, times each class's `weight`. `reduction` is 0 (none), 1
+/// (mean) or 2 (sum).
+OPLOOM_API Tensor cross_entropy_loss(const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt, int64_t reduction = 1,
+    int64_t ignore_index = -100, double label_smoothing = 0.0);
+OPLOOM_API Tensor& cross_entropy_loss_out(Tensor& out, const Tensor& self, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt, int64_t reduction = 1,
+    int64_t ignore_index = -100, double label_smoothing = 0.0);
+
+// _keep_zeros
+/// `self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so
+/// that a value that nothing uses adds no NaN to a gradient.
+OPLOOM_API Tensor _keep_zeros(const Tensor& self, const Tensor& gradient);
+OPLOOM_API Tensor& _keep_zeros_out(Tensor& out, const Tensor& self, const Tensor& gradient);
+
+// _straight_through
+/// A copy of `self`, whose gradient goes to `source`. An imported graph has this for a write
+/// under `no_grad`.
+OPLOOM_API Tensor _straight_through(const Tensor& self, const Tensor& source);
+OPLOOM_API Tensor& _straight_through_out(Tensor& out, const Tensor& self, const Tensor& source);
+
+// _pad_to_size
+/// `self` with zeros after it, or cropped, along each dim. An empty `self` may have any shape.
+OPLOOM_API Tensor _pad_to_size(const Tensor& self, IntList size);
+OPLOOM_API Tensor& _pad_to_size_out(Tensor& out, const Tensor& self, IntList size);
+
+// _add_strided
+/// The vector `self`, with `source` added to the view of it that has those strides and that
+/// offset. The view may overlap itself.
+OPLOOM_API Tensor _add_strided(const Tensor& self, const Tensor& source, IntList stride,
+    int64_t offset);
+OPLOOM_API Tensor& _add_strided_out(Tensor& out, const Tensor& self, const Tensor& source,
+    IntList stride, int64_t offset);
+
+// _product_of_others
+/// For each element, the product of the others along `dim`, in float64 and with no division.
+OPLOOM_API Tensor _product_of_others(const Tensor& self, int64_t dim);
+OPLOOM_API Tensor& _product_of_others_out(Tensor& out, const Tensor& self, int64_t dim);
+
+// _cumprod_backward
+/// The gradient of `cumprod`, in float64 and with no division.
+OPLOOM_API Tensor _cumprod_backward(const Tensor& grad_output, const Tensor& self, int64_t dim);
+OPLOOM_API Tensor& _cumprod_backward_out(Tensor& out, const Tensor& grad_output, const Tensor& self,
+    int64_t dim);
+
+// _logcumsumexp_backward
+/// The gradient of `logcumsumexp`, which gave `output`.
+OPLOOM_API Tensor _logcumsumexp_backward(const Tensor& grad_output, const Tensor& self,
+    const Tensor& output, int64_t dim);
+OPLOOM_API Tensor& _logcumsumexp_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& self, const Tensor& output, int64_t dim);
+
+// _softmax_backward
+/// `output * (grad_output - sum(grad_output * output))` along `dim`: the gradient of `softmax`.
+OPLOOM_API Tensor _softmax_backward(const Tensor& grad_output, const Tensor& output, int64_t dim);
+OPLOOM_API Tensor& _softmax_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& output, int64_t dim);
+
+// _log_softmax_backward
+/// `grad_output - exp(output) * sum(grad_output)` along `dim`: the gradient of `log_softmax`.
+OPLOOM_API Tensor _log_softmax_backward(const Tensor& grad_output, const Tensor& output,
+    int64_t dim);
+OPLOOM_API Tensor& _log_softmax_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& output, int64_t dim);
+
+// _layer_norm_backward
+/// The gradient for the input of `layer_norm`, or unless `centred`, of `rms_norm`.
+OPLOOM_API Tensor _layer_norm_backward(const Tensor& grad_output, const Tensor& input,
+    IntList normalized_shape, const std::optional<Tensor>& weight, std::optional<double> eps,
+    bool centred);
+OPLOOM_API Tensor& _layer_norm_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& input, IntList normalized_shape, const std::optional<Tensor>& weight,
+    std::optional<double> eps, bool centred);
+
+// _batch_norm_training
+/// `batch_norm` with the batch's own statistics, and those in float32 or float64. A graph
+/// updates the running ones from them.
+OPLOOM_API std::tuple<Tensor, Tensor, Tensor> _batch_norm_training(const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& bias, double eps);
+OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&> _batch_norm_training_out(Tensor& output,
+    Tensor& mean, Tensor& variance, const Tensor& input, const std::optional<Tensor>& weight,
+    const std::optional<Tensor>& bias, double eps);
+
+// _channel_norm_backward
+/// The gradients for the input, weight and bias of `group_norm`, or with 0 `groups`, of
+/// `batch_norm`. That may be given its `mean` and `variance`, which are the batch's own unless
+/// they are `fixed`.
+OPLOOM_API std::tuple<Tensor, Tensor, Tensor> _channel_norm_backward(const Tensor& grad_output,
+    const Tensor& input, const std::optional<Tensor>& weight, const std::optional<Tensor>& mean,
+    const std::optional<Tensor>& variance, int64_t groups, bool fixed, double eps);
+OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&> _channel_norm_backward_out(Tensor& out0,
+    Tensor& out1, Tensor& out2, const Tensor& grad_output, const Tensor& input,
+    const std::optional<Tensor>& weight, const std::optional<Tensor>& mean,
+    const std::optional<Tensor>& variance, int64_t groups, bool fixed, double eps);
+
+// _attention_backward
+/// The gradients for the tensors of `scaled_dot_product_attention`. That of the mask is empty
+/// unless `for_mask`. The scores are computed again, a block of queries at a time.
+OPLOOM_API std::tuple<Tensor, Tensor, Tensor, Tensor> _attention_backward(const Tensor& grad_output,
+    const Tensor& query, const Tensor& key, const Tensor& value,
+    const std::optional<Tensor>& attn_mask, bool is_causal, std::optional<double> scale,
+    bool enable_gqa, bool for_mask);
+OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&, Tensor&> _attention_backward_out(Tensor& out0,
+    Tensor& out1, Tensor& out2, Tensor& out3, const Tensor& grad_output, const Tensor& query,
+    const Tensor& key, const Tensor& value, const std::optional<Tensor>& attn_mask, bool is_causal,
+    std::optional<double> scale, bool enable_gqa, bool for_mask);
+
+// _cross_entropy_backward
+/// The gradient for the logits of `cross_entropy_loss`.
+OPLOOM_API Tensor _cross_entropy_backward(const Tensor& grad_output, const Tensor& self,
+    const Tensor& target, const std::optional<Tensor>& weight, int64_t reduction,
+    int64_t ignore_index, double label_smoothing);
+OPLOOM_API Tensor& _cross_entropy_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& self, const Tensor& target, const std::optional<Tensor>& weight,
+    int64_t reduction, int64_t ignore_index, double label_smoothing);
+
+// _convolution_input_backward
+/// The gradient for the input of a `convolution`, of a batch or of one sample. A `padding` of
+/// None is `same`.
+OPLOOM_API Tensor _convolution_input_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups);
+OPLOOM_API Tensor& _convolution_input_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& input, const Tensor& weight, IntList stride, OptionalIntList padding,
+    IntList dilation, bool transposed, IntList output_padding, int64_t groups);
+
+// _convolution_weight_backward
+/// As `_convolution_input_backward`, for the weight.
+OPLOOM_API Tensor _convolution_weight_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& weight, IntList stride, OptionalIntList padding, IntList dilation,
+    bool transposed, IntList output_padding, int64_t groups);
+OPLOOM_API Tensor& _convolution_weight_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& input, const Tensor& weight, IntList stride, OptionalIntList padding,
+    IntList dilation, bool transposed, IntList output_padding, int64_t groups);
+
+// _max_pool_backward
+/// The gradient of a max pooling over the last `dims` dims, which gave `indices`. With
+/// `has_empty_windows`, an index may be -1.
+OPLOOM_API Tensor _max_pool_backward(const Tensor& grad_output, const Tensor& input,
+    const Tensor& indices, int64_t dims, bool has_empty_windows);
+OPLOOM_API Tensor& _max_pool_backward_out(Tensor& out, const Tensor& grad_output,
+    const Tensor& input, const Tensor& indices, int64_t dims, bool has_empty_windows);
+
+// _average_windows
+/// Average pooling to the shape of `like`. If `transposed`, the gradient of pooling from that
+/// shape to the shape of `self`.
+OPLOOM_API Tensor _average_windows(const Tensor& self, const Tensor& like, IntList kernel_size,
+    IntList stride, IntList padding, bool count_include_pad,
+    std::optional<int64_t> divisor_override, bool transposed);
+OPLOOM_API Tensor& _average_windows_out(Tensor& out, const Tensor& self, const Tensor& like,
+    IntList kernel_size, IntList stride, IntList padding, bool count_include_pad,
+    std::optional<int64_t> divisor_override, bool transposed);
+
+// _resample
+/// Resizes to the shape of `like`, with a scale or 0 for each spatial dim. If `transposed`, the
+/// gradient of resizing from that shape to the shape of `self`. `mode` is `adaptive`, `nearest`,
+/// `nearest_exact`, `linear`, `cubic`, `smooth_linear` or `smooth_cubic`.
+OPLOOM_API Tensor _resample(const Tensor& self, const Tensor& like, std::string_view mode,
+    bool align_corners, ArrayRef<double> scales, bool transposed);
+OPLOOM_API Tensor& _resample_out(Tensor& out, const Tensor& self, const Tensor& like,
+    std::string_view mode, bool align_corners, ArrayRef<double> scales, bool transposed);
+
+// _grid_sampler_backward
+/// The gradients for the input and the grid of `grid_sampler`.
+OPLOOM_API std::tuple<Tensor, Tensor> _grid_sampler_backward(const Tensor& grad_output,
+    const Tensor& input, const Tensor& grid, int64_t interpolation_mode, int64_t padding_mode,
+    bool align_corners);
+OPLOOM_API std::tuple<Tensor&, Tensor&> _grid_sampler_backward_out(Tensor& out0, Tensor& out1,
+    const Tensor& grad_output, const Tensor& input, const Tensor& grid, int64_t interpolation_mode,
+    int64_t padding_mode, bool align_corners);
+
+// _moving_sum
+/// `decay * self + weight * other * factor`: a step of a momentum, or of a mean of squares.
+OPLOOM_API Tensor _moving_sum(const Tensor& self, const Tensor& other, const Tensor& factor,
+    double decay, double weight);
+OPLOOM_API Tensor& _moving_sum_out(Tensor& out, const Tensor& self, const Tensor& other,
+    const Tensor& factor, double decay, double weight);
+
+// _adam_direction
+/// `mean / mean_weight / (sqrt(square / square_weight) + eps)`.
+OPLOOM_API Tensor _adam_direction(const Tensor& mean, const Tensor& square,
+    const Tensor& mean_weight, const Tensor& square_weight, double eps);
+OPLOOM_API Tensor& _adam_direction_out(Tensor& out, const Tensor& mean, const Tensor& square,
+    const Tensor& mean_weight, const Tensor& square_weight, double eps);
+
+// _descend
+/// `self - rate * (direction + decay * self)`.
+OPLOOM_API Tensor _descend(const Tensor& self, const Tensor& direction, const Tensor& rate,
+    double decay);
+OPLOOM_API Tensor& _descend_out(Tensor& out, const Tensor& self, const Tensor& direction,
+    const Tensor& rate, double decay);
 
 }  // namespace oploom

@@ -499,6 +499,10 @@ Tensor mean(std::optional<ScalarType> dtype = std::nullopt) const;
 Tensor mean(OptionalIntList dim, bool keepdim = false,
     std::optional<ScalarType> dtype = std::nullopt) const;
 
+// sum_to_size
+/// The sum over the dims along which `size` would be broadcast to the shape of `self`.
+Tensor sum_to_size(IntList size) const;
+
 // amax
 /// The maximum over `dim`; NaN if there is one. `[]` means all dims.
 Tensor amax(IntList dim = {}, bool keepdim = false) const;
@@ -688,6 +692,10 @@ Tensor unsqueeze(int64_t dim) const;
 /// Another tensor on the same elements.
 Tensor alias() const;
 
+// detach
+/// Another tensor on the same elements, through which no gradient flows.
+Tensor detach() const;
+
 // as_strided
 /// Any view that stays within the storage of `self`. `storage_offset` counts elements from the
 /// start of the storage, which for imported memory is the lowest address imported; by default
@@ -762,6 +770,10 @@ Tensor clone() const;
 // contiguous
 /// `self` if it is row-major with no gaps, else a copy that is.
 Tensor contiguous() const;
+
+// type_as
+/// `self` if it has the dtype and the device of `other`, else a row-major copy that does.
+Tensor type_as(const Tensor& other) const;
 
 // fill.Scalar
 /// `value` in every element. Mostly used in place, as `fill_`.

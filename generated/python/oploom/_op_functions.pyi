@@ -7,26 +7,49 @@ from oploom import _op_results as _r
 from oploom import _typing as _t
 
 __all__ = [
+    '_adam_direction',
     '_adaptive_avg_pool2d',
     '_adaptive_avg_pool3d',
+    '_add_strided',
+    '_attention_backward',
+    '_average_windows',
+    '_batch_norm_training',
     '_cdist_forward',
+    '_channel_norm_backward',
     '_convolution_batch_norm',
+    '_convolution_input_backward',
+    '_convolution_weight_backward',
+    '_cross_entropy_backward',
+    '_cumprod_backward',
+    '_descend',
     '_embedding_bag',
     '_gelu_tanh',
+    '_grid_sampler_backward',
+    '_keep_zeros',
+    '_layer_norm_backward',
     '_log_softmax',
+    '_log_softmax_backward',
+    '_logcumsumexp_backward',
+    '_max_pool_backward',
+    '_moving_sum',
     '_native_batch_norm_legit',
     '_native_batch_norm_legit_no_training',
     '_norm_scale',
     '_pad_circular',
+    '_pad_to_size',
     '_pdist_forward',
     '_prelu_kernel',
+    '_product_of_others',
     '_quantize_rows',
     '_quantized_embedding',
     '_quantized_linear',
+    '_resample',
     '_rotary',
     '_shift_and_scale',
     '_softmax',
     '_softmax_attention',
+    '_softmax_backward',
+    '_straight_through',
     '_to_copy',
     '_trunc_divide',
     '_unique2',
@@ -96,10 +119,12 @@ __all__ = [
     'cos',
     'cosh',
     'count_nonzero',
+    'cross_entropy_loss',
     'cummax',
     'cummin',
     'cumprod',
     'cumsum',
+    'detach',
     'diagonal',
     'div',
     'dot',
@@ -260,6 +285,7 @@ __all__ = [
     'std',
     'sub',
     'sum',
+    'sum_to_size',
     't',
     'tan',
     'tanh',
@@ -268,6 +294,7 @@ __all__ = [
     'tril',
     'triu',
     'trunc',
+    'type_as',
     'unbind',
     'unflatten_dense_tensors',
     'unfold',
@@ -290,6 +317,9 @@ __all__ = [
     'zeros_like',
 ]
 
+def _adam_direction(mean: _t.Operand, square: _t.Operand, mean_weight: _t.Operand, square_weight: _t.Operand, eps: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`mean / mean_weight / (sqrt(square / square_weight) + eps)`.'
+
 @_typing.overload
 def _adaptive_avg_pool2d(input: _t.TensorLike, output_size: _t.Ints | _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The means of `output_size` windows that cover the input. Of n windows over m elements, number i runs from `floor(i * m / n)` to `ceil((i + 1) * m / n)`.'
@@ -304,11 +334,41 @@ def _adaptive_avg_pool3d(input: _t.TensorLike, output_size: _t.Ints | _t.Int, *,
 def _adaptive_avg_pool3d(input: _t.TensorLike, *output_size: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The means of `output_size` windows that cover the input. Of n windows over m elements, number i runs from `floor(i * m / n)` to `ceil((i + 1) * m / n)`.'
 
+def _add_strided(input: _t.TensorLike, source: _t.TensorLike, stride: _t.Ints, offset: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The vector `self`, with `source` added to the view of it that has those strides and that offset. The view may overlap itself.'
+
+def _attention_backward(grad_output: _t.TensorLike, query: _t.TensorLike, key: _t.TensorLike, value: _t.TensorLike, attn_mask: _t.TensorLike | None, is_causal: _t.Bool, scale: _t.Number | None, enable_gqa: _t.Bool, for_mask: _t.Bool, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
+    'The gradients for the tensors of `scaled_dot_product_attention`. That of the mask is empty unless `for_mask`. The scores are computed again, a block of queries at a time.'
+
+def _average_windows(input: _t.TensorLike, like: _t.TensorLike, kernel_size: _t.Ints, stride: _t.Ints, padding: _t.Ints, count_include_pad: _t.Bool, divisor_override: _t.Int | None, transposed: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Average pooling to the shape of `like`. If `transposed`, the gradient of pooling from that shape to the shape of `self`.'
+
+def _batch_norm_training(input: _t.TensorLike, weight: _t.TensorLike | None, bias: _t.TensorLike | None, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> _r._batch_norm_training:
+    "`batch_norm` with the batch's own statistics, and those in float32 or float64. A graph updates the running ones from them."
+
 def _cdist_forward(x1: _t.TensorLike, x2: _t.TensorLike, p: _t.Number, compute_mode: _t.Int | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The `p`-norm of the difference between each row of `x1` and each row of `x2`. The other dims broadcast. `compute_mode` is ignored.'
 
+def _channel_norm_backward(grad_output: _t.TensorLike, input: _t.TensorLike, weight: _t.TensorLike | None, mean: _t.TensorLike | None, variance: _t.TensorLike | None, groups: _t.Int, fixed: _t.Bool, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor]:
+    "The gradients for the input, weight and bias of `group_norm`, or with 0 `groups`, of `batch_norm`. That may be given its `mean` and `variance`, which are the batch's own unless they are `fixed`."
+
 def _convolution_batch_norm(input: _t.TensorLike, weight: _t.TensorLike, bias: _t.TensorLike | None, stride: _t.Ints, padding: _t.Ints, dilation: _t.Ints, transposed: _t.Bool, output_padding: _t.Ints, groups: _t.Int, norm_weight: _t.TensorLike | None, norm_bias: _t.TensorLike | None, mean: _t.TensorLike, variance: _t.TensorLike, eps: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`convolution` and then `batch_norm` with fixed statistics, as one scale and one shift for each channel. It replaces that pair in graphs.'
+
+def _convolution_input_backward(grad_output: _t.TensorLike, input: _t.TensorLike, weight: _t.TensorLike, stride: _t.Ints, padding: _t.Ints | None, dilation: _t.Ints, transposed: _t.Bool, output_padding: _t.Ints, groups: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The gradient for the input of a `convolution`, of a batch or of one sample. A `padding` of None is `same`.'
+
+def _convolution_weight_backward(grad_output: _t.TensorLike, input: _t.TensorLike, weight: _t.TensorLike, stride: _t.Ints, padding: _t.Ints | None, dilation: _t.Ints, transposed: _t.Bool, output_padding: _t.Ints, groups: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'As `_convolution_input_backward`, for the weight.'
+
+def _cross_entropy_backward(grad_output: _t.TensorLike, input: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None, reduction: _t.Int, ignore_index: _t.Int, label_smoothing: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The gradient for the logits of `cross_entropy_loss`.'
+
+def _cumprod_backward(grad_output: _t.TensorLike, input: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The gradient of `cumprod`, in float64 and with no division.'
+
+def _descend(input: _t.Operand, direction: _t.Operand, rate: _t.Operand, decay: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self - rate * (direction + decay * self)`.'
 
 def _embedding_bag(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.TensorLike, scale_grad_by_freq: _t.Bool = ..., mode: _t.Int = ..., sparse: _t.Bool = ..., per_sample_weights: _t.TensorLike | None = ..., include_last_offset: _t.Bool = ..., padding_idx: _t.Int = ..., *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
     'As `embedding_bag`, but a negative `padding_idx` means none.'
@@ -316,8 +376,29 @@ def _embedding_bag(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.Te
 def _gelu_tanh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "What `gelu` does for `approximate='tanh'`."
 
+def _grid_sampler_backward(grad_output: _t.TensorLike, input: _t.TensorLike, grid: _t.TensorLike, interpolation_mode: _t.Int, padding_mode: _t.Int, align_corners: _t.Bool, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+    'The gradients for the input and the grid of `grid_sampler`.'
+
+def _keep_zeros(input: _t.Operand, gradient: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so that a value that nothing uses adds no NaN to a gradient.'
+
+def _layer_norm_backward(grad_output: _t.TensorLike, input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None, eps: _t.Number | None, centred: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The gradient for the input of `layer_norm`, or unless `centred`, of `rms_norm`.'
+
 def _log_softmax(input: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`log_softmax`. With `half_to_float`, a 16-bit input gives float32.'
+
+def _log_softmax_backward(grad_output: _t.TensorLike, output: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`grad_output - exp(output) * sum(grad_output)` along `dim`: the gradient of `log_softmax`.'
+
+def _logcumsumexp_backward(grad_output: _t.TensorLike, input: _t.TensorLike, output: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The gradient of `logcumsumexp`, which gave `output`.'
+
+def _max_pool_backward(grad_output: _t.TensorLike, input: _t.TensorLike, indices: _t.TensorLike, dims: _t.Int, has_empty_windows: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The gradient of a max pooling over the last `dims` dims, which gave `indices`. With `has_empty_windows`, an index may be -1.'
+
+def _moving_sum(input: _t.Operand, other: _t.Operand, factor: _t.Operand, decay: _t.Number, weight: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`decay * self + weight * other * factor`: a step of a momentum, or of a mean of squares.'
 
 @_typing.overload
 def _native_batch_norm_legit(input: _t.TensorLike, weight: _t.TensorLike | None, bias: _t.TensorLike | None, running_mean: _t.TensorLike, running_var: _t.TensorLike, training: _t.Bool, momentum: _t.Number, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor]:
@@ -339,11 +420,21 @@ def _pad_circular(input: _t.TensorLike, pad: _t.Ints, *, out: _t.TensorLike | No
 def _pad_circular(input: _t.TensorLike, *pad: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Pads up to three dims with the elements from their other ends. `pad` is as in `constant_pad_nd`.'
 
+@_typing.overload
+def _pad_to_size(input: _t.TensorLike, size: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self` with zeros after it, or cropped, along each dim. An empty `self` may have any shape.'
+@_typing.overload
+def _pad_to_size(input: _t.TensorLike, *size: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self` with zeros after it, or cropped, along each dim. An empty `self` may have any shape.'
+
 def _pdist_forward(input: _t.TensorLike, p: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The elements of `cdist(self, self, p)` above the diagonal, row after row.'
 
 def _prelu_kernel(input: _t.Operand, weight: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`leaky_relu` with a tensor of slopes.'
+
+def _product_of_others(input: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'For each element, the product of the others along `dim`, in float64 and with no division.'
 
 def _quantize_rows(input: _t.TensorLike, bits: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Each row of a matrix as blocks of 32 elements at 8 or 4 `bits`, in a uint8 tensor of shape `[rows, groups, 2 + 4 * bits]`. A block is a little-endian bfloat16 scale, then levels from 0 that stand for `(level - 2 ** (bits - 1)) * scale`. At 4 bits, byte `i` has level `i` in its low half and level `i + 16` in its high half. The last group is padded with zeros. Of 16 scales, the one with the least squared error is taken. A group with an infinity or a NaN gets a NaN scale.'
@@ -353,6 +444,9 @@ def _quantized_embedding(weight: _t.TensorLike, indices: _t.TensorLike, width: _
 
 def _quantized_linear(input: _t.TensorLike, weight: _t.TensorLike, bias: _t.TensorLike | None = ..., activation_bits: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`linear` with a `weight` from `_quantize_rows`. Each group of 32 inputs is first rounded to multiples of 1/127 of its largest magnitude; with 16 `activation_bits`, what that leaves is rounded likewise and added. A row of `input` with an infinity or a NaN gives NaN.'
+
+def _resample(input: _t.TensorLike, like: _t.TensorLike, mode: _t.Str, align_corners: _t.Bool, scales: _t.Numbers, transposed: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Resizes to the shape of `like`, with a scale or 0 for each spatial dim. If `transposed`, the gradient of resizing from that shape to the shape of `self`. `mode` is `adaptive`, `nearest`, `nearest_exact`, `linear`, `cubic`, `smooth_linear` or `smooth_cubic`.'
 
 def _rotary(input: _t.TensorLike, cos: _t.TensorLike, sin: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self * cos + cat([-second, first], -1) * sin`, where `first` and `second` are the halves of the last dim of `self`. It replaces that formula, a rotary embedding, in graphs.'
@@ -365,6 +459,12 @@ def _softmax(input: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: 
 
 def _softmax_attention(query: _t.TensorLike, key: _t.TensorLike, value: _t.TensorLike, mask: _t.TensorLike | None = ..., scale: _t.Number = ..., divisor: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`softmax(query @ key.mT * scale / divisor + mask) @ value`, as `scaled_dot_product_attention` computes it with `enable_gqa`, except that a query with no key left gives NaN. It replaces that formula in graphs.'
+
+def _softmax_backward(grad_output: _t.TensorLike, output: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`output * (grad_output - sum(grad_output * output))` along `dim`: the gradient of `softmax`.'
+
+def _straight_through(input: _t.TensorLike, source: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'A copy of `self`, whose gradient goes to `source`. An imported graph has this for a write under `no_grad`.'
 
 def _to_copy(input: _t.TensorLike, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., non_blocking: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'A copy, with another dtype or on another device if asked. A cast rounds once.'
@@ -678,6 +778,9 @@ def count_nonzero(input: _t.TensorLike, dim: _t.Ints, *, out: _t.TensorLike | No
 def count_nonzero(input: _t.TensorLike, *dim: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
     'How many elements over `dim` are not zero. `[]` means all dims.'
 
+def cross_entropy_loss(input: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None = ..., reduction: _t.Int = ..., ignore_index: _t.Int = ..., label_smoothing: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    "`-log_softmax(self)` along the classes (dim 1, or 0 of a vector), at the classes in `target` or weighted by its probabilities, times each class's `weight`. `reduction` is 0 (none), 1 (mean) or 2 (sum)."
+
 def cummax(input: _t.TensorLike, dim: _t.Int, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.cummax:
     'The running maximum along `dim`, and the last index that has it. A NaN stays until the next one.'
 
@@ -689,6 +792,9 @@ def cumprod(input: _t.TensorLike, dim: _t.Int, *, dtype: _t.DType | None = ..., 
 
 def cumsum(input: _t.TensorLike, dim: _t.Int, *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The running sum along `dim`, accumulated in float64 or int64.'
+
+def detach(input: _t.TensorLike) -> _t.Tensor:
+    'Another tensor on the same elements, through which no gradient flows.'
 
 def diagonal(input: _t.TensorLike, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ...) -> _t.Tensor:
     'Replaces two dims by a last one, which holds the elements at `i` in `dim1` and `i + offset` in `dim2`.'
@@ -713,7 +819,7 @@ def elu(input: _t.Operand, alpha: _t.Number = ..., scale: _t.Number = ..., input
     '`scale * self` where `self` is positive, and `scale * alpha * expm1(input_scale * self)` elsewhere. The error bound is for the defaults.'
 
 def embedding(weight: _t.TensorLike, indices: _t.TensorLike, padding_idx: _t.Int = ..., scale_grad_by_freq: _t.Bool = ..., sparse: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    'The row of the matrix `weight` for each element of `indices`. The other arguments concern gradients, and have no effect.'
+    "The row of the matrix `weight` for each element of `indices`. The row `padding_idx` gets no gradient, `scale_grad_by_freq` divides each row's by its count, and `sparse` has no effect."
 
 def embedding_bag(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.TensorLike, scale_grad_by_freq: _t.Bool, mode: _t.Int, sparse: _t.Bool, per_sample_weights: _t.TensorLike | None, include_last_offset: _t.Bool, padding_idx: _t.Int | None, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
     'For each bag of `indices`, which start at `offsets`, the sum (`mode` 0), mean (1) or maximum (2) of those rows of `weight` but `padding_idx`; zeros for none. Also the bag of each index, the number of rows in each bag, and for the maximum the row that each value comes from.'
@@ -1344,6 +1450,13 @@ def sum(input: _t.TensorLike, *, dtype: _t.DType | None = ..., out: _t.TensorLik
 def sum(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The sum over `dim`, in one pass whatever the set of dims. None or `[]` means all dims.'
 
+@_typing.overload
+def sum_to_size(input: _t.TensorLike, size: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sum over the dims along which `size` would be broadcast to the shape of `self`.'
+@_typing.overload
+def sum_to_size(input: _t.TensorLike, *size: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sum over the dims along which `size` would be broadcast to the shape of `self`.'
+
 def t(input: _t.TensorLike) -> _t.Tensor:
     'The transpose of a matrix. A tensor with fewer dims stays as it is.'
 
@@ -1367,6 +1480,9 @@ def triu(input: _t.TensorLike, diagonal: _t.Int = ..., *, out: _t.TensorLike | N
 
 def trunc(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Each element rounded toward zero.'
+
+def type_as(input: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+    '`self` if it has the dtype and the device of `other`, else a row-major copy that does.'
 
 def unbind(input: _t.TensorLike, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
     'Every slice along `dim`, without that dim.'

@@ -275,6 +275,9 @@ class OpMethods:
     def cumsum_(self, dim: _t.Int, *, dtype: _t.DType | None = ...) -> _t.Tensor:
         'The running sum along `dim`, accumulated in float64 or int64.'
 
+    def detach(self) -> _t.Tensor:
+        'Another tensor on the same elements, through which no gradient flows.'
+
     def diagonal(self, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ...) -> _t.Tensor:
         'Replaces two dims by a last one, which holds the elements at `i` in `dim1` and `i + offset` in `dim2`.'
 
@@ -908,6 +911,13 @@ class OpMethods:
     def sum(self, dim: _t.Ints | _t.Int | None, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
         'The sum over `dim`, in one pass whatever the set of dims. None or `[]` means all dims.'
 
+    @_typing.overload
+    def sum_to_size(self, size: _t.Ints) -> _t.Tensor:
+        'The sum over the dims along which `size` would be broadcast to the shape of `self`.'
+    @_typing.overload
+    def sum_to_size(self, *size: _t.Int) -> _t.Tensor:
+        'The sum over the dims along which `size` would be broadcast to the shape of `self`.'
+
     def t(self) -> _t.Tensor:
         'The transpose of a matrix. A tensor with fewer dims stays as it is.'
 
@@ -946,6 +956,9 @@ class OpMethods:
 
     def trunc_(self) -> _t.Tensor:
         'Each element rounded toward zero.'
+
+    def type_as(self, other: _t.TensorLike) -> _t.Tensor:
+        '`self` if it has the dtype and the device of `other`, else a row-major copy that does.'
 
     def unbind(self, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
         'Every slice along `dim`, without that dim.'

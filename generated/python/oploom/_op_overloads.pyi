@@ -7,27 +7,50 @@ from oploom import _op_results as _r
 from oploom import _typing as _t
 
 __all__ = [
+    '_adam_direction',
     '_adaptive_avg_pool2d',
     '_adaptive_avg_pool3d',
+    '_add_strided',
+    '_attention_backward',
+    '_average_windows',
+    '_batch_norm_training',
     '_cdist_forward',
+    '_channel_norm_backward',
     '_convolution_batch_norm',
+    '_convolution_input_backward',
+    '_convolution_weight_backward',
+    '_cross_entropy_backward',
+    '_cumprod_backward',
+    '_descend',
     '_embedding_bag',
     '_gelu_tanh',
     '_gelu_tanh_',
+    '_grid_sampler_backward',
+    '_keep_zeros',
+    '_layer_norm_backward',
     '_log_softmax',
+    '_log_softmax_backward',
+    '_logcumsumexp_backward',
+    '_max_pool_backward',
+    '_moving_sum',
     '_native_batch_norm_legit',
     '_native_batch_norm_legit_no_training',
     '_norm_scale',
     '_pad_circular',
+    '_pad_to_size',
     '_pdist_forward',
     '_prelu_kernel',
+    '_product_of_others',
     '_quantize_rows',
     '_quantized_embedding',
     '_quantized_linear',
+    '_resample',
     '_rotary',
     '_shift_and_scale',
     '_softmax',
     '_softmax_attention',
+    '_softmax_backward',
+    '_straight_through',
     '_to_copy',
     '_trunc_divide',
     '_trunc_divide_',
@@ -121,12 +144,14 @@ __all__ = [
     'cosh',
     'cosh_',
     'count_nonzero',
+    'cross_entropy_loss',
     'cummax',
     'cummin',
     'cumprod',
     'cumprod_',
     'cumsum',
     'cumsum_',
+    'detach',
     'diagonal',
     'div',
     'div_',
@@ -347,6 +372,7 @@ __all__ = [
     'sub',
     'sub_',
     'sum',
+    'sum_to_size',
     't',
     'tan',
     'tan_',
@@ -360,6 +386,7 @@ __all__ = [
     'triu_',
     'trunc',
     'trunc_',
+    'type_as',
     'unbind',
     'unflatten_dense_tensors',
     'unfold',
@@ -381,6 +408,13 @@ __all__ = [
     'zeros',
     'zeros_like',
 ]
+
+class _Packet__adam_direction(_t.OverloadPacket):
+    @staticmethod
+    def default(mean: _t.Operand, square: _t.Operand, mean_weight: _t.Operand, square_weight: _t.Operand, eps: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`mean / mean_weight / (sqrt(square / square_weight) + eps)`.'
+
+_adam_direction: _Packet__adam_direction
 
 class _Packet__adaptive_avg_pool2d(_t.OverloadPacket):
     @_typing.overload
@@ -406,6 +440,34 @@ class _Packet__adaptive_avg_pool3d(_t.OverloadPacket):
 
 _adaptive_avg_pool3d: _Packet__adaptive_avg_pool3d
 
+class _Packet__add_strided(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, source: _t.TensorLike, stride: _t.Ints, offset: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The vector `self`, with `source` added to the view of it that has those strides and that offset. The view may overlap itself.'
+
+_add_strided: _Packet__add_strided
+
+class _Packet__attention_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, query: _t.TensorLike, key: _t.TensorLike, value: _t.TensorLike, attn_mask: _t.TensorLike | None, is_causal: _t.Bool, scale: _t.Number | None, enable_gqa: _t.Bool, for_mask: _t.Bool, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
+        'The gradients for the tensors of `scaled_dot_product_attention`. That of the mask is empty unless `for_mask`. The scores are computed again, a block of queries at a time.'
+
+_attention_backward: _Packet__attention_backward
+
+class _Packet__average_windows(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, like: _t.TensorLike, kernel_size: _t.Ints, stride: _t.Ints, padding: _t.Ints, count_include_pad: _t.Bool, divisor_override: _t.Int | None, transposed: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Average pooling to the shape of `like`. If `transposed`, the gradient of pooling from that shape to the shape of `self`.'
+
+_average_windows: _Packet__average_windows
+
+class _Packet__batch_norm_training(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, weight: _t.TensorLike | None, bias: _t.TensorLike | None, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> _r._batch_norm_training:
+        "`batch_norm` with the batch's own statistics, and those in float32 or float64. A graph updates the running ones from them."
+
+_batch_norm_training: _Packet__batch_norm_training
+
 class _Packet__cdist_forward(_t.OverloadPacket):
     @staticmethod
     def default(x1: _t.TensorLike, x2: _t.TensorLike, p: _t.Number, compute_mode: _t.Int | None, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -413,12 +475,54 @@ class _Packet__cdist_forward(_t.OverloadPacket):
 
 _cdist_forward: _Packet__cdist_forward
 
+class _Packet__channel_norm_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, input: _t.TensorLike, weight: _t.TensorLike | None, mean: _t.TensorLike | None, variance: _t.TensorLike | None, groups: _t.Int, fixed: _t.Bool, eps: _t.Number, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor]:
+        "The gradients for the input, weight and bias of `group_norm`, or with 0 `groups`, of `batch_norm`. That may be given its `mean` and `variance`, which are the batch's own unless they are `fixed`."
+
+_channel_norm_backward: _Packet__channel_norm_backward
+
 class _Packet__convolution_batch_norm(_t.OverloadPacket):
     @staticmethod
     def default(input: _t.TensorLike, weight: _t.TensorLike, bias: _t.TensorLike | None, stride: _t.Ints, padding: _t.Ints, dilation: _t.Ints, transposed: _t.Bool, output_padding: _t.Ints, groups: _t.Int, norm_weight: _t.TensorLike | None, norm_bias: _t.TensorLike | None, mean: _t.TensorLike, variance: _t.TensorLike, eps: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`convolution` and then `batch_norm` with fixed statistics, as one scale and one shift for each channel. It replaces that pair in graphs.'
 
 _convolution_batch_norm: _Packet__convolution_batch_norm
+
+class _Packet__convolution_input_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, input: _t.TensorLike, weight: _t.TensorLike, stride: _t.Ints, padding: _t.Ints | None, dilation: _t.Ints, transposed: _t.Bool, output_padding: _t.Ints, groups: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The gradient for the input of a `convolution`, of a batch or of one sample. A `padding` of None is `same`.'
+
+_convolution_input_backward: _Packet__convolution_input_backward
+
+class _Packet__convolution_weight_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, input: _t.TensorLike, weight: _t.TensorLike, stride: _t.Ints, padding: _t.Ints | None, dilation: _t.Ints, transposed: _t.Bool, output_padding: _t.Ints, groups: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'As `_convolution_input_backward`, for the weight.'
+
+_convolution_weight_backward: _Packet__convolution_weight_backward
+
+class _Packet__cross_entropy_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, self: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None, reduction: _t.Int, ignore_index: _t.Int, label_smoothing: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The gradient for the logits of `cross_entropy_loss`.'
+
+_cross_entropy_backward: _Packet__cross_entropy_backward
+
+class _Packet__cumprod_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, self: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The gradient of `cumprod`, in float64 and with no division.'
+
+_cumprod_backward: _Packet__cumprod_backward
+
+class _Packet__descend(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, direction: _t.Operand, rate: _t.Operand, decay: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self - rate * (direction + decay * self)`.'
+
+_descend: _Packet__descend
 
 class _Packet__embedding_bag(_t.OverloadPacket):
     @staticmethod
@@ -441,12 +545,61 @@ class _Packet__gelu_tanh_(_t.OverloadPacket):
 
 _gelu_tanh_: _Packet__gelu_tanh_
 
+class _Packet__grid_sampler_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, input: _t.TensorLike, grid: _t.TensorLike, interpolation_mode: _t.Int, padding_mode: _t.Int, align_corners: _t.Bool, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+        'The gradients for the input and the grid of `grid_sampler`.'
+
+_grid_sampler_backward: _Packet__grid_sampler_backward
+
+class _Packet__keep_zeros(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, gradient: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so that a value that nothing uses adds no NaN to a gradient.'
+
+_keep_zeros: _Packet__keep_zeros
+
+class _Packet__layer_norm_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None, eps: _t.Number | None, centred: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The gradient for the input of `layer_norm`, or unless `centred`, of `rms_norm`.'
+
+_layer_norm_backward: _Packet__layer_norm_backward
+
 class _Packet__log_softmax(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`log_softmax`. With `half_to_float`, a 16-bit input gives float32.'
 
 _log_softmax: _Packet__log_softmax
+
+class _Packet__log_softmax_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, output: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`grad_output - exp(output) * sum(grad_output)` along `dim`: the gradient of `log_softmax`.'
+
+_log_softmax_backward: _Packet__log_softmax_backward
+
+class _Packet__logcumsumexp_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, self: _t.TensorLike, output: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The gradient of `logcumsumexp`, which gave `output`.'
+
+_logcumsumexp_backward: _Packet__logcumsumexp_backward
+
+class _Packet__max_pool_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, input: _t.TensorLike, indices: _t.TensorLike, dims: _t.Int, has_empty_windows: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The gradient of a max pooling over the last `dims` dims, which gave `indices`. With `has_empty_windows`, an index may be -1.'
+
+_max_pool_backward: _Packet__max_pool_backward
+
+class _Packet__moving_sum(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, other: _t.Operand, factor: _t.Operand, decay: _t.Number, weight: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`decay * self + weight * other * factor`: a step of a momentum, or of a mean of squares.'
+
+_moving_sum: _Packet__moving_sum
 
 class _Packet__native_batch_norm_legit(_t.OverloadPacket):
     @staticmethod
@@ -484,6 +637,18 @@ class _Packet__pad_circular(_t.OverloadPacket):
 
 _pad_circular: _Packet__pad_circular
 
+class _Packet__pad_to_size(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self` with zeros after it, or cropped, along each dim. An empty `self` may have any shape.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *size: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self` with zeros after it, or cropped, along each dim. An empty `self` may have any shape.'
+
+_pad_to_size: _Packet__pad_to_size
+
 class _Packet__pdist_forward(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, p: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -497,6 +662,13 @@ class _Packet__prelu_kernel(_t.OverloadPacket):
         '`leaky_relu` with a tensor of slopes.'
 
 _prelu_kernel: _Packet__prelu_kernel
+
+class _Packet__product_of_others(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'For each element, the product of the others along `dim`, in float64 and with no division.'
+
+_product_of_others: _Packet__product_of_others
 
 class _Packet__quantize_rows(_t.OverloadPacket):
     @staticmethod
@@ -518,6 +690,13 @@ class _Packet__quantized_linear(_t.OverloadPacket):
         '`linear` with a `weight` from `_quantize_rows`. Each group of 32 inputs is first rounded to multiples of 1/127 of its largest magnitude; with 16 `activation_bits`, what that leaves is rounded likewise and added. A row of `input` with an infinity or a NaN gives NaN.'
 
 _quantized_linear: _Packet__quantized_linear
+
+class _Packet__resample(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, like: _t.TensorLike, mode: _t.Str, align_corners: _t.Bool, scales: _t.Numbers, transposed: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Resizes to the shape of `like`, with a scale or 0 for each spatial dim. If `transposed`, the gradient of resizing from that shape to the shape of `self`. `mode` is `adaptive`, `nearest`, `nearest_exact`, `linear`, `cubic`, `smooth_linear` or `smooth_cubic`.'
+
+_resample: _Packet__resample
 
 class _Packet__rotary(_t.OverloadPacket):
     @staticmethod
@@ -546,6 +725,20 @@ class _Packet__softmax_attention(_t.OverloadPacket):
         '`softmax(query @ key.mT * scale / divisor + mask) @ value`, as `scaled_dot_product_attention` computes it with `enable_gqa`, except that a query with no key left gives NaN. It replaces that formula in graphs.'
 
 _softmax_attention: _Packet__softmax_attention
+
+class _Packet__softmax_backward(_t.OverloadPacket):
+    @staticmethod
+    def default(grad_output: _t.TensorLike, output: _t.TensorLike, dim: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`output * (grad_output - sum(grad_output * output))` along `dim`: the gradient of `softmax`.'
+
+_softmax_backward: _Packet__softmax_backward
+
+class _Packet__straight_through(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, source: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'A copy of `self`, whose gradient goes to `source`. An imported graph has this for a write under `no_grad`.'
+
+_straight_through: _Packet__straight_through
 
 class _Packet__to_copy(_t.OverloadPacket):
     @staticmethod
@@ -1308,6 +1501,13 @@ class _Packet_count_nonzero(_t.OverloadPacket):
 
 count_nonzero: _Packet_count_nonzero
 
+class _Packet_cross_entropy_loss(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None = ..., reduction: _t.Int = ..., ignore_index: _t.Int = ..., label_smoothing: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        "`-log_softmax(self)` along the classes (dim 1, or 0 of a vector), at the classes in `target` or weighted by its probabilities, times each class's `weight`. `reduction` is 0 (none), 1 (mean) or 2 (sum)."
+
+cross_entropy_loss: _Packet_cross_entropy_loss
+
 class _Packet_cummax(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, dim: _t.Int, *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.cummax:
@@ -1349,6 +1549,13 @@ class _Packet_cumsum_(_t.OverloadPacket):
         'The running sum along `dim`, accumulated in float64 or int64.'
 
 cumsum_: _Packet_cumsum_
+
+class _Packet_detach(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike) -> _t.Tensor:
+        'Another tensor on the same elements, through which no gradient flows.'
+
+detach: _Packet_detach
 
 class _Packet_diagonal(_t.OverloadPacket):
     @staticmethod
@@ -1413,7 +1620,7 @@ elu_: _Packet_elu_
 class _Packet_embedding(_t.OverloadPacket):
     @staticmethod
     def default(weight: _t.TensorLike, indices: _t.TensorLike, padding_idx: _t.Int = ..., scale_grad_by_freq: _t.Bool = ..., sparse: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        'The row of the matrix `weight` for each element of `indices`. The other arguments concern gradients, and have no effect.'
+        "The row of the matrix `weight` for each element of `indices`. The row `padding_idx` gets no gradient, `scale_grad_by_freq` divides each row's by its count, and `sparse` has no effect."
 
 embedding: _Packet_embedding
 
@@ -3107,6 +3314,18 @@ class _Packet_sum(_t.OverloadPacket):
 
 sum: _Packet_sum
 
+class _Packet_sum_to_size(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sum over the dims along which `size` would be broadcast to the shape of `self`.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *size: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sum over the dims along which `size` would be broadcast to the shape of `self`.'
+
+sum_to_size: _Packet_sum_to_size
+
 class _Packet_t(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike) -> _t.Tensor:
@@ -3197,6 +3416,13 @@ class _Packet_trunc_(_t.OverloadPacket):
         'Each element rounded toward zero.'
 
 trunc_: _Packet_trunc_
+
+class _Packet_type_as(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+        '`self` if it has the dtype and the device of `other`, else a row-major copy that does.'
+
+type_as: _Packet_type_as
 
 class _Packet_unbind(_t.OverloadPacket):
     @staticmethod

@@ -5,6 +5,7 @@ import typing as _typing
 from oploom import _typing as _t
 
 __all__ = [
+    '_batch_norm_training',
     'aminmax',
     'cummax',
     'cummin',
@@ -14,6 +15,11 @@ __all__ = [
     'topk',
     'unique_all',
 ]
+
+class _batch_norm_training(_typing.NamedTuple):
+    output: _t.Tensor
+    mean: _t.Tensor
+    variance: _t.Tensor
 
 class aminmax(_typing.NamedTuple):
     min: _t.Tensor

@@ -15,6 +15,10 @@ struct Storage {
   /// Frees the memory and this record. It runs on whichever thread drops the last reference.
   void (*destroy)(Storage*) = nullptr;
   int64_t references = 1;
+  /// Not 0 once a gradient tape knows this memory. Unlike the address, it is never used again.
+  uint64_t identity = 0;
+  /// The record that owns the memory, if this one only gives it another identity.
+  Storage* original = nullptr;
   Device device;
   bool read_only = false;
   /// The memory is the caller's, so a tensor on it is never resized.
@@ -27,7 +31,8 @@ struct Storage {
 class StorageRef {
  public:
   StorageRef() = default;
-  explicit StorageRef(Storage* adopted) : storage_(adopted) {}
+  /// A cache may hand out a record that was used before.
+  explicit StorageRef(Storage* adopted) : storage_(adopted) { adopted->identity = 0; }
   StorageRef(const StorageRef& other) : storage_(other.storage_) {
     if (storage_) __atomic_fetch_add(&storage_->references, 1, __ATOMIC_RELAXED);
   }

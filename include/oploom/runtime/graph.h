@@ -78,6 +78,17 @@ struct StateVariable {
   const std::string& public_name() const { return key.empty() ? name : key; }
 };
 
+/// A weight by its name in the model that it came from. Tied weights share one value.
+struct Parameter {
+  /// It may be any text.
+  std::string key;
+  /// The name of a constant, of a state variable, or of a view of one.
+  std::string value;
+  /// Whether with_optimizer() trains it.
+  bool requires_grad = true;
+  int line = 0;
+};
+
 struct Node {
   /// An op of the table, such as "add.Tensor", or one of the runtime's own, such as "graph::size".
   std::string op;
@@ -101,6 +112,8 @@ struct OPLOOM_API Graph {
   std::string input(std::string name, ScalarType dtype, std::vector<Argument> shape);
   std::string constant(std::string name, Tensor value);
   std::string add_state(std::string name, Tensor first, std::string key = {});
+  /// A constant that with_optimizer() trains.
+  std::string parameter(std::string name, Tensor value);
   std::string call(std::string op, std::vector<Argument> args, Keywords keywords = {});
   /// As call(), for an op with `count` results or a list of that length.
   std::vector<std::string> call_many(size_t count, std::string op, std::vector<Argument> args,
@@ -116,6 +129,7 @@ struct OPLOOM_API Graph {
   /// The file that it came from, for errors.
   std::string source;
   std::vector<StateVariable> state = {};
+  std::vector<Parameter> parameters = {};
 };
 
 struct Problem {

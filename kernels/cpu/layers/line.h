@@ -95,7 +95,29 @@ class Line {
     parameters_.statistics[k][row_] = value;
   }
 
+  template <class F>
+  OPLOOM_INLINE double sum_pairs(const F& f) const {
+    return sum_along<V>(length_, [&](int64_t i, auto lanes) {
+      return term([&](V x) { return f(x, paired(i, lanes)); }, i, lanes, 0);
+    });
+  }
+
+  template <class F>
+  OPLOOM_INLINE void write_pairs(const F& f) const {
+    along_row<V>(0, length_, [&](int64_t i, auto lanes) {
+      lanes.store(f(lanes.load(from_ + i), paired(i, lanes)), to_ + i);
+    });
+  }
+
  private:
+  template <class Lanes>
+  OPLOOM_INLINE V paired(int64_t i, Lanes lanes) const {
+    const auto* weight = reinterpret_cast<const T*>(parameters_.weight);
+    const auto* rows = reinterpret_cast<const T*>(parameters_.paired);
+    const V value = lanes.load(rows + row_ * parameters_.paired_stride + i);
+    return weight != nullptr ? value * lanes.load(weight + i) : value;
+  }
+
   /// f(x), with `identity` in the lanes past the end.
   template <class F, class Lanes>
   OPLOOM_INLINE V term(const F& f, int64_t i, Lanes lanes, V identity) const {

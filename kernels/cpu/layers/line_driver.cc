@@ -55,12 +55,14 @@ struct BlockPlace {
   int64_t line;
   int64_t number;
   int64_t chunk;
+  /// The block's rows of LineArguments::paired, dense and of the loop's type.
+  Matrix paired;
 };
 
 /// Calls `body(block, place)` in parallel. Unless the pass `writes`, the block has only its input.
 template <class Body>
 void for_each_block(const Context& context, const LinePlan& plan, const Blocking& blocking,
-                    bool writes, const Body& body) {
+                    bool writes, const Tensor* paired, const Body& body) {
   const ScalarType dtype = compute_dtype(plan.out.dtype);
   const LoopDim& inner = plan.lines[0];
   const int64_t per_loop = ceil_div(inner.size, blocking.lines);
@@ -68,6 +70,7 @@ void for_each_block(const Context& context, const LinePlan& plan, const Blocking
   const int64_t grain = grain_for(2 * blocking.lines * blocking.columns);
   parallel_for(blocks, grain, [&](int64_t begin, int64_t end) {
     ScratchMatrix scratch(context);
+    ScratchMatrix paired_rows(context);
     for (int64_t index = begin; index < end; ++index) {
       const int64_t chunk = index % blocking.chunks;
       const int64_t outer = index / blocking.chunks / per_loop;
@@ -93,8 +96,13 @@ void for_each_block(const Context& context, const LinePlan& plan, const Blocking
         input = to;
       }
       const int64_t number = offsets[LinePlan::kNumber] + first * inner.stride[LinePlan::kNumber];
-      body(LineBlock{input.data, input.row_stride, to.data, to.row_stride, rows, columns},
-           BlockPlace{outer * inner.size + first, number, chunk});
+      BlockPlace place{outer * inner.size + first, number, chunk, {}};
+      if (paired != nullptr) {
+        const Matrix all{paired->data_ptr(), paired->dtype(), out.row_stride, out.column_stride};
+        place.paired = with_dense_rows(all.shifted(offsets[LinePlan::kOut]).from(first, column),
+                                       rows, columns, dtype, paired_rows);
+      }
+      body(LineBlock{input.data, input.row_stride, to.data, to.row_stride, rows, columns}, place);
       if (writes && stages) copy_matrix(out, to, rows, columns);
     }
   });
@@ -105,11 +113,12 @@ Scratch<LineSummary> summarise_lines(const Context& context, const LinePlan& pla
                                      const Blocking& blocking, const LineLoop& loop) {
   const int64_t count = trip_count(plan.lines) * blocking.chunks;
   auto summaries = context.scratch<LineSummary>(count);
-  for_each_block(context, plan, blocking, false, [&](const LineBlock& block, BlockPlace place) {
+  const auto summarise = [&](const LineBlock& block, const BlockPlace& place) {
     for (int64_t row = 0; row < block.rows; ++row) {
       summaries[(place.line + row) * blocking.chunks + place.chunk] = loop.summarise(block, row);
     }
-  });
+  };
+  for_each_block(context, plan, blocking, false, nullptr, summarise);
   for (int64_t i = 0; i < count; i += blocking.chunks) {
     summaries[i] = loop.merge(&summaries[i], blocking.chunks);
   }
@@ -140,14 +149,16 @@ void run_lines(const Context& context, const LineKernel& kernel, const LinePlan&
   Scratch<LineSummary> summaries;
   if (blocking.chunks > 1) summaries = summarise_lines(context, plan, blocking, loop);
 
-  for_each_block(context, plan, blocking, true, [&](const LineBlock& block, BlockPlace place) {
+  const auto write = [&](const LineBlock& block, const BlockPlace& place) {
     if (blocking.upright) return loop.down_columns(block);
     double statistics[2][kMostBlockLines];
     const int64_t skipped = place.chunk * blocking.columns * item_size(dtype);
     const LineParameters parameters{arguments.scalar,
                                     weight != nullptr ? weight + skipped : nullptr,
                                     bias != nullptr ? bias + skipped : nullptr,
-                                    {statistics[0], statistics[1]}};
+                                    {statistics[0], statistics[1]},
+                                    place.paired.data,
+                                    place.paired.row_stride};
     if (blocking.chunks == 1) {
       loop.along_rows(block, parameters);
     } else {
@@ -163,7 +174,8 @@ void run_lines(const Context& context, const LineKernel& kernel, const LinePlan&
       copy_matrix(to.shifted(place.number),
                   {reinterpret_cast<std::byte*>(statistics[k]), kFloat64, 0, 1}, 1, block.rows);
     }
-  });
+  };
+  for_each_block(context, plan, blocking, true, arguments.paired, write);
 }
 
 }  // namespace oploom::cpu

@@ -25,6 +25,9 @@ struct LineParameters {
   const std::byte* bias;
   /// Never null. Each has an element for each row.
   double* statistics[2];
+  /// Null, or rows like those of the block.
+  const std::byte* paired;
+  int64_t paired_stride;
 };
 
 /// What is known of a line, or of a chunk of it. For softmax: the maximum, and the lifted sum of

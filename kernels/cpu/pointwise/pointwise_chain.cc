@@ -3,10 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/context.h"
+#include "core/parallel.h"
 #include "core/tile_stack.h"
 #include "kernels/cpu/pointwise/pointwise_run.h"
-#include "oploom/settings.h"
 
 namespace oploom::cpu {
 namespace {
@@ -58,12 +57,11 @@ class TiledChain final : public PointwiseChain {
 
   void run() const override {
     const TileGrid& grid = stages_[0].grid;
-    const int64_t tiles = grid.count();
     const int64_t grain = grain_for(grid.shape().count() * std::ssize(stages_));
-    const int64_t pieces = std::clamp<int64_t>(tiles / grain, 1, get_num_threads());
-    const auto slots = Context(kCPU).scratch<TileBuffer>(pieces * slot_count_);
-    parallel_for(pieces, 1, [&](int64_t begin, int64_t end) {
-      run_tiles(tiles * begin / pieces, tiles * end / pieces, slots.data() + begin * slot_count_);
+    parallel_for(grid.count(), grain, [&](int64_t begin, int64_t end) {
+      // It allocates nothing, so that a chain that updates a session's state cannot fail.
+      const OffStack<std::array<TileBuffer, kMostLinks>> slots;
+      run_tiles(begin, end, slots->data());
     });
   }
 
@@ -92,7 +90,6 @@ class TiledChain final : public PointwiseChain {
       *slot = last_reader;
       stages_[s].slots[0] = static_cast<int>(slot - busy_until.begin());
     }
-    slot_count_ = std::ssize(busy_until);
   }
 
   /// One thread's way through a stage.
@@ -143,7 +140,6 @@ class TiledChain final : public PointwiseChain {
   }
 
   std::vector<Stage> stages_;
-  int64_t slot_count_ = 0;
 };
 
 }  // namespace

@@ -86,6 +86,7 @@ std::unique_ptr<Block> make_block(size_t bytes, Device device) {
 /// Null for a tensor that has no memory.
 Block* block_of(const Tensor& tensor) {
   detail::Storage* storage = TensorAccess::storage(tensor).get();
+  if (storage != nullptr && storage->original != nullptr) storage = storage->original;
   const bool is_block = storage != nullptr && storage->destroy == destroy_block;
   return is_block ? static_cast<Block*>(storage) : nullptr;
 }

@@ -23,6 +23,7 @@ struct LineOperands {
   TypedArray weight;
   TypedArray bias;
   TypedArray statistics[2];
+  TypedArray paired;
 };
 
 struct LineKernel {
@@ -66,7 +67,25 @@ class Line {
     operands_.statistics[k].set(thread_.offset(LinePlan::kNumber), value);
   }
 
+  template <class F>
+  __device__ __forceinline__ double sum_pairs(const F& f) const {
+    return thread_.sum_of<double>([&](int64_t i) { return f(element(i), paired(i))[0]; });
+  }
+
+  template <class F>
+  __device__ __forceinline__ void write_pairs(const F& f) const {
+    thread_.for_each([&](int64_t i) {
+      operands_.out.set(thread_.offset(LinePlan::kOut), i, f(element(i), paired(i))[0]);
+    });
+  }
+
  private:
+  __device__ __forceinline__ V paired(int64_t i) const {
+    const W value =
+        operands_.paired.get<W>(thread_.offset(LinePlan::kOut) + i * operands_.out.step);
+    return operands_.weight.data != nullptr ? value * operands_.weight.get<W>(i) : value;
+  }
+
   __device__ __forceinline__ V element(int64_t i) const {
     return operands_.input.get<W>(thread_.offset(LinePlan::kInput), i);
   }

@@ -17,7 +17,8 @@ void run_lines(const Context& context, const LineKernel& kernel, const LinePlan&
           arguments.scalar,
           TypedArray::of(weight),
           TypedArray::of(bias),
-          {statistic(0), statistic(1)}});
+          {statistic(0), statistic(1)},
+          TypedArray::of(dense(arguments.paired))});
 }
 
 }  // namespace oploom::cuda

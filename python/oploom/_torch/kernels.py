@@ -11,6 +11,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 from torch.utils.dlpack import from_dlpack
 
 from oploom._schemas import Schema
+from oploom._torch.gradients import Register, with_gradient
 from oploom._torch.shapes import fake_results
 from oploom._torch.signatures import Form, form_name, out_names
 from oploom._torch.streams import cuda_devices, import_from_cuda, on_current_streams, with_index
@@ -18,8 +19,9 @@ from oploom._torch.values import dtype_of
 
 
 class Kernels:
-    def __init__(self, namespace: str, schema: Schema, form: Form) -> None:
+    def __init__(self, namespace: str, schema: Schema, form: Form, register: Register) -> None:
         self._namespace, self._schema, self._form = namespace, schema, form
+        self._register = register
         self._function = schema.function(form is Form.IN_PLACE)
         self._names = [parameter.name for parameter in schema.parameters]
         self._defaults = {each.name: each.default for each in schema.parameters}
@@ -60,26 +62,23 @@ class Kernels:
 
     @torch.compiler.disable  # type: ignore[untyped-decorator]
     def autograd(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
-        """Without this, PyTorch would take the gradient to be zero."""
         op = self._overload(self._form)
         tensors = _tensors_in([*args, *kwargs.values()])
         if forward_ad._current_level >= 0 and any(map(_has_tangent, tensors)):
-            raise _no_gradient(op)
+            raise NotImplementedError(f"{op} has no forward-mode gradient; use reverse mode")
         tracked = torch.is_grad_enabled() and any(each.requires_grad for each in tensors)
-        if tracked and torch._C._are_functorch_transforms_active():
-            raise _no_gradient(op)
         if self._form is not Form.FUNCTIONAL:
-            if any(isinstance(each, FunctionalTensor) for each in tensors):
-                return self._write_by_copying(args, kwargs)
-            if tracked:
-                raise _no_gradient(op)
+            if tracked and self._form is Form.OUT:
+                raise RuntimeError(f"{op} has no gradient, since it is an out form")
+            if tracked or any(isinstance(each, FunctionalTensor) for each in tensors):
+                return self._write_by_copying(args, kwargs, tracked)
             torch.autograd.graph.increment_version(self._bind(args, kwargs)[1])
         updated = []
         if self._written_names:
             given = self._bind(args, kwargs)[0]
             updated = _tensors_in([given.get(name) for name in self._written_names])
             if tracked and any(each.requires_grad for each in updated):
-                raise _no_gradient(op)
+                raise RuntimeError(f"{op} has no gradient for an argument that it writes to")
             torch.autograd.graph.increment_version(updated)
         # As in _write_by_copying(), a traced op must not write to a view itself.
         copies = [(each, each.clone()) for each in updated if isinstance(each, FunctionalTensor)]
@@ -90,8 +89,11 @@ class Kernels:
             with torch._C._AutoDispatchBelowAutograd():
                 return op.redispatch(keys & torch._C._after_autograd_keyset, *args, **kwargs)
 
-        refusing: Any = _RefuseBackward
-        results = refusing.apply(op, call, *tensors) if tracked else call()
+        if tracked:
+            values = list((self._defaults | self._bind(args, kwargs)[0]).values())
+            results = with_gradient(self._schema, values, call, self._register)
+        else:
+            results = call()
         for original, copy in copies:
             original.copy_(copy)
         return results
@@ -124,9 +126,11 @@ class Kernels:
         base, _, overload = form_name(self._schema, form).partition(".")
         return getattr(getattr(getattr(torch.ops, self._namespace), base), overload or "default")
 
-    def _write_by_copying(self, args: Any, kwargs: dict[str, Any]) -> Any:
+    def _write_by_copying(self, args: Any, kwargs: dict[str, Any], tracked: bool) -> Any:
         """Left to PyTorch, a custom op's write to a view gives wrong values in Inductor."""
         given, written = self._bind(args, kwargs)
+        if tracked:  # The gradient may need the values that are about to be overwritten.
+            given = tree_map(lambda each: each.clone() if each is written[0] else each, given)
         if "dtype" in self._names and given.get("dtype") is None:
             given["dtype"] = written[0].dtype
         results = tree_leaves(self._overload(Form.FUNCTIONAL)(**given))
@@ -152,26 +156,6 @@ def _differ(shape: torch.Size, other: torch.Size) -> bool:
     for equal in map(operator.eq, shape, other):
         torch._check(equal)
     return False
-
-
-class _RefuseBackward(torch.autograd.Function):
-    """Lets a model whose weights require gradients run forwards."""
-
-    @staticmethod
-    def forward(context: Any, op: Any, call: Any, *_inputs: torch.Tensor) -> Any:
-        context.op = op
-        return call()
-
-    @staticmethod
-    def backward(context: Any, *_gradients: Any) -> Any:
-        raise _no_gradient(context.op)
-
-
-def _no_gradient(op: Any) -> RuntimeError:
-    return RuntimeError(
-        f"{op} has no gradient, since oploom ops are for inference: "
-        "detach its inputs, or call it under torch.no_grad()"
-    )
 
 
 def _has_tangent(tensor: torch.Tensor) -> bool:

@@ -1,5 +1,6 @@
 """Makes oploom's ops, and those of packs, ops of PyTorch."""
 
+import operator
 import threading
 from collections.abc import Iterable
 from typing import Any
@@ -42,6 +43,18 @@ def register_with_torch(ops: object, *, namespace: str | None = None) -> Any:
 def registered_schema(name: str) -> Schema | None:
     """The op whose functional form PyTorch knows as `namespace::op.overload`."""
     return _registered.get(name)
+
+
+def _op_for_formula(schema: Schema) -> Any:
+    """PyTorch's op for one that a gradient calls, in a namespace that users do not pick."""
+    namespace = "_".join(["oploom_gradients", *schema.name.split("::")[:-1]])
+    name = form_name(schema, Form.FUNCTIONAL)
+    with _lock:
+        if not _is_registered(namespace, schema):
+            _register(namespace, schema)
+    return operator.attrgetter(name if "." in name else f"{name}.default")(
+        getattr(torch.ops, namespace)
+    )
 
 
 _RESERVED = ("aten", "prim", "prims", "higher_order")
@@ -103,7 +116,7 @@ def _register(namespace: str, schema: Schema) -> None:
         # A CUDA graph would replay neither oploom's own allocations nor its waits for the host.
         tags = [torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe]
         tags += [torch.Tag.nondeterministic_seeded] * schema.random
-        name, kernels = form_name(schema, form), Kernels(namespace, schema, form)
+        name, kernels = form_name(schema, form), Kernels(namespace, schema, form, _op_for_formula)
         library.define(signature(schema, form), tags=tags)
         library.impl(name, kernels.run, "CompositeExplicitAutograd")
         library.impl(name, kernels.autograd, "Autograd", with_keyset=True)

@@ -5,6 +5,7 @@ the rules of pointwise ops, reductions and scans do to sizes follows from the ki
 on symbols. Any other op's sizes are those that its entry states under `sizes`, or are unbacked.
 """
 
+import math
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -147,7 +148,7 @@ def _stated_shapes(schema: Schema, values: list[Any], rule: _Rule) -> Sequence[S
     def evaluate(arguments: list[Any]) -> list[tuple[Any, ...]]:
         names = (parameter.name for parameter in schema.parameters)
         # The expression comes from the op's own library, which is code that is already running.
-        stated = eval(schema.sizes, dict(zip(names, arguments, strict=True)))
+        stated = eval(schema.sizes, {"math": math} | dict(zip(names, arguments, strict=True)))
         return [tuple(shape) for shape in ([stated] if len(schema.results) == 1 else stated)]
 
     if (stated := evaluate(rule.example())) != rule.shapes:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from oploom import _C
 from oploom.runtime import _native, _progress, _session, serialization
@@ -24,6 +25,8 @@ __all__ = [
     "load",
     "load_graph",
     "quantize",
+    "with_gradients",
+    "with_optimizer",
 ]
 
 serialization._make_picklable()
@@ -81,14 +84,13 @@ def quantize(
     The last layer before an output, such as the one that gives a language model's logits, keeps
     `output_bits` if that is more. If `verbose`, it reports what it shrank and left on stderr.
     """
-    if not isinstance(graph, Graph | Module):
-        raise TypeError(f"expected a Graph or a Module, but got {type(graph).__name__}")
+    given = _graph_of(graph)
     for name, value in (("bits", bits), ("output_bits", output_bits)):
         if value not in (4, 8):
             raise ValueError(f"expected {name} to be 4 or 8, but got {value!r}")
     with _progress.progress("quantizing") as show:
         result, report = _native.quantize(
-            graph.graph if isinstance(graph, Module) else graph,
+            given,
             bits,
             output_bits,
             lambda done, total: show(f"quantizing: {done} of {total} weights"),
@@ -96,3 +98,33 @@ def quantize(
     if verbose:
         print(report, end="", file=sys.stderr)
     return result
+
+
+def with_gradients(graph: Graph | Module, wrt: Iterable[str]) -> Graph:
+    """A graph with further outputs: the gradient of the first one for each of `wrt`.
+
+    If that output has several elements, it is the gradient of their sum. `wrt` has names of inputs,
+    or PyTorch's names of parameters.
+    """
+    names = [wrt] if isinstance(wrt, str) else list(wrt)
+    for name in names:
+        if not isinstance(name, str):
+            raise TypeError(f"expected wrt to hold names, but got {type(name).__name__}")
+    return _native.with_gradients(_graph_of(graph), names)
+
+
+def with_optimizer(graph: Graph | Module, optimizer: str, **options: Any) -> Graph:
+    """A graph in which each run takes one step of "sgd" or "adamw" down its first output.
+
+    It trains the parameters that required gradients, which become state. The options and their
+    defaults are those of `torch.optim`. A session's `state["optimizer.lr"]` may be changed.
+    """
+    if optimizer not in _native.OPTIMIZERS:
+        raise ValueError(f"expected the optimizer 'sgd' or 'adamw', but got {optimizer!r}")
+    return _native.OPTIMIZERS[optimizer](_graph_of(graph), **options)
+
+
+def _graph_of(graph: Graph | Module) -> Graph:
+    if not isinstance(graph, Graph | Module):
+        raise TypeError(f"expected a Graph or a Module, but got {type(graph).__name__}")
+    return graph.graph if isinstance(graph, Module) else graph

@@ -9,6 +9,8 @@ OpTime = _C.runtime.OpTime
 Report = _C.runtime.Report
 Session = _C.runtime.Session
 quantize = _C.runtime._quantize
+with_gradients = _C.runtime._with_gradients
+OPTIMIZERS = {"sgd": _C.runtime.sgd, "adamw": _C.runtime.adamw}
 load_graph = _C.runtime.load_graph
 take_graph = _C.runtime._take_graph
 

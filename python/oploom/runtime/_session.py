@@ -25,12 +25,19 @@ class SessionState(Mapping[str, _C.Tensor]):
     def __len__(self) -> int:
         return len(self._tensors)
 
-    def __setitem__(self, name: str, value: "TensorLike") -> None:
+    def __setitem__(self, name: str, value: "TensorLike | float") -> None:
         self.update({name: value})
 
-    def update(self, values: Mapping[str, "TensorLike"]) -> None:
-        """Copies these values in: all of them, or none."""
-        self._session._set_state(dict(values))
+    def update(self, values: Mapping[str, "TensorLike | float"]) -> None:
+        """Copies these values in: all of them, or none. A number stands for a 0-d tensor."""
+        self._session._set_state({name: self._tensor(name, each) for name, each in values.items()})
+
+    def _tensor(self, name: str, value: "TensorLike | float") -> "TensorLike":
+        if not isinstance(value, int | float):
+            return value
+        dtype = self[name].dtype if name in self else _C.float64
+        keeps_kind = isinstance(value, int) or dtype.is_floating_point
+        return _C.tensor(value, dtype=dtype if keeps_kind else _C.float64)
 
     def __repr__(self) -> str:
         fields = (f"{name!r}: {each.dtype.name}{list(each.shape)}" for name, each in self.items())

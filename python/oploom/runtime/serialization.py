@@ -6,9 +6,9 @@ names stay, and a new layout gets a new version beside the old ones.
 Version 1 of a graph is `(1, inputs, constants, nodes, outputs)`. An input is `(name, dtype name,
 shape)`, a constant is `(name, tensor)`, and nodes and outputs are as `Graph` lists them.
 Version 1 of a module is `(1, graph, options)`, with the options in a dict.
-Version 2 of a graph, which only one with state gets, adds a list of `(name, first, shape, next,
-key)`, where `first` expands to `shape`. Version 1 of a session is `(1, module, state)`, with the
-state in a dict.
+Version 2 of a graph adds its state, as a list of `(name, first, shape, next, key)`, where `first`
+expands to `shape`. Version 3 then adds its parameters, as `Graph` lists them. A graph gets the
+lowest version that holds it. Version 1 of a session is `(1, module, state)`, with a dict of state.
 """
 
 import copyreg
@@ -19,7 +19,7 @@ from oploom.runtime._native import Graph, Module, Session
 
 __all__ = ["rebuild_graph", "rebuild_module", "rebuild_session"]
 
-_NEWEST_VERSIONS = {"graph": 2, "module": 1, "session": 1}
+_NEWEST_VERSIONS = {"graph": 3, "module": 1, "session": 1}
 
 
 def _reduce_graph(graph: Graph) -> tuple[Any, tuple[object, ...]]:
@@ -37,6 +37,8 @@ def _reduce_graph(graph: Graph) -> tuple[Any, tuple[object, ...]]:
         )
     ]
     fields = (inputs, constants, graph.nodes, graph.outputs)
+    if graph.parameters:
+        return rebuild_graph, (3, *fields, state, graph.parameters)
     return rebuild_graph, (2, *fields, state) if state else (1, *fields)
 
 
@@ -71,10 +73,12 @@ def rebuild_graph(version: object, *fields: Any) -> Graph:
         graph.input(name, getattr(_C, dtype), shape)
     for name, value in constants:
         graph._adopt_constant(name, value)
-    for name, first, shape, next_value, key in fields[4] if version == 2 else ():
+    for name, first, shape, next_value, key in fields[4] if version != 1 else ():
         graph.update(
             graph.add_state(name, first.expand(shape), "" if key == name else key), next_value
         )
+    for parameter in fields[5] if version == 3 else ():
+        graph._name_parameter(*parameter)
     for node in nodes:
         graph.node(*node)
     for name in outputs:

@@ -7,6 +7,7 @@ from typing import TypeVar
 import oploom as ol
 from oploom.testing._comparison import expect_close, expect_layout, expect_same
 from oploom.testing._entry import Entry, map_tensors, tensor_of
+from oploom.testing._gradients import GRADIENT_CHECKS
 from oploom.testing._reference import reference_results
 from oploom.testing._samples import grown, samples, with_gaps
 
@@ -29,9 +30,8 @@ def checks_for(entry: Entry) -> Sequence[Callable[[Entry], None]]:
         cuda: on_cuda and ol.cuda.is_available(),
     }
     checks = [examples, inputs_unchanged, *([other_dtypes] if entry.has_functor else [])]
-    return checks + [
-        check for check, applies in compared.items() if applies and entry.is_repeatable
-    ]
+    checks += [check for check, applies in compared.items() if applies and entry.is_repeatable]
+    return checks + (GRADIENT_CHECKS if entry.differentiable and "float64" in entry.dtypes else [])
 
 
 @contextmanager

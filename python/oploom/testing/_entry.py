@@ -25,6 +25,7 @@ class Entry:
     backends: list[str]
     max_ulp: float
     ref: str
+    differentiable: list[str]
     examples: list[dict[str, Any]]
 
     @property
@@ -35,9 +36,13 @@ class Entry:
     def is_repeatable(self) -> bool:
         return not {"random", "uninitialised"} & set(self.traits)
 
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.namespace}::{self.name}" if self.namespace else self.name
+
     def overload(self, name: str) -> Callable[..., Any]:
         base, _, overload = name.partition(".")
-        packet = getattr(getattr(ol.ops, self.namespace), base)
+        packet = getattr(getattr(ol.ops, self.namespace) if self.namespace else ol.ops, base)
         function: Callable[..., Any] = getattr(packet, overload or "default")
         return function
 

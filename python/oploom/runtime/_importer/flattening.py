@@ -11,6 +11,8 @@ from torch.fx import GraphModule, Node
 from torch.fx.node import has_side_effect
 from torch.utils._pytree import tree_structure
 
+from oploom.runtime._importer.stopped_gradients import GRAD_ENABLED
+
 _NO_GRAD = torch.ops.higher_order.wrap_with_set_grad_enabled
 _AUTOCAST = torch.ops.higher_order.wrap_with_autocast
 
@@ -55,6 +57,9 @@ def _inline(module: GraphModule, region: Node) -> None:
         if entered is not None:
             graph.call_function(_exit_autocast, (entered,))
     for inner in body.graph.nodes:
+        if inner.op == "call_function":
+            is_enabled = options[0] if count == 1 else region.meta.get(GRAD_ENABLED, True)
+            values[inner].meta[GRAD_ENABLED] = is_enabled
         if inner.op == "get_attr":
             name = f"{attribute.target}_{inner.target}"
             setattr(module, name, getattr(body, inner.target))

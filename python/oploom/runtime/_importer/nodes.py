@@ -20,6 +20,7 @@ from oploom._torch.values import (
 )
 from oploom.runtime._importer.matching import bind, is_left_out, named_arguments, schema_for
 from oploom.runtime._importer.sizes import Sizes
+from oploom.runtime._importer.stopped_gradients import stop_gradient
 from oploom.runtime._importer.traced import is_dense, place_of, traced_value
 from oploom.runtime._importer.writer import UnsupportedError, Writer
 
@@ -110,6 +111,9 @@ class Translator:
     def _same(self, node: Node) -> Any:
         return self.argument(node.args[0])
 
+    def _detach(self, node: Node) -> Any:
+        return self._writer.call(node.name, "detach", [self._same(node)])
+
     def _clone(self, node: Node) -> Any:
         """Nothing is ever written, so a copy matters only for its layout."""
         if node.kwargs.get("memory_format") is not torch.contiguous_format:
@@ -189,6 +193,7 @@ class Translator:
 _OWN_TRANSLATIONS: dict[Any, Callable[[Translator, Node], Any]] = {
     aten.alias.default: Translator._same,
     aten.detach.default: Translator._same,
+    stop_gradient: Translator._detach,
     aten.lift_fresh.default: Translator._same,
     aten.lift_fresh_copy.default: Translator._same,
     aten.clone.default: Translator._clone,

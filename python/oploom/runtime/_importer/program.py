@@ -9,6 +9,7 @@ from torch.export.graph_signature import InputKind, InputSpec, OutputKind
 from torch.fx import Node
 
 from oploom import _C
+from oploom._torch.values import DTYPES
 from oploom.runtime._importer.decompositions import decomposed
 from oploom.runtime._importer.flattening import flattened
 from oploom.runtime._importer.guards import (
@@ -29,7 +30,9 @@ from oploom.runtime._importer.mistakes import (
 from oploom.runtime._importer.nodes import Translator, supported_dtype
 from oploom.runtime._importer.sizes import Sizes
 from oploom.runtime._importer.squeezes import sizes_to_check
+from oploom.runtime._importer.stopped_gradients import mark_stopped_gradients
 from oploom.runtime._importer.traced import place_of, stored_tensor, traced_value
+from oploom.runtime._importer.training_mode import rewrite_training_calls
 from oploom.runtime._importer.weights import add_state, add_weight
 from oploom.runtime._importer.writer import UnsupportedError, Writer
 from oploom.runtime._native import Graph
@@ -51,10 +54,12 @@ def _import(exported: ExportedProgram) -> Graph:
     writer = Writer(advice=CACHE_ADVICE if _has_transformers_cache(exported) else "")
     refuse_shared_examples(writer, exported)
     flat = flattened(exported)
-    refuse_training_mode(writer, flat.graph)
     refuse_lost_writes(writer, flat.graph)
     refuse_unfit_state(writer, flat)
     squeezed = sizes_to_check(flat)
+    mark_stopped_gradients(flat)
+    rewrite_training_calls(flat.graph)
+    refuse_training_mode(writer, flat.graph)
     try:
         program = decomposed(flat)
     except UnsupportedError as error:
@@ -108,6 +113,7 @@ class _Translation:
         if self._squeezed:
             self._writer.refuse("a squeeze of a dim whose size the graph does not compute")
         self._add_outputs()
+        self._name_parameters()
         self._check_output_dtypes()
 
     def _check_squeezed_sizes(self) -> None:
@@ -171,10 +177,22 @@ class _Translation:
             self._state[name] = add_state(self._writer, name, tensor)
             return self._state[name]
         # Tied weights are stored once.
-        key = (tensor.device, tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride())
-        if key not in self._weights:
+        if (key := _identity(tensor)) not in self._weights:
             self._weights[key] = add_weight(self._writer, name, tensor)
         return self._weights[key]
+
+    def _name_parameters(self) -> None:
+        """One that the program does not read keeps its name and its shape, for a gradient of 0."""
+        for name in self._program.graph_signature.parameters:
+            tensor = stored_tensor(self._exported, name)
+            if tensor.layout is not torch.strided or tensor.dtype not in DTYPES:
+                continue
+            value = self._state.get(name) or self._weights.get(_identity(tensor))
+            if value is None and tensor.requires_grad:
+                zeros = {"dtype": DTYPES[tensor.dtype]}
+                value = self._writer.call(name, "zeros", [list(tensor.shape)], zeros)
+            if value is not None:
+                self._writer.graph._name_parameter(name, value, tensor.requires_grad)
 
     def _add_outputs(self) -> None:
         (results,) = self._program.graph.output_node().args
@@ -205,6 +223,10 @@ class _Translation:
                     f"an output of {before.dtype} from ops that give {after.dtype}",
                     "if autocast was on around the export, move it into the model's forward",
                 )
+
+
+def _identity(tensor: torch.Tensor) -> object:
+    return tensor.device, tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()
 
 
 def _user_outputs(program: ExportedProgram) -> list[Any]:
