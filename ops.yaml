@@ -1105,7 +1105,9 @@
   variants: [out, inplace, method]
   dispatch: Clamp
   derivatives:
-    self: where((self >= (-inf if min is None else min)) & (self <= (inf if max is None else max)), grad, 0)
+    let:
+      unclipped: grad if max is None else where(self < max, grad, 0)
+    self: unclipped if min is None else where(self > min, unclipped, 0)
   examples:
     - {self: [1, 5, 9], min: 2, max: 6, result: [2, 5, 6]}
     - {self: [-1.0, 3.0, .nan], max: 2.5, result: [-1.0, 2.5, .nan]}
@@ -1120,10 +1122,11 @@
   derivatives:
     let:
       raised: self if min is None else maximum(self, min)
-      unclipped: grad if max is None else where(raised <= max, grad, 0)
-    self: unclipped if min is None else where(self >= min, unclipped, 0)
-    min: where(self < min, unclipped, 0)
-    max: where(raised > max, grad, 0)
+      unclipped: grad if max is None else where(raised < max, grad, where(raised == max, grad / 2, 0))
+      own: unclipped if min is None else where(self > min, unclipped, where(self == min, unclipped / 2, 0))
+    self: own
+    min: where(self > min, 0, unclipped - own)
+    max: where(raised < max, 0, grad - unclipped)
   examples:
     - {self: [1, 5, 9], min: [2, 2, 2], max: [8, 4, 8], result: [2, 4, 8]}
     - {self: [1, 5], min: [3, 3], result: [3, 5]}
@@ -1301,7 +1304,8 @@
   derivatives:
     let:
       freedom: max(self.numel() // max(result.numel(), 1) - (1 if correction is None else correction), 0)
-    self: grad * 2 / freedom * (self - mean(self, dim, True))
+      rough: self - mean(self, dim, True)
+    self: grad * 2 / freedom * (rough - mean(rough, dim, True))
   examples:
     - {self: [1.0, 2.0, 6.0], result: 7.0}
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 9.0]}
@@ -1324,7 +1328,8 @@
   derivatives:
     let:
       freedom: max(self.numel() // max(result.numel(), 1) - (1 if correction is None else correction), 0)
-    self: where(result == 0, 0, grad / freedom * ((self - mean(self, dim, True)) / result))
+      rough: self - mean(self, dim, True)
+    self: where(result == 0, 0, grad / freedom * ((rough - mean(rough, dim, True)) / result))
   examples:
     - {self: [1.0, 3.0, 5.0], result: 2.0}
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 3.0]}
@@ -1339,7 +1344,8 @@
     let:
       count: self.numel() // max(result[0].numel(), 1)
       freedom: max(count - (1 if correction is None else correction), 0)
-    self: grad[0] * 2 / freedom * (self - result[1]) + grad[1] / count
+      rough: self - result[1]
+    self: grad[0] * 2 / freedom * (rough - mean(rough, dim, True)) + grad[1] / count
   examples:
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], result: [[2.0, 18.0], [2.0, 5.0]]}
 

@@ -173,7 +173,7 @@ def lower_derivatives(ops: Sequence[Op]) -> dict[str, object]:
     for op in sorted(ops, key=lambda op: op.name):
         if op.derivatives is None or is_traced(op) or op.is_left_out:
             continue
-        terms = resolver.terms(op, Report())
+        terms = [] if op.derivatives.word else resolver.terms(op, Report())
         table.add(term.formula for term in terms)
         items = [
             f"DerivativeTerm{{{each.argument}, {each.gradients}, {cpp.number(each.scales)}, "

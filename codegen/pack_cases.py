@@ -29,6 +29,7 @@ def case_data(op: Op) -> dict[str, object]:
         "max_ulp": op.max_ulp,
         "ref": op.ref,
         "differentiable": _differentiable(op),
+        "states_derivatives": op.derivatives is not None,
         "examples": examples,
     }
 

@@ -896,1316 +896,1331 @@ constexpr Formula part_842{.kind = Kind::ForEach, .name = 24, .operands = part_8
 constexpr std::array<DerivativeTerm, 1> part_843{DerivativeTerm{0, 1, false, 0x10001, &part_842}};
 constexpr Formula part_844{.kind = Kind::Call, .op = "cat", .operands = part_405};
 constexpr std::array<DerivativeTerm, 1> part_845{DerivativeTerm{0, 1, false, 0x10000, &part_844}};
-constexpr Formulas<1> part_846{&part_118};
-constexpr Formula part_847{.kind = Kind::Native, .op = "graph::neg", .operands = part_846};
-constexpr Formulas<3> part_848{&part_726, &part_847, &part_6};
-constexpr Formula part_849{.kind = Kind::Conditional, .operands = part_848};
-constexpr Formulas<2> part_850{&part_2, &part_849};
-constexpr Formula part_851{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_850};
-constexpr Formulas<2> part_852{&part_13, &part_89};
-constexpr Formula part_853{.kind = Kind::Native, .op = "graph::eq", .operands = part_852};
-constexpr Formulas<3> part_854{&part_853, &part_118, &part_13};
-constexpr Formula part_855{.kind = Kind::Conditional, .operands = part_854};
-constexpr Formulas<2> part_856{&part_2, &part_855};
-constexpr Formula part_857{.kind = Kind::Call, .op = "le.Scalar", .operands = part_856};
-constexpr Formulas<2> part_858{&part_851, &part_857};
-constexpr Formula part_859{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_858};
-constexpr Formulas<3> part_860{&part_859, &part_1, &part_5};
-constexpr Formula part_861{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_860};
-constexpr std::array<DerivativeTerm, 1> part_862{DerivativeTerm{0, 1, false, 0x10001, &part_861}};
-constexpr Formula part_863{.kind = Kind::Call, .op = "maximum", .operands = part_560};
-constexpr Formulas<3> part_864{&part_726, &part_2, &part_863};
-constexpr Formula part_865{.kind = Kind::Conditional, .operands = part_864};
-constexpr Formulas<2> part_866{&part_865, &part_13};
-constexpr Formula part_867{.kind = Kind::Call, .op = "le.Tensor", .operands = part_866};
-constexpr Formulas<3> part_868{&part_867, &part_1, &part_5};
+constexpr Formulas<2> part_846{&part_13, &part_89};
+constexpr Formula part_847{.kind = Kind::Native, .op = "graph::eq", .operands = part_846};
+constexpr Formulas<2> part_848{&part_2, &part_13};
+constexpr Formula part_849{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_848};
+constexpr Formulas<3> part_850{&part_849, &part_1, &part_5};
+constexpr Formula part_851{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_850};
+constexpr Formulas<3> part_852{&part_847, &part_1, &part_851};
+constexpr Formula part_853{.kind = Kind::Conditional, .operands = part_852};
+constexpr Formula part_854{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_560};
+constexpr Formulas<3> part_855{&part_854, &part_853, &part_5};
+constexpr Formula part_856{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_855};
+constexpr Formulas<3> part_857{&part_726, &part_853, &part_856};
+constexpr Formula part_858{.kind = Kind::Conditional, .operands = part_857};
+constexpr std::array<DerivativeTerm, 1> part_859{DerivativeTerm{0, 1, false, 0x10001, &part_858}};
+constexpr Formula part_860{.kind = Kind::Call, .op = "maximum", .operands = part_560};
+constexpr Formulas<3> part_861{&part_726, &part_2, &part_860};
+constexpr Formula part_862{.kind = Kind::Conditional, .operands = part_861};
+constexpr Formulas<2> part_863{&part_862, &part_13};
+constexpr Formula part_864{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_863};
+constexpr Formula part_865{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_863};
+constexpr Formulas<2> part_866{&part_1, &part_44};
+constexpr Formula part_867{.kind = Kind::Call, .op = "div.Scalar", .operands = part_866};
+constexpr Formulas<3> part_868{&part_865, &part_867, &part_5};
 constexpr Formula part_869{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_868};
-constexpr Formulas<3> part_870{&part_853, &part_1, &part_869};
-constexpr Formula part_871{.kind = Kind::Conditional, .operands = part_870};
-constexpr Formula part_872{.kind = Kind::Call, .op = "ge.Tensor", .operands = part_560};
-constexpr Formulas<3> part_873{&part_872, &part_871, &part_5};
-constexpr Formula part_874{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_873};
-constexpr Formulas<3> part_875{&part_726, &part_871, &part_874};
-constexpr Formula part_876{.kind = Kind::Conditional, .operands = part_875};
-constexpr Formula part_877{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_560};
-constexpr Formulas<3> part_878{&part_877, &part_871, &part_5};
+constexpr Formulas<3> part_870{&part_864, &part_1, &part_869};
+constexpr Formula part_871{.kind = Kind::Call, .op = "where.self", .operands = part_870};
+constexpr Formulas<3> part_872{&part_847, &part_1, &part_871};
+constexpr Formula part_873{.kind = Kind::Conditional, .operands = part_872};
+constexpr Formula part_874{.kind = Kind::Call, .op = "gt.Tensor", .operands = part_560};
+constexpr Formula part_875{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_560};
+constexpr Formulas<2> part_876{&part_873, &part_44};
+constexpr Formula part_877{.kind = Kind::Call, .op = "div.Scalar", .operands = part_876};
+constexpr Formulas<3> part_878{&part_875, &part_877, &part_5};
 constexpr Formula part_879{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_878};
-constexpr Formula part_880{.kind = Kind::Call, .op = "gt.Tensor", .operands = part_866};
-constexpr Formulas<3> part_881{&part_880, &part_1, &part_5};
-constexpr Formula part_882{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_881};
-constexpr std::array<DerivativeTerm, 3> part_883{DerivativeTerm{0, 1, false, 0x10007, &part_876},
-    DerivativeTerm{1, 1, false, 0x10007, &part_879},
-    DerivativeTerm{2, 1, false, 0x10007, &part_882}};
-constexpr Formulas<9> part_884{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_4,
+constexpr Formulas<3> part_880{&part_874, &part_873, &part_879};
+constexpr Formula part_881{.kind = Kind::Call, .op = "where.self", .operands = part_880};
+constexpr Formulas<3> part_882{&part_726, &part_873, &part_881};
+constexpr Formula part_883{.kind = Kind::Conditional, .operands = part_882};
+constexpr Formulas<3> part_884{&part_873, &part_883, &part_34};
+constexpr Formula part_885{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_884};
+constexpr Formulas<3> part_886{&part_874, &part_5, &part_885};
+constexpr Formula part_887{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_886};
+constexpr Formulas<3> part_888{&part_1, &part_873, &part_34};
+constexpr Formula part_889{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_888};
+constexpr Formulas<3> part_890{&part_864, &part_5, &part_889};
+constexpr Formula part_891{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_890};
+constexpr std::array<DerivativeTerm, 3> part_892{DerivativeTerm{0, 1, false, 0x10007, &part_883},
+    DerivativeTerm{1, 1, false, 0x10007, &part_887},
+    DerivativeTerm{2, 1, false, 0x10007, &part_891}};
+constexpr Formulas<9> part_893{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_4,
     &part_607, &part_17};
-constexpr Formula part_885{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_884};
-constexpr Formula part_886{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_884};
-constexpr Formulas<3> part_887{&part_532, &part_44, &part_45};
-constexpr Formula part_888{.kind = Kind::Native, .op = "graph::slice", .operands = part_887};
-constexpr Formulas<2> part_889{&part_44, &part_534};
-constexpr Formula part_890{.kind = Kind::Native, .op = "graph::sub", .operands = part_889};
-constexpr Formulas<2> part_891{&part_890, &part_5};
-constexpr Formula part_892{.kind = Kind::Native, .op = "graph::range", .operands = part_891};
-constexpr Formulas<3> part_893{&part_888, &part_892, &part_34};
-constexpr Formula part_894{.kind = Kind::Native, .op = "graph::replace", .operands = part_893};
-constexpr Formulas<2> part_895{&part_535, &part_894};
-constexpr Formula part_896{.kind = Kind::Native, .op = "graph::join", .operands = part_895};
-constexpr Formulas<2> part_897{&part_1, &part_896};
-constexpr Formula part_898{.kind = Kind::Call, .op = "sum_to_size", .operands = part_897};
-constexpr Formulas<2> part_899{&part_898, &part_535};
-constexpr Formula part_900{.kind = Kind::Call, .op = "reshape", .operands = part_899};
-constexpr std::array<DerivativeTerm, 3> part_901{DerivativeTerm{0, 1, false, 0x10002, &part_885},
-    DerivativeTerm{1, 1, false, 0x10001, &part_886},
-    DerivativeTerm{2, 1, false, 0x10000, &part_900}};
-constexpr Formula part_902{.kind = Kind::Literal, .literal = "same"};
-constexpr Formulas<2> part_903{&part_15, &part_902};
-constexpr Formula part_904{.kind = Kind::Native, .op = "graph::eq", .operands = part_903};
-constexpr Formulas<3> part_905{&part_904, &part_89, &part_607};
-constexpr Formula part_906{.kind = Kind::Conditional, .operands = part_905};
-constexpr Formulas<9> part_907{&part_1, &part_2, &part_6, &part_14, &part_906, &part_16, &part_4,
+constexpr Formula part_894{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_893};
+constexpr Formula part_895{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_893};
+constexpr Formulas<3> part_896{&part_532, &part_44, &part_45};
+constexpr Formula part_897{.kind = Kind::Native, .op = "graph::slice", .operands = part_896};
+constexpr Formulas<2> part_898{&part_44, &part_534};
+constexpr Formula part_899{.kind = Kind::Native, .op = "graph::sub", .operands = part_898};
+constexpr Formulas<2> part_900{&part_899, &part_5};
+constexpr Formula part_901{.kind = Kind::Native, .op = "graph::range", .operands = part_900};
+constexpr Formulas<3> part_902{&part_897, &part_901, &part_34};
+constexpr Formula part_903{.kind = Kind::Native, .op = "graph::replace", .operands = part_902};
+constexpr Formulas<2> part_904{&part_535, &part_903};
+constexpr Formula part_905{.kind = Kind::Native, .op = "graph::join", .operands = part_904};
+constexpr Formulas<2> part_906{&part_1, &part_905};
+constexpr Formula part_907{.kind = Kind::Call, .op = "sum_to_size", .operands = part_906};
+constexpr Formulas<2> part_908{&part_907, &part_535};
+constexpr Formula part_909{.kind = Kind::Call, .op = "reshape", .operands = part_908};
+constexpr std::array<DerivativeTerm, 3> part_910{DerivativeTerm{0, 1, false, 0x10002, &part_894},
+    DerivativeTerm{1, 1, false, 0x10001, &part_895},
+    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
+constexpr Formula part_911{.kind = Kind::Literal, .literal = "same"};
+constexpr Formulas<2> part_912{&part_15, &part_911};
+constexpr Formula part_913{.kind = Kind::Native, .op = "graph::eq", .operands = part_912};
+constexpr Formulas<3> part_914{&part_913, &part_89, &part_607};
+constexpr Formula part_915{.kind = Kind::Conditional, .operands = part_914};
+constexpr Formulas<9> part_916{&part_1, &part_2, &part_6, &part_14, &part_915, &part_16, &part_4,
     &part_607, &part_17};
-constexpr Formula part_908{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_907};
-constexpr Formula part_909{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_907};
-constexpr std::array<DerivativeTerm, 3> part_910{DerivativeTerm{0, 1, false, 0x10002, &part_908},
-    DerivativeTerm{1, 1, false, 0x10001, &part_909},
-    DerivativeTerm{2, 1, false, 0x10000, &part_900}};
-constexpr Formulas<9> part_911{&part_1, &part_2, &part_6, &part_14, &part_15, &part_18, &part_9,
+constexpr Formula part_917{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_916};
+constexpr Formula part_918{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_916};
+constexpr std::array<DerivativeTerm, 3> part_919{DerivativeTerm{0, 1, false, 0x10002, &part_917},
+    DerivativeTerm{1, 1, false, 0x10001, &part_918},
+    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
+constexpr Formulas<9> part_920{&part_1, &part_2, &part_6, &part_14, &part_15, &part_18, &part_9,
     &part_16, &part_17};
-constexpr Formula part_912{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_911};
-constexpr Formula part_913{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_911};
-constexpr std::array<DerivativeTerm, 3> part_914{DerivativeTerm{0, 1, false, 0x10002, &part_912},
-    DerivativeTerm{1, 1, false, 0x10001, &part_913},
-    DerivativeTerm{2, 1, false, 0x10000, &part_900}};
-constexpr Formulas<9> part_915{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_17,
+constexpr Formula part_921{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_920};
+constexpr Formula part_922{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_920};
+constexpr std::array<DerivativeTerm, 3> part_923{DerivativeTerm{0, 1, false, 0x10002, &part_921},
+    DerivativeTerm{1, 1, false, 0x10001, &part_922},
+    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
+constexpr Formulas<9> part_924{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_17,
     &part_18, &part_212};
-constexpr Formula part_916{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_915};
-constexpr Formula part_917{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_915};
-constexpr std::array<DerivativeTerm, 3> part_918{DerivativeTerm{0, 1, false, 0x10002, &part_916},
-    DerivativeTerm{1, 1, false, 0x10001, &part_917},
-    DerivativeTerm{2, 1, false, 0x10000, &part_900}};
-constexpr Formula part_919{.kind = Kind::Native, .op = "graph::is_floating_point",
+constexpr Formula part_925{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_924};
+constexpr Formula part_926{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_924};
+constexpr std::array<DerivativeTerm, 3> part_927{DerivativeTerm{0, 1, false, 0x10002, &part_925},
+    DerivativeTerm{1, 1, false, 0x10001, &part_926},
+    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
+constexpr Formula part_928{.kind = Kind::Native, .op = "graph::is_floating_point",
     .operands = part_31};
-constexpr Formulas<2> part_920{&part_919, &part_34};
-constexpr Formula part_921{.kind = Kind::Native, .op = "graph::eq", .operands = part_920};
-constexpr Formulas<2> part_922{&part_1, &part_919};
-constexpr Formula part_923{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_922};
-constexpr Formulas<3> part_924{&part_921, &part_1, &part_923};
-constexpr Formula part_925{.kind = Kind::Conditional, .operands = part_924};
-constexpr std::array<DerivativeTerm, 1> part_926{DerivativeTerm{1, 1, false, 0x10000, &part_925}};
-constexpr Formula part_927{.kind = Kind::Call, .op = "sin", .operands = part_31};
-constexpr Formulas<2> part_928{&part_183, &part_927};
-constexpr Formula part_929{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_928};
-constexpr std::array<DerivativeTerm, 1> part_930{DerivativeTerm{0, 1, true, 0x10001, &part_929}};
-constexpr Formula part_931{.kind = Kind::Call, .op = "sinh", .operands = part_31};
-constexpr Formulas<2> part_932{&part_1, &part_931};
-constexpr Formula part_933{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_932};
-constexpr std::array<DerivativeTerm, 1> part_934{DerivativeTerm{0, 1, true, 0x10001, &part_933}};
-constexpr Formulas<7> part_935{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_936{.kind = Kind::Call, .op = "_cross_entropy_backward",
-    .operands = part_935};
-constexpr Formulas<2> part_937{&part_16, &part_34};
-constexpr Formula part_938{.kind = Kind::Native, .op = "graph::sub", .operands = part_937};
-constexpr Formulas<2> part_939{&part_938, &part_34};
-constexpr Formula part_940{.kind = Kind::Native, .op = "graph::eq", .operands = part_939};
-constexpr Formulas<2> part_941{&part_14, &part_5};
-constexpr Formula part_942{.kind = Kind::Native, .op = "graph::eq", .operands = part_941};
-constexpr Formulas<2> part_943{&part_49, &part_34};
-constexpr Formula part_944{.kind = Kind::Native, .op = "graph::sub", .operands = part_943};
-constexpr Formulas<2> part_945{&part_944, &part_34};
-constexpr Formula part_946{.kind = Kind::Native, .op = "graph::min", .operands = part_945};
-constexpr Formulas<3> part_947{&part_33, &part_946, &part_34};
-constexpr Formula part_948{.kind = Kind::Native, .op = "graph::replace", .operands = part_947};
-constexpr Formula part_949{.kind = Kind::List};
-constexpr Formulas<3> part_950{&part_942, &part_948, &part_949};
-constexpr Formula part_951{.kind = Kind::Conditional, .operands = part_950};
-constexpr Formulas<2> part_952{&part_1, &part_951};
-constexpr Formula part_953{.kind = Kind::Call, .op = "reshape", .operands = part_952};
-constexpr Formulas<2> part_954{&part_33, &part_946};
-constexpr Formula part_955{.kind = Kind::Native, .op = "graph::get", .operands = part_954};
-constexpr Formulas<2> part_956{&part_32, &part_955};
-constexpr Formula part_957{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_956};
-constexpr Formulas<3> part_958{&part_173, &part_957, &part_34};
-constexpr Formula part_959{.kind = Kind::Conditional, .operands = part_958};
-constexpr Formulas<2> part_960{&part_953, &part_959};
-constexpr Formula part_961{.kind = Kind::Call, .op = "div.Scalar", .operands = part_960};
-constexpr Formulas<2> part_962{&part_13, &part_57};
-constexpr Formula part_963{.kind = Kind::Call, .op = "reshape", .operands = part_962};
-constexpr Formulas<2> part_964{&part_961, &part_963};
-constexpr Formula part_965{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_964};
-constexpr Formulas<3> part_966{&part_853, &part_961, &part_965};
-constexpr Formula part_967{.kind = Kind::Conditional, .operands = part_966};
-constexpr Formulas<3> part_968{&part_2, &part_946, &part_89};
-constexpr Formula part_969{.kind = Kind::Call, .op = "log_softmax.int", .operands = part_968};
-constexpr Formulas<2> part_970{&part_967, &part_969};
-constexpr Formula part_971{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_970};
-constexpr Formulas<2> part_972{&part_971, &part_938};
-constexpr Formula part_973{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_972};
-constexpr Formulas<3> part_974{&part_940, &part_971, &part_973};
-constexpr Formula part_975{.kind = Kind::Conditional, .operands = part_974};
-constexpr std::array<DerivativeTerm, 2> part_976{DerivativeTerm{0, 1, false, 0x10007, &part_936},
-    DerivativeTerm{1, 1, false, 0x10005, &part_975}};
-constexpr Formulas<4> part_977{&part_198, &part_6, &part_24, &part_1};
-constexpr Formula part_978{.kind = Kind::Call, .op = "scatter_add", .operands = part_977};
-constexpr std::array<DerivativeTerm, 1> part_979{DerivativeTerm{0, 1, false, 0x210000, &part_978}};
-constexpr Formulas<2> part_980{&part_2, &part_1};
-constexpr Formula part_981{.kind = Kind::Call, .op = "type_as", .operands = part_980};
-constexpr Formulas<3> part_982{&part_1, &part_981, &part_6};
-constexpr Formula part_983{.kind = Kind::Call, .op = "_cumprod_backward", .operands = part_982};
-constexpr std::array<DerivativeTerm, 1> part_984{DerivativeTerm{0, 1, false, 0x10001, &part_983}};
-constexpr Formulas<2> part_985{&part_1, &part_727};
-constexpr Formula part_986{.kind = Kind::Call, .op = "flip", .operands = part_985};
-constexpr Formulas<3> part_987{&part_986, &part_6, &part_89};
-constexpr Formula part_988{.kind = Kind::Call, .op = "cumsum", .operands = part_987};
-constexpr Formulas<2> part_989{&part_988, &part_727};
-constexpr Formula part_990{.kind = Kind::Call, .op = "flip", .operands = part_989};
-constexpr std::array<DerivativeTerm, 1> part_991{DerivativeTerm{0, 1, false, 0x10000, &part_990}};
-constexpr Formula part_992{.kind = Kind::Call, .op = "div.Scalar", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_993{DerivativeTerm{0, 1, false, 0x10000, &part_992}};
-constexpr Formula part_994{.kind = Kind::Call, .op = "div.Tensor", .operands = part_411};
-constexpr Formulas<2> part_995{&part_82, &part_6};
-constexpr Formula part_996{.kind = Kind::Call, .op = "div.Tensor", .operands = part_995};
-constexpr Formulas<2> part_997{&part_183, &part_996};
-constexpr Formula part_998{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_997};
-constexpr std::array<DerivativeTerm, 2> part_999{DerivativeTerm{0, 1, true, 0x10002, &part_994},
-    DerivativeTerm{1, 1, true, 0x110002, &part_998}};
-constexpr std::array<DerivativeTerm, 2> part_1000{DerivativeTerm{0, 1, false, 0x10002, &part_412},
+constexpr Formulas<2> part_929{&part_928, &part_34};
+constexpr Formula part_930{.kind = Kind::Native, .op = "graph::eq", .operands = part_929};
+constexpr Formulas<2> part_931{&part_1, &part_928};
+constexpr Formula part_932{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_931};
+constexpr Formulas<3> part_933{&part_930, &part_1, &part_932};
+constexpr Formula part_934{.kind = Kind::Conditional, .operands = part_933};
+constexpr std::array<DerivativeTerm, 1> part_935{DerivativeTerm{1, 1, false, 0x10000, &part_934}};
+constexpr Formula part_936{.kind = Kind::Call, .op = "sin", .operands = part_31};
+constexpr Formulas<2> part_937{&part_183, &part_936};
+constexpr Formula part_938{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_937};
+constexpr std::array<DerivativeTerm, 1> part_939{DerivativeTerm{0, 1, true, 0x10001, &part_938}};
+constexpr Formula part_940{.kind = Kind::Call, .op = "sinh", .operands = part_31};
+constexpr Formulas<2> part_941{&part_1, &part_940};
+constexpr Formula part_942{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_941};
+constexpr std::array<DerivativeTerm, 1> part_943{DerivativeTerm{0, 1, true, 0x10001, &part_942}};
+constexpr Formulas<7> part_944{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_945{.kind = Kind::Call, .op = "_cross_entropy_backward",
+    .operands = part_944};
+constexpr Formulas<2> part_946{&part_16, &part_34};
+constexpr Formula part_947{.kind = Kind::Native, .op = "graph::sub", .operands = part_946};
+constexpr Formulas<2> part_948{&part_947, &part_34};
+constexpr Formula part_949{.kind = Kind::Native, .op = "graph::eq", .operands = part_948};
+constexpr Formulas<2> part_950{&part_14, &part_5};
+constexpr Formula part_951{.kind = Kind::Native, .op = "graph::eq", .operands = part_950};
+constexpr Formulas<2> part_952{&part_49, &part_34};
+constexpr Formula part_953{.kind = Kind::Native, .op = "graph::sub", .operands = part_952};
+constexpr Formulas<2> part_954{&part_953, &part_34};
+constexpr Formula part_955{.kind = Kind::Native, .op = "graph::min", .operands = part_954};
+constexpr Formulas<3> part_956{&part_33, &part_955, &part_34};
+constexpr Formula part_957{.kind = Kind::Native, .op = "graph::replace", .operands = part_956};
+constexpr Formula part_958{.kind = Kind::List};
+constexpr Formulas<3> part_959{&part_951, &part_957, &part_958};
+constexpr Formula part_960{.kind = Kind::Conditional, .operands = part_959};
+constexpr Formulas<2> part_961{&part_1, &part_960};
+constexpr Formula part_962{.kind = Kind::Call, .op = "reshape", .operands = part_961};
+constexpr Formulas<2> part_963{&part_33, &part_955};
+constexpr Formula part_964{.kind = Kind::Native, .op = "graph::get", .operands = part_963};
+constexpr Formulas<2> part_965{&part_32, &part_964};
+constexpr Formula part_966{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_965};
+constexpr Formulas<3> part_967{&part_173, &part_966, &part_34};
+constexpr Formula part_968{.kind = Kind::Conditional, .operands = part_967};
+constexpr Formulas<2> part_969{&part_962, &part_968};
+constexpr Formula part_970{.kind = Kind::Call, .op = "div.Scalar", .operands = part_969};
+constexpr Formulas<2> part_971{&part_13, &part_57};
+constexpr Formula part_972{.kind = Kind::Call, .op = "reshape", .operands = part_971};
+constexpr Formulas<2> part_973{&part_970, &part_972};
+constexpr Formula part_974{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_973};
+constexpr Formulas<3> part_975{&part_847, &part_970, &part_974};
+constexpr Formula part_976{.kind = Kind::Conditional, .operands = part_975};
+constexpr Formulas<3> part_977{&part_2, &part_955, &part_89};
+constexpr Formula part_978{.kind = Kind::Call, .op = "log_softmax.int", .operands = part_977};
+constexpr Formulas<2> part_979{&part_976, &part_978};
+constexpr Formula part_980{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_979};
+constexpr Formulas<2> part_981{&part_980, &part_947};
+constexpr Formula part_982{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_981};
+constexpr Formulas<3> part_983{&part_949, &part_980, &part_982};
+constexpr Formula part_984{.kind = Kind::Conditional, .operands = part_983};
+constexpr std::array<DerivativeTerm, 2> part_985{DerivativeTerm{0, 1, false, 0x10007, &part_945},
+    DerivativeTerm{1, 1, false, 0x10005, &part_984}};
+constexpr Formulas<4> part_986{&part_198, &part_6, &part_24, &part_1};
+constexpr Formula part_987{.kind = Kind::Call, .op = "scatter_add", .operands = part_986};
+constexpr std::array<DerivativeTerm, 1> part_988{DerivativeTerm{0, 1, false, 0x210000, &part_987}};
+constexpr Formulas<2> part_989{&part_2, &part_1};
+constexpr Formula part_990{.kind = Kind::Call, .op = "type_as", .operands = part_989};
+constexpr Formulas<3> part_991{&part_1, &part_990, &part_6};
+constexpr Formula part_992{.kind = Kind::Call, .op = "_cumprod_backward", .operands = part_991};
+constexpr std::array<DerivativeTerm, 1> part_993{DerivativeTerm{0, 1, false, 0x10001, &part_992}};
+constexpr Formulas<2> part_994{&part_1, &part_727};
+constexpr Formula part_995{.kind = Kind::Call, .op = "flip", .operands = part_994};
+constexpr Formulas<3> part_996{&part_995, &part_6, &part_89};
+constexpr Formula part_997{.kind = Kind::Call, .op = "cumsum", .operands = part_996};
+constexpr Formulas<2> part_998{&part_997, &part_727};
+constexpr Formula part_999{.kind = Kind::Call, .op = "flip", .operands = part_998};
+constexpr std::array<DerivativeTerm, 1> part_1000{DerivativeTerm{0, 1, false, 0x10000, &part_999}};
+constexpr Formula part_1001{.kind = Kind::Call, .op = "div.Scalar", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1002{DerivativeTerm{0, 1, false, 0x10000, &part_1001}};
+constexpr Formula part_1003{.kind = Kind::Call, .op = "div.Tensor", .operands = part_411};
+constexpr Formulas<2> part_1004{&part_82, &part_6};
+constexpr Formula part_1005{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1004};
+constexpr Formulas<2> part_1006{&part_183, &part_1005};
+constexpr Formula part_1007{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1006};
+constexpr std::array<DerivativeTerm, 2> part_1008{DerivativeTerm{0, 1, true, 0x10002, &part_1003},
+    DerivativeTerm{1, 1, true, 0x110002, &part_1007}};
+constexpr std::array<DerivativeTerm, 2> part_1009{DerivativeTerm{0, 1, false, 0x10002, &part_412},
     DerivativeTerm{1, 1, false, 0x10001, &part_514}};
-constexpr Formulas<2> part_1001{&part_13, &part_6};
-constexpr Formula part_1002{.kind = Kind::Native, .op = "graph::mul", .operands = part_1001};
-constexpr Formulas<2> part_1003{&part_1002, &part_14};
-constexpr Formula part_1004{.kind = Kind::Native, .op = "graph::mul", .operands = part_1003};
-constexpr Formulas<2> part_1005{&part_1004, &part_34};
-constexpr Formula part_1006{.kind = Kind::Native, .op = "graph::eq", .operands = part_1005};
-constexpr Formulas<1> part_1007{&part_189};
-constexpr Formula part_1008{.kind = Kind::Call, .op = "exp", .operands = part_1007};
-constexpr Formulas<2> part_1009{&part_1, &part_1008};
-constexpr Formula part_1010{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1009};
-constexpr Formulas<2> part_1011{&part_1010, &part_1004};
-constexpr Formula part_1012{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1011};
-constexpr Formulas<3> part_1013{&part_1006, &part_1010, &part_1012};
-constexpr Formula part_1014{.kind = Kind::Conditional, .operands = part_1013};
-constexpr Formulas<3> part_1015{&part_510, &part_667, &part_1014};
-constexpr Formula part_1016{.kind = Kind::Call, .op = "where.self", .operands = part_1015};
-constexpr std::array<DerivativeTerm, 1> part_1017{DerivativeTerm{0, 1, true, 0x10001, &part_1016}};
-constexpr Formula part_1018{.kind = Kind::Native, .op = "graph::lt", .operands = part_98};
-constexpr Formula part_1019{.kind = Kind::Native, .op = "graph::numel", .operands = part_385};
-constexpr Formulas<1> part_1020{&part_1019};
-constexpr Formula part_1021{.kind = Kind::List, .operands = part_1020};
-constexpr Formulas<2> part_1022{&part_6, &part_1021};
-constexpr Formula part_1023{.kind = Kind::Call, .op = "reshape", .operands = part_1022};
-constexpr Formulas<2> part_1024{&part_1019, &part_36};
-constexpr Formula part_1025{.kind = Kind::List, .operands = part_1024};
-constexpr Formulas<2> part_1026{&part_1, &part_1025};
-constexpr Formula part_1027{.kind = Kind::Call, .op = "reshape", .operands = part_1026};
-constexpr Formulas<5> part_1028{&part_198, &part_5, &part_1023, &part_1027, &part_34};
-constexpr Formula part_1029{.kind = Kind::Call, .op = "index_add", .operands = part_1028};
-constexpr Formulas<3> part_1030{&part_1027, &part_89, &part_89};
-constexpr Formula part_1031{.kind = Kind::Call, .op = "ones_like", .operands = part_1030};
-constexpr Formulas<5> part_1032{&part_198, &part_5, &part_1023, &part_1031, &part_34};
-constexpr Formula part_1033{.kind = Kind::Call, .op = "index_add", .operands = part_1032};
-constexpr Formulas<3> part_1034{&part_1033, &part_34, &part_89};
-constexpr Formula part_1035{.kind = Kind::Call, .op = "clamp", .operands = part_1034};
-constexpr Formulas<2> part_1036{&part_1029, &part_1035};
-constexpr Formula part_1037{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1036};
-constexpr Formulas<3> part_1038{&part_14, &part_1037, &part_1029};
-constexpr Formula part_1039{.kind = Kind::Conditional, .operands = part_1038};
-constexpr Formulas<4> part_1040{&part_274, &part_13, &part_89, &part_89};
-constexpr Formula part_1041{.kind = Kind::Call, .op = "full", .operands = part_1040};
-constexpr Formulas<4> part_1042{&part_1039, &part_5, &part_1041, &part_5};
-constexpr Formula part_1043{.kind = Kind::Call, .op = "index_fill.int_Scalar",
-    .operands = part_1042};
-constexpr Formulas<3> part_1044{&part_1018, &part_1039, &part_1043};
-constexpr Formula part_1045{.kind = Kind::Conditional, .operands = part_1044};
-constexpr std::array<DerivativeTerm, 1> part_1046{DerivativeTerm{0, 1, false, 0x10002, &part_1045}};
-constexpr Formulas<2> part_1047{&part_212, &part_89};
-constexpr Formula part_1048{.kind = Kind::Native, .op = "graph::eq", .operands = part_1047};
-constexpr Formulas<3> part_1049{&part_1048, &part_236, &part_246};
-constexpr Formula part_1050{.kind = Kind::Conditional, .operands = part_1049};
-constexpr Formulas<2> part_1051{&part_1050, &part_250};
-constexpr Formula part_1052{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1051};
-constexpr Formulas<3> part_1053{&part_211, &part_1050, &part_1052};
+constexpr Formulas<2> part_1010{&part_13, &part_6};
+constexpr Formula part_1011{.kind = Kind::Native, .op = "graph::mul", .operands = part_1010};
+constexpr Formulas<2> part_1012{&part_1011, &part_14};
+constexpr Formula part_1013{.kind = Kind::Native, .op = "graph::mul", .operands = part_1012};
+constexpr Formulas<2> part_1014{&part_1013, &part_34};
+constexpr Formula part_1015{.kind = Kind::Native, .op = "graph::eq", .operands = part_1014};
+constexpr Formulas<1> part_1016{&part_189};
+constexpr Formula part_1017{.kind = Kind::Call, .op = "exp", .operands = part_1016};
+constexpr Formulas<2> part_1018{&part_1, &part_1017};
+constexpr Formula part_1019{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1018};
+constexpr Formulas<2> part_1020{&part_1019, &part_1013};
+constexpr Formula part_1021{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1020};
+constexpr Formulas<3> part_1022{&part_1015, &part_1019, &part_1021};
+constexpr Formula part_1023{.kind = Kind::Conditional, .operands = part_1022};
+constexpr Formulas<3> part_1024{&part_510, &part_667, &part_1023};
+constexpr Formula part_1025{.kind = Kind::Call, .op = "where.self", .operands = part_1024};
+constexpr std::array<DerivativeTerm, 1> part_1026{DerivativeTerm{0, 1, true, 0x10001, &part_1025}};
+constexpr Formula part_1027{.kind = Kind::Native, .op = "graph::lt", .operands = part_98};
+constexpr Formula part_1028{.kind = Kind::Native, .op = "graph::numel", .operands = part_385};
+constexpr Formulas<1> part_1029{&part_1028};
+constexpr Formula part_1030{.kind = Kind::List, .operands = part_1029};
+constexpr Formulas<2> part_1031{&part_6, &part_1030};
+constexpr Formula part_1032{.kind = Kind::Call, .op = "reshape", .operands = part_1031};
+constexpr Formulas<2> part_1033{&part_1028, &part_36};
+constexpr Formula part_1034{.kind = Kind::List, .operands = part_1033};
+constexpr Formulas<2> part_1035{&part_1, &part_1034};
+constexpr Formula part_1036{.kind = Kind::Call, .op = "reshape", .operands = part_1035};
+constexpr Formulas<5> part_1037{&part_198, &part_5, &part_1032, &part_1036, &part_34};
+constexpr Formula part_1038{.kind = Kind::Call, .op = "index_add", .operands = part_1037};
+constexpr Formulas<3> part_1039{&part_1036, &part_89, &part_89};
+constexpr Formula part_1040{.kind = Kind::Call, .op = "ones_like", .operands = part_1039};
+constexpr Formulas<5> part_1041{&part_198, &part_5, &part_1032, &part_1040, &part_34};
+constexpr Formula part_1042{.kind = Kind::Call, .op = "index_add", .operands = part_1041};
+constexpr Formulas<3> part_1043{&part_1042, &part_34, &part_89};
+constexpr Formula part_1044{.kind = Kind::Call, .op = "clamp", .operands = part_1043};
+constexpr Formulas<2> part_1045{&part_1038, &part_1044};
+constexpr Formula part_1046{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1045};
+constexpr Formulas<3> part_1047{&part_14, &part_1046, &part_1038};
+constexpr Formula part_1048{.kind = Kind::Conditional, .operands = part_1047};
+constexpr Formulas<4> part_1049{&part_274, &part_13, &part_89, &part_89};
+constexpr Formula part_1050{.kind = Kind::Call, .op = "full", .operands = part_1049};
+constexpr Formulas<4> part_1051{&part_1048, &part_5, &part_1050, &part_5};
+constexpr Formula part_1052{.kind = Kind::Call, .op = "index_fill.int_Scalar",
+    .operands = part_1051};
+constexpr Formulas<3> part_1053{&part_1027, &part_1048, &part_1052};
 constexpr Formula part_1054{.kind = Kind::Conditional, .operands = part_1053};
-constexpr Formulas<5> part_1055{&part_198, &part_5, &part_6, &part_1054, &part_34};
-constexpr Formula part_1056{.kind = Kind::Call, .op = "index_add", .operands = part_1055};
-constexpr Formulas<3> part_1057{&part_1050, &part_89, &part_89};
-constexpr Formula part_1058{.kind = Kind::Call, .op = "ones_like", .operands = part_1057};
-constexpr Formulas<5> part_1059{&part_198, &part_5, &part_6, &part_1058, &part_34};
-constexpr Formula part_1060{.kind = Kind::Call, .op = "index_add", .operands = part_1059};
-constexpr Formulas<3> part_1061{&part_1060, &part_34, &part_89};
-constexpr Formula part_1062{.kind = Kind::Call, .op = "clamp", .operands = part_1061};
-constexpr Formulas<2> part_1063{&part_1056, &part_1062};
-constexpr Formula part_1064{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1063};
-constexpr Formulas<3> part_1065{&part_14, &part_1064, &part_1056};
-constexpr Formula part_1066{.kind = Kind::Conditional, .operands = part_1065};
-constexpr Formulas<3> part_1067{&part_196, &part_209, &part_1066};
-constexpr Formula part_1068{.kind = Kind::Conditional, .operands = part_1067};
-constexpr Formulas<2> part_1069{&part_1050, &part_270};
-constexpr Formula part_1070{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1069};
-constexpr Formulas<4> part_1071{&part_1070, &part_274, &part_4, &part_89};
-constexpr Formula part_1072{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1071};
-constexpr std::array<DerivativeTerm, 2> part_1073{DerivativeTerm{0, 1, false, 0xe10042, &part_1068},
-    DerivativeTerm{6, 1, false, 0x610003, &part_1072}};
-constexpr Formula part_1074{.kind = Kind::Call, .op = "neg", .operands = part_31};
-constexpr Formulas<2> part_1075{&part_1074, &part_2};
-constexpr Formula part_1076{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1075};
-constexpr Formulas<1> part_1077{&part_1076};
-constexpr Formula part_1078{.kind = Kind::Call, .op = "exp", .operands = part_1077};
-constexpr Formulas<2> part_1079{&part_1, &part_1078};
-constexpr Formula part_1080{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1079};
-constexpr Formula part_1081{.kind = Kind::Literal, .literal = 1.1283791670955126};
-constexpr Formulas<2> part_1082{&part_1080, &part_1081};
-constexpr Formula part_1083{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1082};
-constexpr std::array<DerivativeTerm, 1> part_1084{DerivativeTerm{0, 1, true, 0x10001, &part_1083}};
-constexpr Formula part_1085{.kind = Kind::Literal, .literal = -1.1283791670955126};
-constexpr Formulas<2> part_1086{&part_1080, &part_1085};
-constexpr Formula part_1087{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1086};
-constexpr std::array<DerivativeTerm, 1> part_1088{DerivativeTerm{0, 1, true, 0x10001, &part_1087}};
-constexpr std::array<DerivativeTerm, 1> part_1089{DerivativeTerm{0, 1, true, 0x110000, &part_353}};
-constexpr Formula part_1090{.kind = Kind::Literal, .literal = 0.6931471805599453};
-constexpr Formulas<2> part_1091{&part_353, &part_1090};
+constexpr std::array<DerivativeTerm, 1> part_1055{DerivativeTerm{0, 1, false, 0x10002, &part_1054}};
+constexpr Formulas<2> part_1056{&part_212, &part_89};
+constexpr Formula part_1057{.kind = Kind::Native, .op = "graph::eq", .operands = part_1056};
+constexpr Formulas<3> part_1058{&part_1057, &part_236, &part_246};
+constexpr Formula part_1059{.kind = Kind::Conditional, .operands = part_1058};
+constexpr Formulas<2> part_1060{&part_1059, &part_250};
+constexpr Formula part_1061{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1060};
+constexpr Formulas<3> part_1062{&part_211, &part_1059, &part_1061};
+constexpr Formula part_1063{.kind = Kind::Conditional, .operands = part_1062};
+constexpr Formulas<5> part_1064{&part_198, &part_5, &part_6, &part_1063, &part_34};
+constexpr Formula part_1065{.kind = Kind::Call, .op = "index_add", .operands = part_1064};
+constexpr Formulas<3> part_1066{&part_1059, &part_89, &part_89};
+constexpr Formula part_1067{.kind = Kind::Call, .op = "ones_like", .operands = part_1066};
+constexpr Formulas<5> part_1068{&part_198, &part_5, &part_6, &part_1067, &part_34};
+constexpr Formula part_1069{.kind = Kind::Call, .op = "index_add", .operands = part_1068};
+constexpr Formulas<3> part_1070{&part_1069, &part_34, &part_89};
+constexpr Formula part_1071{.kind = Kind::Call, .op = "clamp", .operands = part_1070};
+constexpr Formulas<2> part_1072{&part_1065, &part_1071};
+constexpr Formula part_1073{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1072};
+constexpr Formulas<3> part_1074{&part_14, &part_1073, &part_1065};
+constexpr Formula part_1075{.kind = Kind::Conditional, .operands = part_1074};
+constexpr Formulas<3> part_1076{&part_196, &part_209, &part_1075};
+constexpr Formula part_1077{.kind = Kind::Conditional, .operands = part_1076};
+constexpr Formulas<2> part_1078{&part_1059, &part_270};
+constexpr Formula part_1079{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1078};
+constexpr Formulas<4> part_1080{&part_1079, &part_274, &part_4, &part_89};
+constexpr Formula part_1081{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1080};
+constexpr std::array<DerivativeTerm, 2> part_1082{DerivativeTerm{0, 1, false, 0xe10042, &part_1077},
+    DerivativeTerm{6, 1, false, 0x610003, &part_1081}};
+constexpr Formula part_1083{.kind = Kind::Call, .op = "neg", .operands = part_31};
+constexpr Formulas<2> part_1084{&part_1083, &part_2};
+constexpr Formula part_1085{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1084};
+constexpr Formulas<1> part_1086{&part_1085};
+constexpr Formula part_1087{.kind = Kind::Call, .op = "exp", .operands = part_1086};
+constexpr Formulas<2> part_1088{&part_1, &part_1087};
+constexpr Formula part_1089{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1088};
+constexpr Formula part_1090{.kind = Kind::Literal, .literal = 1.1283791670955126};
+constexpr Formulas<2> part_1091{&part_1089, &part_1090};
 constexpr Formula part_1092{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1091};
-constexpr std::array<DerivativeTerm, 1> part_1093{DerivativeTerm{0, 1, true, 0x110000, &part_1092}};
-constexpr Formula part_1094{.kind = Kind::Call, .op = "sum_to_size", .operands = part_432};
-constexpr std::array<DerivativeTerm, 1> part_1095{DerivativeTerm{0, 1, false, 0x10000, &part_1094}};
-constexpr Formula part_1096{.kind = Kind::Call, .op = "exp", .operands = part_31};
-constexpr Formulas<2> part_1097{&part_1, &part_1096};
-constexpr Formula part_1098{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1097};
-constexpr std::array<DerivativeTerm, 1> part_1099{DerivativeTerm{0, 1, true, 0x10001, &part_1098}};
-constexpr Formula part_1100{.kind = Kind::Call, .op = "reshape", .operands = part_432};
-constexpr std::array<DerivativeTerm, 1> part_1101{DerivativeTerm{0, 1, false, 0x10000, &part_1100}};
-constexpr Formula part_1102{.kind = Kind::Call, .op = "unflatten_dense_tensors",
+constexpr std::array<DerivativeTerm, 1> part_1093{DerivativeTerm{0, 1, true, 0x10001, &part_1092}};
+constexpr Formula part_1094{.kind = Kind::Literal, .literal = -1.1283791670955126};
+constexpr Formulas<2> part_1095{&part_1089, &part_1094};
+constexpr Formula part_1096{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1095};
+constexpr std::array<DerivativeTerm, 1> part_1097{DerivativeTerm{0, 1, true, 0x10001, &part_1096}};
+constexpr std::array<DerivativeTerm, 1> part_1098{DerivativeTerm{0, 1, true, 0x110000, &part_353}};
+constexpr Formula part_1099{.kind = Kind::Literal, .literal = 0.6931471805599453};
+constexpr Formulas<2> part_1100{&part_353, &part_1099};
+constexpr Formula part_1101{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1100};
+constexpr std::array<DerivativeTerm, 1> part_1102{DerivativeTerm{0, 1, true, 0x110000, &part_1101}};
+constexpr Formula part_1103{.kind = Kind::Call, .op = "sum_to_size", .operands = part_432};
+constexpr std::array<DerivativeTerm, 1> part_1104{DerivativeTerm{0, 1, false, 0x10000, &part_1103}};
+constexpr Formula part_1105{.kind = Kind::Call, .op = "exp", .operands = part_31};
+constexpr Formulas<2> part_1106{&part_1, &part_1105};
+constexpr Formula part_1107{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1106};
+constexpr std::array<DerivativeTerm, 1> part_1108{DerivativeTerm{0, 1, true, 0x10001, &part_1107}};
+constexpr Formula part_1109{.kind = Kind::Call, .op = "reshape", .operands = part_432};
+constexpr std::array<DerivativeTerm, 1> part_1110{DerivativeTerm{0, 1, false, 0x10000, &part_1109}};
+constexpr Formula part_1111{.kind = Kind::Call, .op = "unflatten_dense_tensors",
     .operands = part_513};
-constexpr std::array<DerivativeTerm, 1> part_1103{DerivativeTerm{0, 1, false, 0x10000, &part_1102}};
-constexpr Formula part_1104{.kind = Kind::Call, .op = "flip", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1105{DerivativeTerm{0, 1, false, 0x10000, &part_1104}};
-constexpr Formula part_1106{.kind = Kind::Call, .op = "_trunc_divide", .operands = part_560};
-constexpr Formulas<2> part_1107{&part_183, &part_1106};
-constexpr Formula part_1108{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1107};
-constexpr std::array<DerivativeTerm, 2> part_1109{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, true, 0x10003, &part_1108}};
-constexpr Formulas<4> part_1110{&part_198, &part_6, &part_13, &part_1};
-constexpr Formula part_1111{.kind = Kind::Call, .op = "scatter_add", .operands = part_1110};
-constexpr std::array<DerivativeTerm, 1> part_1112{DerivativeTerm{0, 1, false, 0x10004, &part_1111}};
-constexpr Formula part_1113{.kind = Kind::Literal, .literal = -0.7071067811865476};
-constexpr Formulas<2> part_1114{&part_2, &part_1113};
-constexpr Formula part_1115{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1114};
-constexpr Formulas<1> part_1116{&part_1115};
-constexpr Formula part_1117{.kind = Kind::Call, .op = "erfc", .operands = part_1116};
-constexpr Formula part_1118{.kind = Kind::Literal, .literal = 0.5};
-constexpr Formulas<2> part_1119{&part_1117, &part_1118};
-constexpr Formula part_1120{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1119};
-constexpr Formulas<2> part_1121{&part_2, &part_418};
-constexpr Formula part_1122{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1121};
-constexpr Formulas<2> part_1123{&part_1122, &part_2};
-constexpr Formula part_1124{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1123};
+constexpr std::array<DerivativeTerm, 1> part_1112{DerivativeTerm{0, 1, false, 0x10000, &part_1111}};
+constexpr Formula part_1113{.kind = Kind::Call, .op = "flip", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1114{DerivativeTerm{0, 1, false, 0x10000, &part_1113}};
+constexpr Formula part_1115{.kind = Kind::Call, .op = "_trunc_divide", .operands = part_560};
+constexpr Formulas<2> part_1116{&part_183, &part_1115};
+constexpr Formula part_1117{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1116};
+constexpr std::array<DerivativeTerm, 2> part_1118{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, true, 0x10003, &part_1117}};
+constexpr Formulas<4> part_1119{&part_198, &part_6, &part_13, &part_1};
+constexpr Formula part_1120{.kind = Kind::Call, .op = "scatter_add", .operands = part_1119};
+constexpr std::array<DerivativeTerm, 1> part_1121{DerivativeTerm{0, 1, false, 0x10004, &part_1120}};
+constexpr Formula part_1122{.kind = Kind::Literal, .literal = -0.7071067811865476};
+constexpr Formulas<2> part_1123{&part_2, &part_1122};
+constexpr Formula part_1124{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1123};
 constexpr Formulas<1> part_1125{&part_1124};
-constexpr Formula part_1126{.kind = Kind::Call, .op = "exp", .operands = part_1125};
-constexpr Formula part_1127{.kind = Kind::Literal, .literal = 0.3989422804014327};
-constexpr Formulas<4> part_1128{&part_1120, &part_2, &part_1126, &part_1127};
-constexpr Formula part_1129{.kind = Kind::Call, .op = "addcmul", .operands = part_1128};
-constexpr Formulas<2> part_1130{&part_1, &part_1129};
-constexpr Formula part_1131{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1130};
-constexpr std::array<DerivativeTerm, 1> part_1132{DerivativeTerm{0, 1, true, 0x10001, &part_1131}};
-constexpr Formulas<6> part_1133{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15};
-constexpr Formula part_1134{.kind = Kind::Call, .op = "_grid_sampler_backward",
-    .operands = part_1133};
-constexpr Formulas<2> part_1135{&part_1134, &part_5};
-constexpr Formula part_1136{.kind = Kind::Native, .op = "graph::get", .operands = part_1135};
-constexpr Formulas<2> part_1137{&part_1134, &part_34};
-constexpr Formula part_1138{.kind = Kind::Native, .op = "graph::get", .operands = part_1137};
-constexpr std::array<DerivativeTerm, 2> part_1139{DerivativeTerm{0, 1, false, 0x10003, &part_1136},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1138}};
-constexpr Formulas<8> part_1140{&part_1, &part_2, &part_13, &part_89, &part_89, &part_6, &part_4,
-    &part_15};
-constexpr Formula part_1141{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_1140};
-constexpr Formulas<2> part_1142{&part_1141, &part_5};
-constexpr Formula part_1143{.kind = Kind::Native, .op = "graph::get", .operands = part_1142};
-constexpr Formulas<2> part_1144{&part_1141, &part_34};
+constexpr Formula part_1126{.kind = Kind::Call, .op = "erfc", .operands = part_1125};
+constexpr Formula part_1127{.kind = Kind::Literal, .literal = 0.5};
+constexpr Formulas<2> part_1128{&part_1126, &part_1127};
+constexpr Formula part_1129{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1128};
+constexpr Formulas<2> part_1130{&part_2, &part_418};
+constexpr Formula part_1131{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1130};
+constexpr Formulas<2> part_1132{&part_1131, &part_2};
+constexpr Formula part_1133{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1132};
+constexpr Formulas<1> part_1134{&part_1133};
+constexpr Formula part_1135{.kind = Kind::Call, .op = "exp", .operands = part_1134};
+constexpr Formula part_1136{.kind = Kind::Literal, .literal = 0.3989422804014327};
+constexpr Formulas<4> part_1137{&part_1129, &part_2, &part_1135, &part_1136};
+constexpr Formula part_1138{.kind = Kind::Call, .op = "addcmul", .operands = part_1137};
+constexpr Formulas<2> part_1139{&part_1, &part_1138};
+constexpr Formula part_1140{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1139};
+constexpr std::array<DerivativeTerm, 1> part_1141{DerivativeTerm{0, 1, true, 0x10001, &part_1140}};
+constexpr Formulas<6> part_1142{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15};
+constexpr Formula part_1143{.kind = Kind::Call, .op = "_grid_sampler_backward",
+    .operands = part_1142};
+constexpr Formulas<2> part_1144{&part_1143, &part_5};
 constexpr Formula part_1145{.kind = Kind::Native, .op = "graph::get", .operands = part_1144};
-constexpr Formulas<2> part_1146{&part_1141, &part_44};
+constexpr Formulas<2> part_1146{&part_1143, &part_34};
 constexpr Formula part_1147{.kind = Kind::Native, .op = "graph::get", .operands = part_1146};
-constexpr std::array<DerivativeTerm, 3> part_1148{DerivativeTerm{0, 1, false, 0x10005, &part_1143},
-    DerivativeTerm{2, 1, false, 0x10005, &part_1145},
-    DerivativeTerm{3, 1, false, 0x10005, &part_1147}};
-constexpr Formula part_1149{.kind = Kind::Call, .op = "abs", .operands = part_31};
-constexpr Formulas<2> part_1150{&part_1149, &part_554};
-constexpr Formula part_1151{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_1150};
-constexpr Formula part_1152{.kind = Kind::Literal, .literal = 6};
-constexpr Formulas<2> part_1153{&part_1, &part_1152};
-constexpr Formula part_1154{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1153};
-constexpr Formulas<3> part_1155{&part_1151, &part_1154, &part_5};
-constexpr Formula part_1156{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1155};
-constexpr std::array<DerivativeTerm, 1> part_1157{DerivativeTerm{0, 1, false, 0x10001, &part_1156}};
-constexpr Formulas<2> part_1158{&part_2, &part_103};
-constexpr Formula part_1159{.kind = Kind::Call, .op = "le.Scalar", .operands = part_1158};
-constexpr Formulas<2> part_1160{&part_2, &part_554};
-constexpr Formula part_1161{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_1160};
-constexpr Formula part_1162{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1160};
-constexpr Formulas<3> part_1163{&part_1162, &part_1118, &part_34};
-constexpr Formula part_1164{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1163};
-constexpr Formulas<2> part_1165{&part_1, &part_1164};
-constexpr Formula part_1166{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1165};
-constexpr Formulas<3> part_1167{&part_1161, &part_1, &part_1166};
-constexpr Formula part_1168{.kind = Kind::Call, .op = "where.self", .operands = part_1167};
-constexpr Formulas<3> part_1169{&part_1159, &part_5, &part_1168};
-constexpr Formula part_1170{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1169};
-constexpr std::array<DerivativeTerm, 1> part_1171{DerivativeTerm{0, 1, true, 0x10001, &part_1170}};
-constexpr Formula part_1172{.kind = Kind::Call, .op = "le.Scalar", .operands = part_560};
-constexpr Formulas<2> part_1173{&part_2, &part_13};
-constexpr Formula part_1174{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_1173};
-constexpr Formulas<2> part_1175{&part_1172, &part_1174};
-constexpr Formula part_1176{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_1175};
-constexpr Formulas<3> part_1177{&part_1176, &part_5, &part_1};
-constexpr Formula part_1178{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1177};
-constexpr std::array<DerivativeTerm, 1> part_1179{DerivativeTerm{0, 1, false, 0x10001, &part_1178}};
-constexpr Formula part_1180{.kind = Kind::Call, .op = "div.Tensor", .operands = part_713};
-constexpr Formulas<2> part_1181{&part_1, &part_1180};
-constexpr Formula part_1182{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1181};
-constexpr Formulas<3> part_1183{&part_84, &part_5, &part_1182};
-constexpr Formula part_1184{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1183};
-constexpr Formulas<2> part_1185{&part_6, &part_82};
-constexpr Formula part_1186{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1185};
-constexpr Formulas<2> part_1187{&part_1, &part_1186};
-constexpr Formula part_1188{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1187};
-constexpr Formulas<3> part_1189{&part_84, &part_5, &part_1188};
-constexpr Formula part_1190{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1189};
-constexpr std::array<DerivativeTerm, 2> part_1191{DerivativeTerm{0, 1, true, 0x110001, &part_1184},
-    DerivativeTerm{1, 1, true, 0x110002, &part_1190}};
-constexpr Formulas<4> part_1192{&part_198, &part_6, &part_1, &part_9};
-constexpr Formula part_1193{.kind = Kind::Call, .op = "index_put", .operands = part_1192};
-constexpr std::array<DerivativeTerm, 1> part_1194{DerivativeTerm{0, 1, false, 0x10002, &part_1193}};
-constexpr Formula part_1195{.kind = Kind::Call, .op = "index_select", .operands = part_558};
-constexpr Formula part_1196{.kind = Kind::Native, .op = "graph::sizes", .operands = part_674};
-constexpr Formulas<2> part_1197{&part_1195, &part_1196};
-constexpr Formula part_1198{.kind = Kind::Call, .op = "reshape", .operands = part_1197};
-constexpr Formulas<2> part_1199{&part_1198, &part_15};
-constexpr Formula part_1200{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1199};
-constexpr Formulas<3> part_1201{&part_216, &part_1198, &part_1200};
-constexpr Formula part_1202{.kind = Kind::Conditional, .operands = part_1201};
-constexpr std::array<DerivativeTerm, 2> part_1203{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1202}};
-constexpr Formulas<4> part_1204{&part_1, &part_6, &part_13, &part_5};
-constexpr Formula part_1205{.kind = Kind::Call, .op = "index_fill.int_Scalar",
-    .operands = part_1204};
-constexpr Formulas<3> part_1206{&part_2, &part_803, &part_89};
-constexpr Formula part_1207{.kind = Kind::Call, .op = "zeros_like", .operands = part_1206};
-constexpr Formula part_1208{.kind = Kind::Native, .op = "graph::numel", .operands = part_674};
-constexpr Formulas<3> part_1209{&part_1208, &part_89, &part_89};
-constexpr Formula part_1210{.kind = Kind::Call, .op = "arange", .operands = part_1209};
-constexpr Formulas<2> part_1211{&part_1210, &part_1196};
-constexpr Formula part_1212{.kind = Kind::Call, .op = "reshape", .operands = part_1211};
-constexpr Formulas<4> part_1213{&part_1207, &part_6, &part_13, &part_1212};
-constexpr Formula part_1214{.kind = Kind::Call, .op = "index_copy", .operands = part_1213};
-constexpr Formulas<3> part_1215{&part_1214, &part_6, &part_13};
-constexpr Formula part_1216{.kind = Kind::Call, .op = "index_select", .operands = part_1215};
-constexpr Formulas<2> part_1217{&part_1216, &part_1196};
-constexpr Formula part_1218{.kind = Kind::Call, .op = "reshape", .operands = part_1217};
-constexpr Formulas<2> part_1219{&part_1218, &part_1212};
-constexpr Formula part_1220{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1219};
-constexpr Formulas<3> part_1221{&part_1220, &part_1198, &part_5};
-constexpr Formula part_1222{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1221};
-constexpr std::array<DerivativeTerm, 2> part_1223{DerivativeTerm{0, 1, false, 0x10004, &part_1205},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1222}};
-constexpr std::array<DerivativeTerm, 1> part_1224{DerivativeTerm{0, 1, false, 0x10004, &part_1205}};
-constexpr Formulas<3> part_1225{&part_2, &part_447, &part_89};
-constexpr Formula part_1226{.kind = Kind::Call, .op = "zeros_like", .operands = part_1225};
-constexpr Formulas<4> part_1227{&part_1226, &part_6, &part_13, &part_9};
-constexpr Formula part_1228{.kind = Kind::Call, .op = "index_fill.int_Scalar",
-    .operands = part_1227};
-constexpr Formulas<3> part_1229{&part_1228, &part_1, &part_5};
+constexpr std::array<DerivativeTerm, 2> part_1148{DerivativeTerm{0, 1, false, 0x10003, &part_1145},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1147}};
+constexpr Formulas<8> part_1149{&part_1, &part_2, &part_13, &part_89, &part_89, &part_6, &part_4,
+    &part_15};
+constexpr Formula part_1150{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_1149};
+constexpr Formulas<2> part_1151{&part_1150, &part_5};
+constexpr Formula part_1152{.kind = Kind::Native, .op = "graph::get", .operands = part_1151};
+constexpr Formulas<2> part_1153{&part_1150, &part_34};
+constexpr Formula part_1154{.kind = Kind::Native, .op = "graph::get", .operands = part_1153};
+constexpr Formulas<2> part_1155{&part_1150, &part_44};
+constexpr Formula part_1156{.kind = Kind::Native, .op = "graph::get", .operands = part_1155};
+constexpr std::array<DerivativeTerm, 3> part_1157{DerivativeTerm{0, 1, false, 0x10005, &part_1152},
+    DerivativeTerm{2, 1, false, 0x10005, &part_1154},
+    DerivativeTerm{3, 1, false, 0x10005, &part_1156}};
+constexpr Formula part_1158{.kind = Kind::Call, .op = "abs", .operands = part_31};
+constexpr Formulas<2> part_1159{&part_1158, &part_554};
+constexpr Formula part_1160{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_1159};
+constexpr Formula part_1161{.kind = Kind::Literal, .literal = 6};
+constexpr Formulas<2> part_1162{&part_1, &part_1161};
+constexpr Formula part_1163{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1162};
+constexpr Formulas<3> part_1164{&part_1160, &part_1163, &part_5};
+constexpr Formula part_1165{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1164};
+constexpr std::array<DerivativeTerm, 1> part_1166{DerivativeTerm{0, 1, false, 0x10001, &part_1165}};
+constexpr Formulas<2> part_1167{&part_2, &part_103};
+constexpr Formula part_1168{.kind = Kind::Call, .op = "le.Scalar", .operands = part_1167};
+constexpr Formulas<2> part_1169{&part_2, &part_554};
+constexpr Formula part_1170{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_1169};
+constexpr Formula part_1171{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1169};
+constexpr Formulas<3> part_1172{&part_1171, &part_1127, &part_34};
+constexpr Formula part_1173{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1172};
+constexpr Formulas<2> part_1174{&part_1, &part_1173};
+constexpr Formula part_1175{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1174};
+constexpr Formulas<3> part_1176{&part_1170, &part_1, &part_1175};
+constexpr Formula part_1177{.kind = Kind::Call, .op = "where.self", .operands = part_1176};
+constexpr Formulas<3> part_1178{&part_1168, &part_5, &part_1177};
+constexpr Formula part_1179{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1178};
+constexpr std::array<DerivativeTerm, 1> part_1180{DerivativeTerm{0, 1, true, 0x10001, &part_1179}};
+constexpr Formula part_1181{.kind = Kind::Call, .op = "le.Scalar", .operands = part_560};
+constexpr Formula part_1182{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_848};
+constexpr Formulas<2> part_1183{&part_1181, &part_1182};
+constexpr Formula part_1184{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_1183};
+constexpr Formulas<3> part_1185{&part_1184, &part_5, &part_1};
+constexpr Formula part_1186{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1185};
+constexpr std::array<DerivativeTerm, 1> part_1187{DerivativeTerm{0, 1, false, 0x10001, &part_1186}};
+constexpr Formula part_1188{.kind = Kind::Call, .op = "div.Tensor", .operands = part_713};
+constexpr Formulas<2> part_1189{&part_1, &part_1188};
+constexpr Formula part_1190{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1189};
+constexpr Formulas<3> part_1191{&part_84, &part_5, &part_1190};
+constexpr Formula part_1192{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1191};
+constexpr Formulas<2> part_1193{&part_6, &part_82};
+constexpr Formula part_1194{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1193};
+constexpr Formulas<2> part_1195{&part_1, &part_1194};
+constexpr Formula part_1196{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1195};
+constexpr Formulas<3> part_1197{&part_84, &part_5, &part_1196};
+constexpr Formula part_1198{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1197};
+constexpr std::array<DerivativeTerm, 2> part_1199{DerivativeTerm{0, 1, true, 0x110001, &part_1192},
+    DerivativeTerm{1, 1, true, 0x110002, &part_1198}};
+constexpr Formulas<4> part_1200{&part_198, &part_6, &part_1, &part_9};
+constexpr Formula part_1201{.kind = Kind::Call, .op = "index_put", .operands = part_1200};
+constexpr std::array<DerivativeTerm, 1> part_1202{DerivativeTerm{0, 1, false, 0x10002, &part_1201}};
+constexpr Formula part_1203{.kind = Kind::Call, .op = "index_select", .operands = part_558};
+constexpr Formula part_1204{.kind = Kind::Native, .op = "graph::sizes", .operands = part_674};
+constexpr Formulas<2> part_1205{&part_1203, &part_1204};
+constexpr Formula part_1206{.kind = Kind::Call, .op = "reshape", .operands = part_1205};
+constexpr Formulas<2> part_1207{&part_1206, &part_15};
+constexpr Formula part_1208{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1207};
+constexpr Formulas<3> part_1209{&part_216, &part_1206, &part_1208};
+constexpr Formula part_1210{.kind = Kind::Conditional, .operands = part_1209};
+constexpr std::array<DerivativeTerm, 2> part_1211{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1210}};
+constexpr Formulas<4> part_1212{&part_1, &part_6, &part_13, &part_5};
+constexpr Formula part_1213{.kind = Kind::Call, .op = "index_fill.int_Scalar",
+    .operands = part_1212};
+constexpr Formulas<3> part_1214{&part_2, &part_803, &part_89};
+constexpr Formula part_1215{.kind = Kind::Call, .op = "zeros_like", .operands = part_1214};
+constexpr Formula part_1216{.kind = Kind::Native, .op = "graph::numel", .operands = part_674};
+constexpr Formulas<3> part_1217{&part_1216, &part_89, &part_89};
+constexpr Formula part_1218{.kind = Kind::Call, .op = "arange", .operands = part_1217};
+constexpr Formulas<2> part_1219{&part_1218, &part_1204};
+constexpr Formula part_1220{.kind = Kind::Call, .op = "reshape", .operands = part_1219};
+constexpr Formulas<4> part_1221{&part_1215, &part_6, &part_13, &part_1220};
+constexpr Formula part_1222{.kind = Kind::Call, .op = "index_copy", .operands = part_1221};
+constexpr Formulas<3> part_1223{&part_1222, &part_6, &part_13};
+constexpr Formula part_1224{.kind = Kind::Call, .op = "index_select", .operands = part_1223};
+constexpr Formulas<2> part_1225{&part_1224, &part_1204};
+constexpr Formula part_1226{.kind = Kind::Call, .op = "reshape", .operands = part_1225};
+constexpr Formulas<2> part_1227{&part_1226, &part_1220};
+constexpr Formula part_1228{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1227};
+constexpr Formulas<3> part_1229{&part_1228, &part_1206, &part_5};
 constexpr Formula part_1230{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1229};
-constexpr std::array<DerivativeTerm, 2> part_1231{DerivativeTerm{0, 1, false, 0x10004, &part_1205},
+constexpr std::array<DerivativeTerm, 2> part_1231{DerivativeTerm{0, 1, false, 0x10004, &part_1213},
     DerivativeTerm{3, 1, false, 0x10004, &part_1230}};
-constexpr Formulas<3> part_1232{&part_13, &part_89, &part_89};
-constexpr Formula part_1233{.kind = Kind::Call, .op = "zeros_like", .operands = part_1232};
-constexpr Formulas<4> part_1234{&part_1, &part_6, &part_1233, &part_4};
-constexpr Formula part_1235{.kind = Kind::Call, .op = "index_put", .operands = part_1234};
-constexpr Formulas<3> part_1236{&part_14, &part_1, &part_1235};
-constexpr Formula part_1237{.kind = Kind::Conditional, .operands = part_1236};
-constexpr Formula part_1238{.kind = Kind::Call, .op = "index.Tensor", .operands = part_411};
-constexpr Formulas<1> part_1239{&part_1238};
-constexpr Formula part_1240{.kind = Kind::Native, .op = "graph::numel", .operands = part_1239};
-constexpr Formulas<3> part_1241{&part_1240, &part_89, &part_89};
-constexpr Formula part_1242{.kind = Kind::Call, .op = "arange", .operands = part_1241};
-constexpr Formula part_1243{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1239};
-constexpr Formulas<2> part_1244{&part_1242, &part_1243};
-constexpr Formula part_1245{.kind = Kind::Call, .op = "reshape", .operands = part_1244};
-constexpr Formulas<4> part_1246{&part_1207, &part_6, &part_1245, &part_4};
-constexpr Formula part_1247{.kind = Kind::Call, .op = "index_put", .operands = part_1246};
-constexpr Formulas<2> part_1248{&part_1247, &part_6};
-constexpr Formula part_1249{.kind = Kind::Call, .op = "index.Tensor", .operands = part_1248};
-constexpr Formulas<2> part_1250{&part_1249, &part_1245};
-constexpr Formula part_1251{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1250};
-constexpr Formulas<3> part_1252{&part_1251, &part_1238, &part_5};
-constexpr Formula part_1253{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1252};
-constexpr Formulas<3> part_1254{&part_14, &part_1238, &part_1253};
-constexpr Formula part_1255{.kind = Kind::Conditional, .operands = part_1254};
-constexpr std::array<DerivativeTerm, 2> part_1256{DerivativeTerm{0, 1, false, 0x10002, &part_1237},
-    DerivativeTerm{2, 1, false, 0x10002, &part_1255}};
-constexpr Formulas<5> part_1257{&part_198, &part_6, &part_13, &part_1, &part_34};
-constexpr Formula part_1258{.kind = Kind::Call, .op = "index_add", .operands = part_1257};
-constexpr std::array<DerivativeTerm, 1> part_1259{DerivativeTerm{0, 1, false, 0x10004, &part_1258}};
-constexpr Formulas<8> part_1260{&part_1, &part_2, &part_6, &part_89, &part_89, &part_36, &part_4,
+constexpr std::array<DerivativeTerm, 1> part_1232{DerivativeTerm{0, 1, false, 0x10004, &part_1213}};
+constexpr Formulas<3> part_1233{&part_2, &part_447, &part_89};
+constexpr Formula part_1234{.kind = Kind::Call, .op = "zeros_like", .operands = part_1233};
+constexpr Formulas<4> part_1235{&part_1234, &part_6, &part_13, &part_9};
+constexpr Formula part_1236{.kind = Kind::Call, .op = "index_fill.int_Scalar",
+    .operands = part_1235};
+constexpr Formulas<3> part_1237{&part_1236, &part_1, &part_5};
+constexpr Formula part_1238{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1237};
+constexpr std::array<DerivativeTerm, 2> part_1239{DerivativeTerm{0, 1, false, 0x10004, &part_1213},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1238}};
+constexpr Formulas<3> part_1240{&part_13, &part_89, &part_89};
+constexpr Formula part_1241{.kind = Kind::Call, .op = "zeros_like", .operands = part_1240};
+constexpr Formulas<4> part_1242{&part_1, &part_6, &part_1241, &part_4};
+constexpr Formula part_1243{.kind = Kind::Call, .op = "index_put", .operands = part_1242};
+constexpr Formulas<3> part_1244{&part_14, &part_1, &part_1243};
+constexpr Formula part_1245{.kind = Kind::Conditional, .operands = part_1244};
+constexpr Formula part_1246{.kind = Kind::Call, .op = "index.Tensor", .operands = part_411};
+constexpr Formulas<1> part_1247{&part_1246};
+constexpr Formula part_1248{.kind = Kind::Native, .op = "graph::numel", .operands = part_1247};
+constexpr Formulas<3> part_1249{&part_1248, &part_89, &part_89};
+constexpr Formula part_1250{.kind = Kind::Call, .op = "arange", .operands = part_1249};
+constexpr Formula part_1251{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1247};
+constexpr Formulas<2> part_1252{&part_1250, &part_1251};
+constexpr Formula part_1253{.kind = Kind::Call, .op = "reshape", .operands = part_1252};
+constexpr Formulas<4> part_1254{&part_1215, &part_6, &part_1253, &part_4};
+constexpr Formula part_1255{.kind = Kind::Call, .op = "index_put", .operands = part_1254};
+constexpr Formulas<2> part_1256{&part_1255, &part_6};
+constexpr Formula part_1257{.kind = Kind::Call, .op = "index.Tensor", .operands = part_1256};
+constexpr Formulas<2> part_1258{&part_1257, &part_1253};
+constexpr Formula part_1259{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1258};
+constexpr Formulas<3> part_1260{&part_1259, &part_1246, &part_5};
+constexpr Formula part_1261{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1260};
+constexpr Formulas<3> part_1262{&part_14, &part_1246, &part_1261};
+constexpr Formula part_1263{.kind = Kind::Conditional, .operands = part_1262};
+constexpr std::array<DerivativeTerm, 2> part_1264{DerivativeTerm{0, 1, false, 0x10002, &part_1245},
+    DerivativeTerm{2, 1, false, 0x10002, &part_1263}};
+constexpr Formulas<5> part_1265{&part_198, &part_6, &part_13, &part_1, &part_34};
+constexpr Formula part_1266{.kind = Kind::Call, .op = "index_add", .operands = part_1265};
+constexpr std::array<DerivativeTerm, 1> part_1267{DerivativeTerm{0, 1, false, 0x10004, &part_1266}};
+constexpr Formulas<8> part_1268{&part_1, &part_2, &part_6, &part_89, &part_89, &part_36, &part_4,
     &part_18};
-constexpr Formula part_1261{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_1260};
-constexpr Formulas<8> part_1262{&part_1, &part_2, &part_6, &part_14, &part_15, &part_5, &part_9,
+constexpr Formula part_1269{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_1268};
+constexpr Formulas<8> part_1270{&part_1, &part_2, &part_6, &part_14, &part_15, &part_5, &part_9,
     &part_18};
-constexpr Formula part_1263{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_1262};
-constexpr Formulas<3> part_1264{&part_16, &part_1261, &part_1263};
-constexpr Formula part_1265{.kind = Kind::Conditional, .operands = part_1264};
-constexpr Formulas<2> part_1266{&part_1265, &part_5};
-constexpr Formula part_1267{.kind = Kind::Native, .op = "graph::get", .operands = part_1266};
-constexpr Formulas<2> part_1268{&part_1265, &part_34};
-constexpr Formula part_1269{.kind = Kind::Native, .op = "graph::get", .operands = part_1268};
-constexpr Formulas<2> part_1270{&part_1265, &part_44};
-constexpr Formula part_1271{.kind = Kind::Native, .op = "graph::get", .operands = part_1270};
-constexpr std::array<DerivativeTerm, 3> part_1272{DerivativeTerm{0, 1, false, 0x1001b, &part_1267},
-    DerivativeTerm{1, 1, false, 0x1001b, &part_1269},
-    DerivativeTerm{2, 1, false, 0x1001b, &part_1271}};
-constexpr Formulas<6> part_1273{&part_1, &part_2, &part_6, &part_13, &part_15, &part_9};
-constexpr Formula part_1274{.kind = Kind::Call, .op = "_layer_norm_backward",
-    .operands = part_1273};
-constexpr Formulas<6> part_1275{&part_2, &part_6, &part_89, &part_89, &part_15, &part_9};
-constexpr Formula part_1276{.kind = Kind::Call, .op = "layer_norm", .operands = part_1275};
-constexpr Formulas<2> part_1277{&part_1, &part_1276};
-constexpr Formula part_1278{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1277};
-constexpr std::array<DerivativeTerm, 3> part_1279{DerivativeTerm{0, 1, false, 0x10005, &part_1274},
-    DerivativeTerm{2, 1, false, 0x10001, &part_1278},
+constexpr Formula part_1271{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_1270};
+constexpr Formulas<3> part_1272{&part_16, &part_1269, &part_1271};
+constexpr Formula part_1273{.kind = Kind::Conditional, .operands = part_1272};
+constexpr Formulas<2> part_1274{&part_1273, &part_5};
+constexpr Formula part_1275{.kind = Kind::Native, .op = "graph::get", .operands = part_1274};
+constexpr Formulas<2> part_1276{&part_1273, &part_34};
+constexpr Formula part_1277{.kind = Kind::Native, .op = "graph::get", .operands = part_1276};
+constexpr Formulas<2> part_1278{&part_1273, &part_44};
+constexpr Formula part_1279{.kind = Kind::Native, .op = "graph::get", .operands = part_1278};
+constexpr std::array<DerivativeTerm, 3> part_1280{DerivativeTerm{0, 1, false, 0x1001b, &part_1275},
+    DerivativeTerm{1, 1, false, 0x1001b, &part_1277},
+    DerivativeTerm{2, 1, false, 0x1001b, &part_1279}};
+constexpr Formulas<6> part_1281{&part_1, &part_2, &part_6, &part_13, &part_15, &part_9};
+constexpr Formula part_1282{.kind = Kind::Call, .op = "_layer_norm_backward",
+    .operands = part_1281};
+constexpr Formulas<6> part_1283{&part_2, &part_6, &part_89, &part_89, &part_15, &part_9};
+constexpr Formula part_1284{.kind = Kind::Call, .op = "layer_norm", .operands = part_1283};
+constexpr Formulas<2> part_1285{&part_1, &part_1284};
+constexpr Formula part_1286{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1285};
+constexpr std::array<DerivativeTerm, 3> part_1287{DerivativeTerm{0, 1, false, 0x10005, &part_1282},
+    DerivativeTerm{2, 1, false, 0x10001, &part_1286},
     DerivativeTerm{3, 1, false, 0x10000, &part_1}};
-constexpr Formula part_1280{.kind = Kind::Native, .op = "graph::eq", .operands = part_488};
-constexpr Formula part_1281{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_411};
-constexpr Formulas<3> part_1282{&part_1280, &part_1, &part_1281};
-constexpr Formula part_1283{.kind = Kind::Conditional, .operands = part_1282};
-constexpr Formulas<3> part_1284{&part_510, &part_1, &part_1283};
-constexpr Formula part_1285{.kind = Kind::Call, .op = "where.self", .operands = part_1284};
-constexpr std::array<DerivativeTerm, 1> part_1286{DerivativeTerm{0, 1, false, 0x10001, &part_1285}};
-constexpr Formulas<2> part_1287{&part_34, &part_13};
-constexpr Formula part_1288{.kind = Kind::Native, .op = "graph::sub", .operands = part_1287};
-constexpr Formulas<2> part_1289{&part_1288, &part_34};
-constexpr Formula part_1290{.kind = Kind::Native, .op = "graph::eq", .operands = part_1289};
-constexpr Formulas<2> part_1291{&part_1, &part_1288};
-constexpr Formula part_1292{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1291};
-constexpr Formulas<3> part_1293{&part_1290, &part_1, &part_1292};
-constexpr Formula part_1294{.kind = Kind::Conditional, .operands = part_1293};
-constexpr std::array<DerivativeTerm, 2> part_1295{DerivativeTerm{0, 1, false, 0x10000, &part_1294},
+constexpr Formula part_1288{.kind = Kind::Native, .op = "graph::eq", .operands = part_488};
+constexpr Formula part_1289{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_411};
+constexpr Formulas<3> part_1290{&part_1288, &part_1, &part_1289};
+constexpr Formula part_1291{.kind = Kind::Conditional, .operands = part_1290};
+constexpr Formulas<3> part_1292{&part_510, &part_1, &part_1291};
+constexpr Formula part_1293{.kind = Kind::Call, .op = "where.self", .operands = part_1292};
+constexpr std::array<DerivativeTerm, 1> part_1294{DerivativeTerm{0, 1, false, 0x10001, &part_1293}};
+constexpr Formulas<2> part_1295{&part_34, &part_13};
+constexpr Formula part_1296{.kind = Kind::Native, .op = "graph::sub", .operands = part_1295};
+constexpr Formulas<2> part_1297{&part_1296, &part_34};
+constexpr Formula part_1298{.kind = Kind::Native, .op = "graph::eq", .operands = part_1297};
+constexpr Formulas<2> part_1299{&part_1, &part_1296};
+constexpr Formula part_1300{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1299};
+constexpr Formulas<3> part_1301{&part_1298, &part_1, &part_1300};
+constexpr Formula part_1302{.kind = Kind::Conditional, .operands = part_1301};
+constexpr std::array<DerivativeTerm, 2> part_1303{DerivativeTerm{0, 1, false, 0x10000, &part_1302},
     DerivativeTerm{1, 1, false, 0x10000, &part_667}};
-constexpr Formulas<3> part_1296{&part_1, &part_89, &part_89};
-constexpr Formula part_1297{.kind = Kind::Call, .op = "zeros_like", .operands = part_1296};
-constexpr Formula part_1298{.kind = Kind::Call, .op = "type_as", .operands = part_713};
-constexpr Formulas<2> part_1299{&part_1298, &part_82};
-constexpr Formula part_1300{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1299};
-constexpr Formulas<2> part_1301{&part_1, &part_1300};
-constexpr Formula part_1302{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1301};
-constexpr Formulas<2> part_1303{&part_6, &part_847};
-constexpr Formula part_1304{.kind = Kind::Native, .op = "graph::eq", .operands = part_1303};
-constexpr Formulas<3> part_1305{&part_477, &part_477, &part_1304};
-constexpr Formula part_1306{.kind = Kind::Conditional, .operands = part_1305};
-constexpr Formulas<1> part_1307{&part_1298};
-constexpr Formula part_1308{.kind = Kind::Call, .op = "abs", .operands = part_1307};
-constexpr Formulas<2> part_1309{&part_1308, &part_82};
-constexpr Formula part_1310{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1309};
-constexpr Formula part_1311{.kind = Kind::Call, .op = "sign", .operands = part_1307};
-constexpr Formulas<2> part_1312{&part_1, &part_1311};
-constexpr Formula part_1313{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1312};
-constexpr Formulas<4> part_1314{&part_1310, &part_13, &part_9, &part_89};
-constexpr Formula part_1315{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1314};
-constexpr Formulas<2> part_1316{&part_1313, &part_1315};
-constexpr Formula part_1317{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1316};
-constexpr Formulas<3> part_1318{&part_1310, &part_1317, &part_5};
-constexpr Formula part_1319{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1318};
-constexpr Formulas<2> part_1320{&part_1298, &part_5};
-constexpr Formula part_1321{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1320};
-constexpr Formula part_1322{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1309};
-constexpr Formulas<2> part_1323{&part_1322, &part_489};
-constexpr Formula part_1324{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1323};
-constexpr Formulas<2> part_1325{&part_1313, &part_1324};
-constexpr Formula part_1326{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1325};
-constexpr Formulas<3> part_1327{&part_1321, &part_5, &part_1326};
-constexpr Formula part_1328{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1327};
-constexpr Formulas<3> part_1329{&part_1306, &part_1319, &part_1328};
-constexpr Formula part_1330{.kind = Kind::Conditional, .operands = part_1329};
-constexpr Formulas<3> part_1331{&part_461, &part_1302, &part_1330};
-constexpr Formula part_1332{.kind = Kind::Conditional, .operands = part_1331};
-constexpr Formulas<3> part_1333{&part_84, &part_5, &part_1332};
-constexpr Formula part_1334{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1333};
-constexpr Formulas<3> part_1335{&part_469, &part_1297, &part_1334};
-constexpr Formula part_1336{.kind = Kind::Conditional, .operands = part_1335};
-constexpr std::array<DerivativeTerm, 1> part_1337{DerivativeTerm{0, 1, true, 0x110001, &part_1336}};
-constexpr Formulas<3> part_1338{&part_33, &part_5, &part_41};
-constexpr Formula part_1339{.kind = Kind::Native, .op = "graph::slice", .operands = part_1338};
-constexpr Formulas<1> part_1340{&part_1339};
-constexpr Formula part_1341{.kind = Kind::Native, .op = "graph::prod", .operands = part_1340};
-constexpr Formulas<3> part_1342{&part_532, &part_5, &part_41};
-constexpr Formula part_1343{.kind = Kind::Native, .op = "graph::slice", .operands = part_1342};
-constexpr Formulas<1> part_1344{&part_1343};
-constexpr Formula part_1345{.kind = Kind::Native, .op = "graph::prod", .operands = part_1344};
-constexpr Formulas<2> part_1346{&part_1341, &part_1345};
-constexpr Formula part_1347{.kind = Kind::List, .operands = part_1346};
-constexpr Formulas<2> part_1348{&part_1, &part_1347};
-constexpr Formula part_1349{.kind = Kind::Call, .op = "reshape", .operands = part_1348};
-constexpr Formulas<2> part_1350{&part_532, &part_41};
-constexpr Formula part_1351{.kind = Kind::Native, .op = "graph::get", .operands = part_1350};
-constexpr Formulas<2> part_1352{&part_1345, &part_1351};
-constexpr Formula part_1353{.kind = Kind::List, .operands = part_1352};
-constexpr Formulas<2> part_1354{&part_6, &part_1353};
-constexpr Formula part_1355{.kind = Kind::Call, .op = "reshape", .operands = part_1354};
-constexpr Formulas<2> part_1356{&part_1349, &part_1355};
-constexpr Formula part_1357{.kind = Kind::Call, .op = "mm", .operands = part_1356};
-constexpr Formulas<2> part_1358{&part_1357, &part_33};
+constexpr Formulas<3> part_1304{&part_1, &part_89, &part_89};
+constexpr Formula part_1305{.kind = Kind::Call, .op = "zeros_like", .operands = part_1304};
+constexpr Formula part_1306{.kind = Kind::Call, .op = "type_as", .operands = part_713};
+constexpr Formulas<2> part_1307{&part_1306, &part_82};
+constexpr Formula part_1308{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1307};
+constexpr Formulas<2> part_1309{&part_1, &part_1308};
+constexpr Formula part_1310{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1309};
+constexpr Formulas<1> part_1311{&part_118};
+constexpr Formula part_1312{.kind = Kind::Native, .op = "graph::neg", .operands = part_1311};
+constexpr Formulas<2> part_1313{&part_6, &part_1312};
+constexpr Formula part_1314{.kind = Kind::Native, .op = "graph::eq", .operands = part_1313};
+constexpr Formulas<3> part_1315{&part_477, &part_477, &part_1314};
+constexpr Formula part_1316{.kind = Kind::Conditional, .operands = part_1315};
+constexpr Formulas<1> part_1317{&part_1306};
+constexpr Formula part_1318{.kind = Kind::Call, .op = "abs", .operands = part_1317};
+constexpr Formulas<2> part_1319{&part_1318, &part_82};
+constexpr Formula part_1320{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1319};
+constexpr Formula part_1321{.kind = Kind::Call, .op = "sign", .operands = part_1317};
+constexpr Formulas<2> part_1322{&part_1, &part_1321};
+constexpr Formula part_1323{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1322};
+constexpr Formulas<4> part_1324{&part_1320, &part_13, &part_9, &part_89};
+constexpr Formula part_1325{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1324};
+constexpr Formulas<2> part_1326{&part_1323, &part_1325};
+constexpr Formula part_1327{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1326};
+constexpr Formulas<3> part_1328{&part_1320, &part_1327, &part_5};
+constexpr Formula part_1329{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1328};
+constexpr Formulas<2> part_1330{&part_1306, &part_5};
+constexpr Formula part_1331{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1330};
+constexpr Formula part_1332{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1319};
+constexpr Formulas<2> part_1333{&part_1332, &part_489};
+constexpr Formula part_1334{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1333};
+constexpr Formulas<2> part_1335{&part_1323, &part_1334};
+constexpr Formula part_1336{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1335};
+constexpr Formulas<3> part_1337{&part_1331, &part_5, &part_1336};
+constexpr Formula part_1338{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1337};
+constexpr Formulas<3> part_1339{&part_1316, &part_1329, &part_1338};
+constexpr Formula part_1340{.kind = Kind::Conditional, .operands = part_1339};
+constexpr Formulas<3> part_1341{&part_461, &part_1310, &part_1340};
+constexpr Formula part_1342{.kind = Kind::Conditional, .operands = part_1341};
+constexpr Formulas<3> part_1343{&part_84, &part_5, &part_1342};
+constexpr Formula part_1344{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1343};
+constexpr Formulas<3> part_1345{&part_469, &part_1305, &part_1344};
+constexpr Formula part_1346{.kind = Kind::Conditional, .operands = part_1345};
+constexpr std::array<DerivativeTerm, 1> part_1347{DerivativeTerm{0, 1, true, 0x110001, &part_1346}};
+constexpr Formulas<3> part_1348{&part_33, &part_5, &part_41};
+constexpr Formula part_1349{.kind = Kind::Native, .op = "graph::slice", .operands = part_1348};
+constexpr Formulas<1> part_1350{&part_1349};
+constexpr Formula part_1351{.kind = Kind::Native, .op = "graph::prod", .operands = part_1350};
+constexpr Formulas<3> part_1352{&part_532, &part_5, &part_41};
+constexpr Formula part_1353{.kind = Kind::Native, .op = "graph::slice", .operands = part_1352};
+constexpr Formulas<1> part_1354{&part_1353};
+constexpr Formula part_1355{.kind = Kind::Native, .op = "graph::prod", .operands = part_1354};
+constexpr Formulas<2> part_1356{&part_1351, &part_1355};
+constexpr Formula part_1357{.kind = Kind::List, .operands = part_1356};
+constexpr Formulas<2> part_1358{&part_1, &part_1357};
 constexpr Formula part_1359{.kind = Kind::Call, .op = "reshape", .operands = part_1358};
-constexpr Formulas<1> part_1360{&part_1349};
-constexpr Formula part_1361{.kind = Kind::Call, .op = "t", .operands = part_1360};
-constexpr Formulas<2> part_1362{&part_33, &part_41};
-constexpr Formula part_1363{.kind = Kind::Native, .op = "graph::get", .operands = part_1362};
-constexpr Formulas<2> part_1364{&part_1341, &part_1363};
-constexpr Formula part_1365{.kind = Kind::List, .operands = part_1364};
-constexpr Formulas<2> part_1366{&part_2, &part_1365};
-constexpr Formula part_1367{.kind = Kind::Call, .op = "reshape", .operands = part_1366};
-constexpr Formulas<2> part_1368{&part_1361, &part_1367};
-constexpr Formula part_1369{.kind = Kind::Call, .op = "mm", .operands = part_1368};
-constexpr Formulas<2> part_1370{&part_1369, &part_532};
-constexpr Formula part_1371{.kind = Kind::Call, .op = "reshape", .operands = part_1370};
-constexpr std::array<DerivativeTerm, 3> part_1372{DerivativeTerm{0, 1, false, 0x10002, &part_1359},
-    DerivativeTerm{1, 1, false, 0x10001, &part_1371},
+constexpr Formulas<2> part_1360{&part_532, &part_41};
+constexpr Formula part_1361{.kind = Kind::Native, .op = "graph::get", .operands = part_1360};
+constexpr Formulas<2> part_1362{&part_1355, &part_1361};
+constexpr Formula part_1363{.kind = Kind::List, .operands = part_1362};
+constexpr Formulas<2> part_1364{&part_6, &part_1363};
+constexpr Formula part_1365{.kind = Kind::Call, .op = "reshape", .operands = part_1364};
+constexpr Formulas<2> part_1366{&part_1359, &part_1365};
+constexpr Formula part_1367{.kind = Kind::Call, .op = "mm", .operands = part_1366};
+constexpr Formulas<2> part_1368{&part_1367, &part_33};
+constexpr Formula part_1369{.kind = Kind::Call, .op = "reshape", .operands = part_1368};
+constexpr Formulas<1> part_1370{&part_1359};
+constexpr Formula part_1371{.kind = Kind::Call, .op = "t", .operands = part_1370};
+constexpr Formulas<2> part_1372{&part_33, &part_41};
+constexpr Formula part_1373{.kind = Kind::Native, .op = "graph::get", .operands = part_1372};
+constexpr Formulas<2> part_1374{&part_1351, &part_1373};
+constexpr Formula part_1375{.kind = Kind::List, .operands = part_1374};
+constexpr Formulas<2> part_1376{&part_2, &part_1375};
+constexpr Formula part_1377{.kind = Kind::Call, .op = "reshape", .operands = part_1376};
+constexpr Formulas<2> part_1378{&part_1371, &part_1377};
+constexpr Formula part_1379{.kind = Kind::Call, .op = "mm", .operands = part_1378};
+constexpr Formulas<2> part_1380{&part_1379, &part_532};
+constexpr Formula part_1381{.kind = Kind::Call, .op = "reshape", .operands = part_1380};
+constexpr std::array<DerivativeTerm, 3> part_1382{DerivativeTerm{0, 1, false, 0x10002, &part_1369},
+    DerivativeTerm{1, 1, false, 0x10001, &part_1381},
     DerivativeTerm{2, 1, false, 0x10000, &part_1}};
-constexpr Formula part_1373{.kind = Kind::Call, .op = "div.Tensor", .operands = part_513};
-constexpr std::array<DerivativeTerm, 1> part_1374{DerivativeTerm{0, 1, true, 0x10001, &part_1373}};
-constexpr Formula part_1375{.kind = Kind::Literal, .literal = 0.4342944819032518};
-constexpr Formulas<2> part_1376{&part_1373, &part_1375};
-constexpr Formula part_1377{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1376};
-constexpr std::array<DerivativeTerm, 1> part_1378{DerivativeTerm{0, 1, true, 0x10001, &part_1377}};
-constexpr Formulas<2> part_1379{&part_1, &part_642};
-constexpr Formula part_1380{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1379};
-constexpr std::array<DerivativeTerm, 1> part_1381{DerivativeTerm{0, 1, true, 0x10001, &part_1380}};
-constexpr Formula part_1382{.kind = Kind::Literal, .literal = 1.4426950408889634};
-constexpr Formulas<2> part_1383{&part_1373, &part_1382};
-constexpr Formula part_1384{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1383};
-constexpr std::array<DerivativeTerm, 1> part_1385{DerivativeTerm{0, 1, true, 0x10001, &part_1384}};
-constexpr Formula part_1386{.kind = Kind::Call, .op = "isinf", .operands = part_31};
-constexpr Formula part_1387{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_560};
-constexpr Formulas<2> part_1388{&part_1386, &part_1387};
-constexpr Formula part_1389{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1388};
-constexpr Formulas<3> part_1390{&part_1389, &part_5, &part_524};
-constexpr Formula part_1391{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1390};
-constexpr Formulas<1> part_1392{&part_1391};
-constexpr Formula part_1393{.kind = Kind::Call, .op = "sigmoid", .operands = part_1392};
-constexpr Formulas<2> part_1394{&part_1, &part_1393};
-constexpr Formula part_1395{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1394};
-constexpr Formula part_1396{.kind = Kind::Call, .op = "neg", .operands = part_1392};
-constexpr Formulas<1> part_1397{&part_1396};
-constexpr Formula part_1398{.kind = Kind::Call, .op = "sigmoid", .operands = part_1397};
-constexpr Formulas<2> part_1399{&part_1, &part_1398};
-constexpr Formula part_1400{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1399};
-constexpr std::array<DerivativeTerm, 2> part_1401{DerivativeTerm{0, 1, true, 0x10003, &part_1395},
-    DerivativeTerm{1, 1, true, 0x10003, &part_1400}};
-constexpr Formulas<4> part_1402{&part_1, &part_2, &part_82, &part_6};
-constexpr Formula part_1403{.kind = Kind::Call, .op = "_logcumsumexp_backward",
-    .operands = part_1402};
+constexpr Formula part_1383{.kind = Kind::Call, .op = "div.Tensor", .operands = part_513};
+constexpr std::array<DerivativeTerm, 1> part_1384{DerivativeTerm{0, 1, true, 0x10001, &part_1383}};
+constexpr Formula part_1385{.kind = Kind::Literal, .literal = 0.4342944819032518};
+constexpr Formulas<2> part_1386{&part_1383, &part_1385};
+constexpr Formula part_1387{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1386};
+constexpr std::array<DerivativeTerm, 1> part_1388{DerivativeTerm{0, 1, true, 0x10001, &part_1387}};
+constexpr Formulas<2> part_1389{&part_1, &part_642};
+constexpr Formula part_1390{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1389};
+constexpr std::array<DerivativeTerm, 1> part_1391{DerivativeTerm{0, 1, true, 0x10001, &part_1390}};
+constexpr Formula part_1392{.kind = Kind::Literal, .literal = 1.4426950408889634};
+constexpr Formulas<2> part_1393{&part_1383, &part_1392};
+constexpr Formula part_1394{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1393};
+constexpr std::array<DerivativeTerm, 1> part_1395{DerivativeTerm{0, 1, true, 0x10001, &part_1394}};
+constexpr Formula part_1396{.kind = Kind::Call, .op = "isinf", .operands = part_31};
+constexpr Formulas<2> part_1397{&part_1396, &part_875};
+constexpr Formula part_1398{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1397};
+constexpr Formulas<3> part_1399{&part_1398, &part_5, &part_524};
+constexpr Formula part_1400{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1399};
+constexpr Formulas<1> part_1401{&part_1400};
+constexpr Formula part_1402{.kind = Kind::Call, .op = "sigmoid", .operands = part_1401};
+constexpr Formulas<2> part_1403{&part_1, &part_1402};
+constexpr Formula part_1404{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1403};
+constexpr Formula part_1405{.kind = Kind::Call, .op = "neg", .operands = part_1401};
+constexpr Formulas<1> part_1406{&part_1405};
+constexpr Formula part_1407{.kind = Kind::Call, .op = "sigmoid", .operands = part_1406};
+constexpr Formulas<2> part_1408{&part_1, &part_1407};
+constexpr Formula part_1409{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1408};
+constexpr std::array<DerivativeTerm, 2> part_1410{DerivativeTerm{0, 1, true, 0x10003, &part_1404},
+    DerivativeTerm{1, 1, true, 0x10003, &part_1409}};
+constexpr Formulas<4> part_1411{&part_1, &part_2, &part_82, &part_6};
+constexpr Formula part_1412{.kind = Kind::Call, .op = "_logcumsumexp_backward",
+    .operands = part_1411};
 constexpr std::array<DerivativeTerm,
-    1> part_1404{DerivativeTerm{0, 1, false, 0x110001, &part_1403}};
-constexpr Formulas<3> part_1405{&part_2, &part_82, &part_34};
-constexpr Formula part_1406{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1405};
-constexpr Formulas<1> part_1407{&part_1406};
-constexpr Formula part_1408{.kind = Kind::Call, .op = "exp", .operands = part_1407};
-constexpr Formulas<2> part_1409{&part_1, &part_1408};
-constexpr Formula part_1410{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1409};
-constexpr std::array<DerivativeTerm, 1> part_1411{DerivativeTerm{0, 1, true, 0x110001, &part_1410}};
-constexpr Formulas<3> part_1412{&part_6, &part_5, &part_1};
-constexpr Formula part_1413{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1412};
-constexpr std::array<DerivativeTerm, 1> part_1414{DerivativeTerm{0, 1, false, 0x10002, &part_1413}};
-constexpr Formulas<3> part_1415{&part_6, &part_198, &part_5};
-constexpr Formula part_1416{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1415};
-constexpr Formulas<3> part_1417{&part_1416, &part_6, &part_1};
-constexpr Formula part_1418{.kind = Kind::Call, .op = "masked_scatter", .operands = part_1417};
-constexpr std::array<DerivativeTerm, 1> part_1419{DerivativeTerm{0, 1, false, 0x10002, &part_1418}};
-constexpr Formulas<2> part_1420{&part_534, &part_44};
-constexpr Formula part_1421{.kind = Kind::Native, .op = "graph::le", .operands = part_1420};
-constexpr Formula part_1422{.kind = Kind::Native, .op = "graph::eq", .operands = part_943};
-constexpr Formulas<3> part_1423{&part_1421, &part_1421, &part_1422};
-constexpr Formula part_1424{.kind = Kind::Conditional, .operands = part_1423};
-constexpr Formulas<3> part_1425{&part_1424, &part_1365, &part_33};
-constexpr Formula part_1426{.kind = Kind::Conditional, .operands = part_1425};
-constexpr Formulas<2> part_1427{&part_2, &part_1426};
-constexpr Formula part_1428{.kind = Kind::Call, .op = "reshape", .operands = part_1427};
-constexpr Formulas<1> part_1429{&part_1428};
-constexpr Formula part_1430{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1429};
-constexpr Formulas<1> part_1431{&part_1430};
-constexpr Formula part_1432{.kind = Kind::Native, .op = "graph::len", .operands = part_1431};
-constexpr Formulas<2> part_1433{&part_534, &part_34};
-constexpr Formula part_1434{.kind = Kind::Native, .op = "graph::eq", .operands = part_1433};
-constexpr Formulas<2> part_1435{&part_532, &part_274};
-constexpr Formula part_1436{.kind = Kind::Native, .op = "graph::join", .operands = part_1435};
-constexpr Formulas<3> part_1437{&part_1434, &part_1436, &part_532};
-constexpr Formula part_1438{.kind = Kind::Conditional, .operands = part_1437};
-constexpr Formulas<2> part_1439{&part_6, &part_1438};
-constexpr Formula part_1440{.kind = Kind::Call, .op = "reshape", .operands = part_1439};
-constexpr Formulas<1> part_1441{&part_1440};
-constexpr Formula part_1442{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1441};
-constexpr Formulas<1> part_1443{&part_1442};
-constexpr Formula part_1444{.kind = Kind::Native, .op = "graph::len", .operands = part_1443};
-constexpr Formulas<2> part_1445{&part_1432, &part_1444};
-constexpr Formula part_1446{.kind = Kind::Native, .op = "graph::max", .operands = part_1445};
-constexpr Formulas<2> part_1447{&part_1446, &part_44};
-constexpr Formula part_1448{.kind = Kind::Native, .op = "graph::sub", .operands = part_1447};
-constexpr Formulas<3> part_1449{&part_826, &part_5, &part_1448};
-constexpr Formula part_1450{.kind = Kind::Native, .op = "graph::slice", .operands = part_1449};
-constexpr Formulas<2> part_1451{&part_1430, &part_100};
-constexpr Formula part_1452{.kind = Kind::Native, .op = "graph::get", .operands = part_1451};
-constexpr Formulas<2> part_1453{&part_1442, &part_41};
-constexpr Formula part_1454{.kind = Kind::Native, .op = "graph::get", .operands = part_1453};
-constexpr Formulas<2> part_1455{&part_1452, &part_1454};
-constexpr Formula part_1456{.kind = Kind::List, .operands = part_1455};
-constexpr Formulas<2> part_1457{&part_1450, &part_1456};
-constexpr Formula part_1458{.kind = Kind::Native, .op = "graph::join", .operands = part_1457};
-constexpr Formulas<2> part_1459{&part_1, &part_1458};
-constexpr Formula part_1460{.kind = Kind::Call, .op = "reshape", .operands = part_1459};
-constexpr Formulas<3> part_1461{&part_1440, &part_100, &part_41};
-constexpr Formula part_1462{.kind = Kind::Call, .op = "transpose.int", .operands = part_1461};
-constexpr Formulas<2> part_1463{&part_1460, &part_1462};
-constexpr Formula part_1464{.kind = Kind::Call, .op = "matmul", .operands = part_1463};
-constexpr Formulas<2> part_1465{&part_1464, &part_1430};
-constexpr Formula part_1466{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1465};
-constexpr Formulas<2> part_1467{&part_1466, &part_33};
-constexpr Formula part_1468{.kind = Kind::Call, .op = "reshape", .operands = part_1467};
-constexpr Formulas<3> part_1469{&part_1428, &part_100, &part_41};
-constexpr Formula part_1470{.kind = Kind::Call, .op = "transpose.int", .operands = part_1469};
-constexpr Formulas<2> part_1471{&part_1470, &part_1460};
-constexpr Formula part_1472{.kind = Kind::Call, .op = "matmul", .operands = part_1471};
-constexpr Formulas<2> part_1473{&part_1472, &part_1442};
-constexpr Formula part_1474{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1473};
-constexpr Formulas<2> part_1475{&part_1474, &part_532};
-constexpr Formula part_1476{.kind = Kind::Call, .op = "reshape", .operands = part_1475};
-constexpr std::array<DerivativeTerm, 2> part_1477{DerivativeTerm{0, 1, false, 0x10003, &part_1468},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1476}};
-constexpr Formulas<2> part_1478{&part_717, &part_89};
-constexpr Formula part_1479{.kind = Kind::Call, .op = "sum", .operands = part_1478};
-constexpr Formulas<2> part_1480{&part_1, &part_1479};
-constexpr Formula part_1481{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1480};
-constexpr Formulas<3> part_1482{&part_717, &part_1481, &part_5};
-constexpr Formula part_1483{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1482};
-constexpr std::array<DerivativeTerm, 1> part_1484{DerivativeTerm{0, 1, true, 0x110001, &part_1483}};
-constexpr Formulas<6> part_1485{&part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_1486{.kind = Kind::Call, .op = "max_pool1d_with_indices",
-    .operands = part_1485};
-constexpr Formulas<2> part_1487{&part_1486, &part_34};
-constexpr Formula part_1488{.kind = Kind::Native, .op = "graph::get", .operands = part_1487};
-constexpr Formulas<1> part_1489{&part_15};
-constexpr Formula part_1490{.kind = Kind::Native, .op = "graph::prod", .operands = part_1489};
-constexpr Formulas<2> part_1491{&part_1490, &part_34};
-constexpr Formula part_1492{.kind = Kind::Native, .op = "graph::gt", .operands = part_1491};
-constexpr Formulas<5> part_1493{&part_1, &part_2, &part_1488, &part_34, &part_1492};
-constexpr Formula part_1494{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1493};
-constexpr std::array<DerivativeTerm, 1> part_1495{DerivativeTerm{0, 1, false, 0x10001, &part_1494}};
-constexpr Formulas<5> part_1496{&part_1, &part_2, &part_24, &part_660, &part_1492};
-constexpr Formula part_1497{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1496};
-constexpr std::array<DerivativeTerm,
-    1> part_1498{DerivativeTerm{0, 1, false, 0x210000, &part_1497}};
-constexpr Formula part_1499{.kind = Kind::Call, .op = "max_pool2d_with_indices",
-    .operands = part_1485};
+    1> part_1413{DerivativeTerm{0, 1, false, 0x110001, &part_1412}};
+constexpr Formulas<3> part_1414{&part_2, &part_82, &part_34};
+constexpr Formula part_1415{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1414};
+constexpr Formulas<1> part_1416{&part_1415};
+constexpr Formula part_1417{.kind = Kind::Call, .op = "exp", .operands = part_1416};
+constexpr Formulas<2> part_1418{&part_1, &part_1417};
+constexpr Formula part_1419{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1418};
+constexpr std::array<DerivativeTerm, 1> part_1420{DerivativeTerm{0, 1, true, 0x110001, &part_1419}};
+constexpr Formulas<3> part_1421{&part_6, &part_5, &part_1};
+constexpr Formula part_1422{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1421};
+constexpr std::array<DerivativeTerm, 1> part_1423{DerivativeTerm{0, 1, false, 0x10002, &part_1422}};
+constexpr Formulas<3> part_1424{&part_6, &part_198, &part_5};
+constexpr Formula part_1425{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1424};
+constexpr Formulas<3> part_1426{&part_1425, &part_6, &part_1};
+constexpr Formula part_1427{.kind = Kind::Call, .op = "masked_scatter", .operands = part_1426};
+constexpr std::array<DerivativeTerm, 1> part_1428{DerivativeTerm{0, 1, false, 0x10002, &part_1427}};
+constexpr Formulas<2> part_1429{&part_534, &part_44};
+constexpr Formula part_1430{.kind = Kind::Native, .op = "graph::le", .operands = part_1429};
+constexpr Formula part_1431{.kind = Kind::Native, .op = "graph::eq", .operands = part_952};
+constexpr Formulas<3> part_1432{&part_1430, &part_1430, &part_1431};
+constexpr Formula part_1433{.kind = Kind::Conditional, .operands = part_1432};
+constexpr Formulas<3> part_1434{&part_1433, &part_1375, &part_33};
+constexpr Formula part_1435{.kind = Kind::Conditional, .operands = part_1434};
+constexpr Formulas<2> part_1436{&part_2, &part_1435};
+constexpr Formula part_1437{.kind = Kind::Call, .op = "reshape", .operands = part_1436};
+constexpr Formulas<1> part_1438{&part_1437};
+constexpr Formula part_1439{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1438};
+constexpr Formulas<1> part_1440{&part_1439};
+constexpr Formula part_1441{.kind = Kind::Native, .op = "graph::len", .operands = part_1440};
+constexpr Formulas<2> part_1442{&part_534, &part_34};
+constexpr Formula part_1443{.kind = Kind::Native, .op = "graph::eq", .operands = part_1442};
+constexpr Formulas<2> part_1444{&part_532, &part_274};
+constexpr Formula part_1445{.kind = Kind::Native, .op = "graph::join", .operands = part_1444};
+constexpr Formulas<3> part_1446{&part_1443, &part_1445, &part_532};
+constexpr Formula part_1447{.kind = Kind::Conditional, .operands = part_1446};
+constexpr Formulas<2> part_1448{&part_6, &part_1447};
+constexpr Formula part_1449{.kind = Kind::Call, .op = "reshape", .operands = part_1448};
+constexpr Formulas<1> part_1450{&part_1449};
+constexpr Formula part_1451{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1450};
+constexpr Formulas<1> part_1452{&part_1451};
+constexpr Formula part_1453{.kind = Kind::Native, .op = "graph::len", .operands = part_1452};
+constexpr Formulas<2> part_1454{&part_1441, &part_1453};
+constexpr Formula part_1455{.kind = Kind::Native, .op = "graph::max", .operands = part_1454};
+constexpr Formulas<2> part_1456{&part_1455, &part_44};
+constexpr Formula part_1457{.kind = Kind::Native, .op = "graph::sub", .operands = part_1456};
+constexpr Formulas<3> part_1458{&part_826, &part_5, &part_1457};
+constexpr Formula part_1459{.kind = Kind::Native, .op = "graph::slice", .operands = part_1458};
+constexpr Formulas<2> part_1460{&part_1439, &part_100};
+constexpr Formula part_1461{.kind = Kind::Native, .op = "graph::get", .operands = part_1460};
+constexpr Formulas<2> part_1462{&part_1451, &part_41};
+constexpr Formula part_1463{.kind = Kind::Native, .op = "graph::get", .operands = part_1462};
+constexpr Formulas<2> part_1464{&part_1461, &part_1463};
+constexpr Formula part_1465{.kind = Kind::List, .operands = part_1464};
+constexpr Formulas<2> part_1466{&part_1459, &part_1465};
+constexpr Formula part_1467{.kind = Kind::Native, .op = "graph::join", .operands = part_1466};
+constexpr Formulas<2> part_1468{&part_1, &part_1467};
+constexpr Formula part_1469{.kind = Kind::Call, .op = "reshape", .operands = part_1468};
+constexpr Formulas<3> part_1470{&part_1449, &part_100, &part_41};
+constexpr Formula part_1471{.kind = Kind::Call, .op = "transpose.int", .operands = part_1470};
+constexpr Formulas<2> part_1472{&part_1469, &part_1471};
+constexpr Formula part_1473{.kind = Kind::Call, .op = "matmul", .operands = part_1472};
+constexpr Formulas<2> part_1474{&part_1473, &part_1439};
+constexpr Formula part_1475{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1474};
+constexpr Formulas<2> part_1476{&part_1475, &part_33};
+constexpr Formula part_1477{.kind = Kind::Call, .op = "reshape", .operands = part_1476};
+constexpr Formulas<3> part_1478{&part_1437, &part_100, &part_41};
+constexpr Formula part_1479{.kind = Kind::Call, .op = "transpose.int", .operands = part_1478};
+constexpr Formulas<2> part_1480{&part_1479, &part_1469};
+constexpr Formula part_1481{.kind = Kind::Call, .op = "matmul", .operands = part_1480};
+constexpr Formulas<2> part_1482{&part_1481, &part_1451};
+constexpr Formula part_1483{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1482};
+constexpr Formulas<2> part_1484{&part_1483, &part_532};
+constexpr Formula part_1485{.kind = Kind::Call, .op = "reshape", .operands = part_1484};
+constexpr std::array<DerivativeTerm, 2> part_1486{DerivativeTerm{0, 1, false, 0x10003, &part_1477},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1485}};
+constexpr Formulas<2> part_1487{&part_717, &part_89};
+constexpr Formula part_1488{.kind = Kind::Call, .op = "sum", .operands = part_1487};
+constexpr Formulas<2> part_1489{&part_1, &part_1488};
+constexpr Formula part_1490{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1489};
+constexpr Formulas<3> part_1491{&part_717, &part_1490, &part_5};
+constexpr Formula part_1492{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1491};
+constexpr std::array<DerivativeTerm, 1> part_1493{DerivativeTerm{0, 1, true, 0x110001, &part_1492}};
+constexpr Formulas<6> part_1494{&part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_1495{.kind = Kind::Call, .op = "max_pool1d_with_indices",
+    .operands = part_1494};
+constexpr Formulas<2> part_1496{&part_1495, &part_34};
+constexpr Formula part_1497{.kind = Kind::Native, .op = "graph::get", .operands = part_1496};
+constexpr Formulas<1> part_1498{&part_15};
+constexpr Formula part_1499{.kind = Kind::Native, .op = "graph::prod", .operands = part_1498};
 constexpr Formulas<2> part_1500{&part_1499, &part_34};
-constexpr Formula part_1501{.kind = Kind::Native, .op = "graph::get", .operands = part_1500};
-constexpr Formulas<5> part_1502{&part_1, &part_2, &part_1501, &part_44, &part_1492};
+constexpr Formula part_1501{.kind = Kind::Native, .op = "graph::gt", .operands = part_1500};
+constexpr Formulas<5> part_1502{&part_1, &part_2, &part_1497, &part_34, &part_1501};
 constexpr Formula part_1503{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1502};
 constexpr std::array<DerivativeTerm, 1> part_1504{DerivativeTerm{0, 1, false, 0x10001, &part_1503}};
-constexpr Formula part_1505{.kind = Kind::Call, .op = "max_pool3d_with_indices",
-    .operands = part_1485};
-constexpr Formulas<2> part_1506{&part_1505, &part_34};
-constexpr Formula part_1507{.kind = Kind::Native, .op = "graph::get", .operands = part_1506};
-constexpr Formulas<5> part_1508{&part_1, &part_2, &part_1507, &part_554, &part_1492};
-constexpr Formula part_1509{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1508};
-constexpr std::array<DerivativeTerm, 1> part_1510{DerivativeTerm{0, 1, false, 0x10001, &part_1509}};
-constexpr Formulas<2> part_1511{&part_1, &part_44};
-constexpr Formula part_1512{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1511};
-constexpr Formulas<3> part_1513{&part_1387, &part_1512, &part_1};
-constexpr Formula part_1514{.kind = Kind::Call, .op = "where.self", .operands = part_1513};
-constexpr Formulas<3> part_1515{&part_877, &part_5, &part_1514};
-constexpr Formula part_1516{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1515};
-constexpr Formula part_1517{.kind = Kind::Call, .op = "gt.Tensor", .operands = part_560};
-constexpr Formulas<3> part_1518{&part_1517, &part_5, &part_1514};
-constexpr Formula part_1519{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1518};
-constexpr std::array<DerivativeTerm, 2> part_1520{DerivativeTerm{0, 1, false, 0x10003, &part_1516},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1519}};
-constexpr Formulas<1> part_1521{&part_82};
-constexpr Formula part_1522{.kind = Kind::Native, .op = "graph::numel", .operands = part_1521};
-constexpr Formulas<2> part_1523{&part_1522, &part_34};
-constexpr Formula part_1524{.kind = Kind::Native, .op = "graph::max", .operands = part_1523};
-constexpr Formulas<2> part_1525{&part_32, &part_1524};
-constexpr Formula part_1526{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_1525};
-constexpr Formulas<2> part_1527{&part_1, &part_1526};
-constexpr Formula part_1528{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1527};
-constexpr std::array<DerivativeTerm, 1> part_1529{DerivativeTerm{0, 1, false, 0x10000, &part_1528}};
-constexpr std::array<DerivativeTerm, 2> part_1530{DerivativeTerm{0, 1, false, 0x10003, &part_1519},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1516}};
-constexpr Formula part_1531{.kind = Kind::Literal, .literal = 20};
-constexpr Formulas<3> part_1532{&part_2, &part_34, &part_1531};
-constexpr Formula part_1533{.kind = Kind::Call, .op = "softplus", .operands = part_1532};
-constexpr Formulas<1> part_1534{&part_1533};
-constexpr Formula part_1535{.kind = Kind::Call, .op = "tanh", .operands = part_1534};
-constexpr Formula part_1536{.kind = Kind::Call, .op = "sigmoid", .operands = part_31};
-constexpr Formulas<2> part_1537{&part_2, &part_1536};
-constexpr Formula part_1538{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1537};
-constexpr Formulas<2> part_1539{&part_1535, &part_1535};
-constexpr Formula part_1540{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1539};
-constexpr Formulas<3> part_1541{&part_34, &part_1540, &part_34};
-constexpr Formula part_1542{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1541};
-constexpr Formulas<2> part_1543{&part_1538, &part_1542};
-constexpr Formula part_1544{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1543};
-constexpr Formulas<3> part_1545{&part_1535, &part_1544, &part_34};
-constexpr Formula part_1546{.kind = Kind::Call, .op = "add.Tensor", .operands = part_1545};
-constexpr Formulas<2> part_1547{&part_1, &part_1546};
-constexpr Formula part_1548{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1547};
-constexpr std::array<DerivativeTerm, 1> part_1549{DerivativeTerm{0, 1, true, 0x10001, &part_1548}};
-constexpr Formulas<2> part_1550{&part_1, &part_705};
-constexpr Formula part_1551{.kind = Kind::Call, .op = "mm", .operands = part_1550};
-constexpr Formula part_1552{.kind = Kind::Call, .op = "t", .operands = part_31};
-constexpr Formulas<2> part_1553{&part_1552, &part_1};
-constexpr Formula part_1554{.kind = Kind::Call, .op = "mm", .operands = part_1553};
-constexpr std::array<DerivativeTerm, 2> part_1555{DerivativeTerm{0, 1, false, 0x10002, &part_1551},
-    DerivativeTerm{1, 1, false, 0x10001, &part_1554}};
-constexpr std::array<DerivativeTerm, 1> part_1556{DerivativeTerm{0, 1, false, 0x10000, &part_1283}};
-constexpr std::array<DerivativeTerm, 2> part_1557{DerivativeTerm{0, 1, true, 0x10002, &part_412},
+constexpr Formulas<5> part_1505{&part_1, &part_2, &part_24, &part_660, &part_1501};
+constexpr Formula part_1506{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1505};
+constexpr std::array<DerivativeTerm,
+    1> part_1507{DerivativeTerm{0, 1, false, 0x210000, &part_1506}};
+constexpr Formula part_1508{.kind = Kind::Call, .op = "max_pool2d_with_indices",
+    .operands = part_1494};
+constexpr Formulas<2> part_1509{&part_1508, &part_34};
+constexpr Formula part_1510{.kind = Kind::Native, .op = "graph::get", .operands = part_1509};
+constexpr Formulas<5> part_1511{&part_1, &part_2, &part_1510, &part_44, &part_1501};
+constexpr Formula part_1512{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1511};
+constexpr std::array<DerivativeTerm, 1> part_1513{DerivativeTerm{0, 1, false, 0x10001, &part_1512}};
+constexpr Formula part_1514{.kind = Kind::Call, .op = "max_pool3d_with_indices",
+    .operands = part_1494};
+constexpr Formulas<2> part_1515{&part_1514, &part_34};
+constexpr Formula part_1516{.kind = Kind::Native, .op = "graph::get", .operands = part_1515};
+constexpr Formulas<5> part_1517{&part_1, &part_2, &part_1516, &part_554, &part_1501};
+constexpr Formula part_1518{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1517};
+constexpr std::array<DerivativeTerm, 1> part_1519{DerivativeTerm{0, 1, false, 0x10001, &part_1518}};
+constexpr Formula part_1520{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_560};
+constexpr Formulas<3> part_1521{&part_875, &part_867, &part_1};
+constexpr Formula part_1522{.kind = Kind::Call, .op = "where.self", .operands = part_1521};
+constexpr Formulas<3> part_1523{&part_1520, &part_5, &part_1522};
+constexpr Formula part_1524{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1523};
+constexpr Formulas<3> part_1525{&part_874, &part_5, &part_1522};
+constexpr Formula part_1526{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1525};
+constexpr std::array<DerivativeTerm, 2> part_1527{DerivativeTerm{0, 1, false, 0x10003, &part_1524},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1526}};
+constexpr Formulas<1> part_1528{&part_82};
+constexpr Formula part_1529{.kind = Kind::Native, .op = "graph::numel", .operands = part_1528};
+constexpr Formulas<2> part_1530{&part_1529, &part_34};
+constexpr Formula part_1531{.kind = Kind::Native, .op = "graph::max", .operands = part_1530};
+constexpr Formulas<2> part_1532{&part_32, &part_1531};
+constexpr Formula part_1533{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_1532};
+constexpr Formulas<2> part_1534{&part_1, &part_1533};
+constexpr Formula part_1535{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1534};
+constexpr std::array<DerivativeTerm, 1> part_1536{DerivativeTerm{0, 1, false, 0x10000, &part_1535}};
+constexpr std::array<DerivativeTerm, 2> part_1537{DerivativeTerm{0, 1, false, 0x10003, &part_1526},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1524}};
+constexpr Formula part_1538{.kind = Kind::Literal, .literal = 20};
+constexpr Formulas<3> part_1539{&part_2, &part_34, &part_1538};
+constexpr Formula part_1540{.kind = Kind::Call, .op = "softplus", .operands = part_1539};
+constexpr Formulas<1> part_1541{&part_1540};
+constexpr Formula part_1542{.kind = Kind::Call, .op = "tanh", .operands = part_1541};
+constexpr Formula part_1543{.kind = Kind::Call, .op = "sigmoid", .operands = part_31};
+constexpr Formulas<2> part_1544{&part_2, &part_1543};
+constexpr Formula part_1545{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1544};
+constexpr Formulas<2> part_1546{&part_1542, &part_1542};
+constexpr Formula part_1547{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1546};
+constexpr Formulas<3> part_1548{&part_34, &part_1547, &part_34};
+constexpr Formula part_1549{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1548};
+constexpr Formulas<2> part_1550{&part_1545, &part_1549};
+constexpr Formula part_1551{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1550};
+constexpr Formulas<3> part_1552{&part_1542, &part_1551, &part_34};
+constexpr Formula part_1553{.kind = Kind::Call, .op = "add.Tensor", .operands = part_1552};
+constexpr Formulas<2> part_1554{&part_1, &part_1553};
+constexpr Formula part_1555{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1554};
+constexpr std::array<DerivativeTerm, 1> part_1556{DerivativeTerm{0, 1, true, 0x10001, &part_1555}};
+constexpr Formulas<2> part_1557{&part_1, &part_705};
+constexpr Formula part_1558{.kind = Kind::Call, .op = "mm", .operands = part_1557};
+constexpr Formula part_1559{.kind = Kind::Call, .op = "t", .operands = part_31};
+constexpr Formulas<2> part_1560{&part_1559, &part_1};
+constexpr Formula part_1561{.kind = Kind::Call, .op = "mm", .operands = part_1560};
+constexpr std::array<DerivativeTerm, 2> part_1562{DerivativeTerm{0, 1, false, 0x10002, &part_1558},
+    DerivativeTerm{1, 1, false, 0x10001, &part_1561}};
+constexpr std::array<DerivativeTerm, 1> part_1563{DerivativeTerm{0, 1, false, 0x10000, &part_1291}};
+constexpr std::array<DerivativeTerm, 2> part_1564{DerivativeTerm{0, 1, true, 0x10002, &part_412},
     DerivativeTerm{1, 1, true, 0x10001, &part_514}};
-constexpr Formula part_1558{.kind = Kind::Call, .op = "isfinite", .operands = part_31};
-constexpr Formulas<3> part_1559{&part_1558, &part_1, &part_5};
-constexpr Formula part_1560{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1559};
-constexpr std::array<DerivativeTerm, 1> part_1561{DerivativeTerm{0, 1, false, 0x10001, &part_1560}};
-constexpr Formulas<3> part_1562{&part_715, &part_5, &part_1};
-constexpr Formula part_1563{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1562};
-constexpr std::array<DerivativeTerm, 1> part_1564{DerivativeTerm{0, 1, false, 0x10001, &part_1563}};
-constexpr Formulas<2> part_1565{&part_33, &part_6};
-constexpr Formula part_1566{.kind = Kind::Native, .op = "graph::get", .operands = part_1565};
-constexpr Formulas<2> part_1567{&part_13, &part_1566};
-constexpr Formula part_1568{.kind = Kind::Native, .op = "graph::add", .operands = part_1567};
-constexpr Formulas<3> part_1569{&part_1018, &part_1568, &part_13};
-constexpr Formula part_1570{.kind = Kind::Conditional, .operands = part_1569};
-constexpr Formulas<2> part_1571{&part_1570, &part_14};
-constexpr Formula part_1572{.kind = Kind::Native, .op = "graph::add", .operands = part_1571};
-constexpr Formulas<6> part_1573{&part_198, &part_1, &part_6, &part_1570, &part_1572, &part_34};
-constexpr Formula part_1574{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1573};
-constexpr std::array<DerivativeTerm, 1> part_1575{DerivativeTerm{0, 1, false, 0x10000, &part_1574}};
-constexpr Formula part_1576{.kind = Kind::Native, .op = "graph::ne", .operands = part_852};
-constexpr Formulas<3> part_1577{&part_13, &part_4, &part_9};
-constexpr Formula part_1578{.kind = Kind::Conditional, .operands = part_1577};
-constexpr Formulas<3> part_1579{&part_1576, &part_1578, &part_1576};
-constexpr Formula part_1580{.kind = Kind::Conditional, .operands = part_1579};
-constexpr Formula part_1581{.kind = Kind::Native, .op = "graph::lt", .operands = part_488};
-constexpr Formulas<2> part_1582{&part_34, &part_6};
-constexpr Formula part_1583{.kind = Kind::Native, .op = "graph::sub", .operands = part_1582};
-constexpr Formulas<2> part_1584{&part_34, &part_1583};
-constexpr Formula part_1585{.kind = Kind::Native, .op = "graph::truediv", .operands = part_1584};
-constexpr Formulas<3> part_1586{&part_1581, &part_1585, &part_5};
+constexpr Formula part_1565{.kind = Kind::Call, .op = "isfinite", .operands = part_31};
+constexpr Formulas<3> part_1566{&part_1565, &part_1, &part_5};
+constexpr Formula part_1567{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1566};
+constexpr std::array<DerivativeTerm, 1> part_1568{DerivativeTerm{0, 1, false, 0x10001, &part_1567}};
+constexpr Formulas<3> part_1569{&part_715, &part_5, &part_1};
+constexpr Formula part_1570{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1569};
+constexpr std::array<DerivativeTerm, 1> part_1571{DerivativeTerm{0, 1, false, 0x10001, &part_1570}};
+constexpr Formulas<2> part_1572{&part_33, &part_6};
+constexpr Formula part_1573{.kind = Kind::Native, .op = "graph::get", .operands = part_1572};
+constexpr Formulas<2> part_1574{&part_13, &part_1573};
+constexpr Formula part_1575{.kind = Kind::Native, .op = "graph::add", .operands = part_1574};
+constexpr Formulas<3> part_1576{&part_1027, &part_1575, &part_13};
+constexpr Formula part_1577{.kind = Kind::Conditional, .operands = part_1576};
+constexpr Formulas<2> part_1578{&part_1577, &part_14};
+constexpr Formula part_1579{.kind = Kind::Native, .op = "graph::add", .operands = part_1578};
+constexpr Formulas<6> part_1580{&part_198, &part_1, &part_6, &part_1577, &part_1579, &part_34};
+constexpr Formula part_1581{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1580};
+constexpr std::array<DerivativeTerm, 1> part_1582{DerivativeTerm{0, 1, false, 0x10000, &part_1581}};
+constexpr Formula part_1583{.kind = Kind::Native, .op = "graph::ne", .operands = part_846};
+constexpr Formulas<3> part_1584{&part_13, &part_4, &part_9};
+constexpr Formula part_1585{.kind = Kind::Conditional, .operands = part_1584};
+constexpr Formulas<3> part_1586{&part_1583, &part_1585, &part_1583};
 constexpr Formula part_1587{.kind = Kind::Conditional, .operands = part_1586};
-constexpr Formulas<2> part_1588{&part_1587, &part_34};
-constexpr Formula part_1589{.kind = Kind::Native, .op = "graph::eq", .operands = part_1588};
-constexpr Formulas<2> part_1590{&part_1, &part_1587};
-constexpr Formula part_1591{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1590};
-constexpr Formulas<3> part_1592{&part_1589, &part_1, &part_1591};
-constexpr Formula part_1593{.kind = Kind::Conditional, .operands = part_1592};
-constexpr Formulas<3> part_1594{&part_24, &part_1593, &part_5};
-constexpr Formula part_1595{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1594};
-constexpr Formulas<3> part_1596{&part_1580, &part_1, &part_1595};
-constexpr Formula part_1597{.kind = Kind::Conditional, .operands = part_1596};
+constexpr Formula part_1588{.kind = Kind::Native, .op = "graph::lt", .operands = part_488};
+constexpr Formulas<2> part_1589{&part_34, &part_6};
+constexpr Formula part_1590{.kind = Kind::Native, .op = "graph::sub", .operands = part_1589};
+constexpr Formulas<2> part_1591{&part_34, &part_1590};
+constexpr Formula part_1592{.kind = Kind::Native, .op = "graph::truediv", .operands = part_1591};
+constexpr Formulas<3> part_1593{&part_1588, &part_1592, &part_5};
+constexpr Formula part_1594{.kind = Kind::Conditional, .operands = part_1593};
+constexpr Formulas<2> part_1595{&part_1594, &part_34};
+constexpr Formula part_1596{.kind = Kind::Native, .op = "graph::eq", .operands = part_1595};
+constexpr Formulas<2> part_1597{&part_1, &part_1594};
+constexpr Formula part_1598{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1597};
+constexpr Formulas<3> part_1599{&part_1596, &part_1, &part_1598};
+constexpr Formula part_1600{.kind = Kind::Conditional, .operands = part_1599};
+constexpr Formulas<3> part_1601{&part_24, &part_1600, &part_5};
+constexpr Formula part_1602{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1601};
+constexpr Formulas<3> part_1603{&part_1587, &part_1, &part_1602};
+constexpr Formula part_1604{.kind = Kind::Conditional, .operands = part_1603};
 constexpr std::array<DerivativeTerm,
-    1> part_1598{DerivativeTerm{0, 1, false, 0x210000, &part_1597}};
-constexpr Formula part_1599{.kind = Kind::Native, .op = "graph::prod", .operands = part_385};
-constexpr Formulas<2> part_1600{&part_30, &part_1599};
-constexpr Formula part_1601{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1600};
-constexpr Formulas<3> part_1602{&part_1601, &part_33, &part_4};
-constexpr Formula part_1603{.kind = Kind::Call, .op = "expand", .operands = part_1602};
-constexpr Formulas<1> part_1604{&part_1599};
-constexpr Formula part_1605{.kind = Kind::Native, .op = "graph::neg", .operands = part_1604};
-constexpr Formulas<2> part_1606{&part_62, &part_1605};
-constexpr Formula part_1607{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1606};
-constexpr Formulas<2> part_1608{&part_1607, &part_25};
-constexpr Formula part_1609{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1608};
-constexpr Formulas<2> part_1610{&part_1609, &part_25};
-constexpr Formula part_1611{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1610};
-constexpr Formulas<3> part_1612{&part_2, &part_24, &part_34};
-constexpr Formula part_1613{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1612};
-constexpr Formulas<2> part_1614{&part_1613, &part_25};
-constexpr Formula part_1615{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1614};
-constexpr Formulas<2> part_1616{&part_1611, &part_1615};
-constexpr Formula part_1617{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1616};
-constexpr Formulas<2> part_1618{&part_1, &part_1615};
-constexpr Formula part_1619{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1618};
-constexpr std::array<DerivativeTerm, 5> part_1620{DerivativeTerm{0, 1, false, 0x10005, &part_1274},
-    DerivativeTerm{0, 2, false, 0x20000, &part_1603},
-    DerivativeTerm{0, 4, false, 0x640001, &part_1617},
-    DerivativeTerm{2, 1, false, 0x610001, &part_1619},
+    1> part_1605{DerivativeTerm{0, 1, false, 0x210000, &part_1604}};
+constexpr Formula part_1606{.kind = Kind::Native, .op = "graph::prod", .operands = part_385};
+constexpr Formulas<2> part_1607{&part_30, &part_1606};
+constexpr Formula part_1608{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1607};
+constexpr Formulas<3> part_1609{&part_1608, &part_33, &part_4};
+constexpr Formula part_1610{.kind = Kind::Call, .op = "expand", .operands = part_1609};
+constexpr Formulas<1> part_1611{&part_1606};
+constexpr Formula part_1612{.kind = Kind::Native, .op = "graph::neg", .operands = part_1611};
+constexpr Formulas<2> part_1613{&part_62, &part_1612};
+constexpr Formula part_1614{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1613};
+constexpr Formulas<2> part_1615{&part_1614, &part_25};
+constexpr Formula part_1616{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1615};
+constexpr Formulas<2> part_1617{&part_1616, &part_25};
+constexpr Formula part_1618{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1617};
+constexpr Formulas<3> part_1619{&part_2, &part_24, &part_34};
+constexpr Formula part_1620{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1619};
+constexpr Formulas<2> part_1621{&part_1620, &part_25};
+constexpr Formula part_1622{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1621};
+constexpr Formulas<2> part_1623{&part_1618, &part_1622};
+constexpr Formula part_1624{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1623};
+constexpr Formulas<2> part_1625{&part_1, &part_1622};
+constexpr Formula part_1626{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1625};
+constexpr std::array<DerivativeTerm, 5> part_1627{DerivativeTerm{0, 1, false, 0x10005, &part_1282},
+    DerivativeTerm{0, 2, false, 0x20000, &part_1610},
+    DerivativeTerm{0, 4, false, 0x640001, &part_1624},
+    DerivativeTerm{2, 1, false, 0x610001, &part_1626},
     DerivativeTerm{3, 1, false, 0x10000, &part_1}};
-constexpr std::array<DerivativeTerm, 1> part_1621{DerivativeTerm{0, 1, false, 0x10000, &part_183}};
-constexpr Formulas<2> part_1622{&part_5, &part_660};
-constexpr Formula part_1623{.kind = Kind::Native, .op = "graph::range", .operands = part_1622};
-constexpr Formulas<3> part_1624{&part_6, &part_6, &part_1623};
-constexpr Formula part_1625{.kind = Kind::Native, .op = "graph::replace", .operands = part_1624};
-constexpr Formulas<2> part_1626{&part_1, &part_1625};
-constexpr Formula part_1627{.kind = Kind::Call, .op = "permute", .operands = part_1626};
-constexpr std::array<DerivativeTerm, 1> part_1628{DerivativeTerm{0, 1, false, 0x10000, &part_1627}};
-constexpr Formula part_1629{.kind = Kind::Native, .op = "graph::eq", .operands = part_509};
-constexpr Formula part_1630{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_468};
-constexpr Formulas<2> part_1631{&part_1629, &part_1630};
-constexpr Formula part_1632{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1631};
-constexpr Formula part_1633{.kind = Kind::Call, .op = "log", .operands = part_31};
-constexpr Formulas<2> part_1634{&part_82, &part_1633};
-constexpr Formula part_1635{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1634};
-constexpr Formulas<2> part_1636{&part_1, &part_1635};
-constexpr Formula part_1637{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1636};
-constexpr Formulas<3> part_1638{&part_1632, &part_5, &part_1637};
-constexpr Formula part_1639{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1638};
-constexpr std::array<DerivativeTerm, 1> part_1640{DerivativeTerm{1, 1, true, 0x110002, &part_1639}};
-constexpr Formulas<2> part_1641{&part_2, &part_489};
-constexpr Formula part_1642{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1641};
-constexpr Formulas<2> part_1643{&part_1642, &part_6};
-constexpr Formula part_1644{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1643};
-constexpr Formulas<3> part_1645{&part_1280, &part_1642, &part_1644};
-constexpr Formula part_1646{.kind = Kind::Conditional, .operands = part_1645};
-constexpr Formulas<2> part_1647{&part_1, &part_1646};
-constexpr Formula part_1648{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1647};
-constexpr Formulas<3> part_1649{&part_469, &part_1297, &part_1648};
-constexpr Formula part_1650{.kind = Kind::Conditional, .operands = part_1649};
-constexpr std::array<DerivativeTerm, 1> part_1651{DerivativeTerm{0, 1, true, 0x10001, &part_1650}};
-constexpr Formula part_1652{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_468};
-constexpr Formulas<3> part_1653{&part_6, &part_34, &part_34};
-constexpr Formula part_1654{.kind = Kind::Call, .op = "sub.Scalar", .operands = part_1653};
-constexpr Formulas<2> part_1655{&part_2, &part_1654};
-constexpr Formula part_1656{.kind = Kind::Call, .op = "pow.Tensor_Tensor", .operands = part_1655};
-constexpr Formulas<2> part_1657{&part_6, &part_1656};
-constexpr Formula part_1658{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1657};
-constexpr Formulas<2> part_1659{&part_1, &part_1658};
-constexpr Formula part_1660{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1659};
-constexpr Formulas<3> part_1661{&part_1652, &part_5, &part_1660};
-constexpr Formula part_1662{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1661};
-constexpr Formula part_1663{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_509};
-constexpr Formulas<2> part_1664{&part_1663, &part_1630};
-constexpr Formula part_1665{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1664};
-constexpr Formulas<3> part_1666{&part_1665, &part_5, &part_1637};
-constexpr Formula part_1667{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1666};
-constexpr std::array<DerivativeTerm, 2> part_1668{DerivativeTerm{0, 1, true, 0x10003, &part_1662},
-    DerivativeTerm{1, 1, true, 0x110003, &part_1667}};
-constexpr Formulas<3> part_1669{&part_2, &part_5, &part_41};
-constexpr Formula part_1670{.kind = Kind::Call, .op = "flatten.using_ints", .operands = part_1669};
-constexpr Formulas<2> part_1671{&part_1670, &part_5};
-constexpr Formula part_1672{.kind = Kind::Call, .op = "_product_of_others", .operands = part_1671};
-constexpr Formulas<2> part_1673{&part_1672, &part_33};
-constexpr Formula part_1674{.kind = Kind::Call, .op = "reshape", .operands = part_1673};
-constexpr Formulas<2> part_1675{&part_1, &part_1674};
-constexpr Formula part_1676{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1675};
-constexpr std::array<DerivativeTerm, 1> part_1677{DerivativeTerm{0, 1, true, 0x10001, &part_1676}};
-constexpr Formula part_1678{.kind = Kind::Call, .op = "_product_of_others", .operands = part_560};
-constexpr Formulas<2> part_1679{&part_1, &part_1678};
-constexpr Formula part_1680{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1679};
-constexpr std::array<DerivativeTerm, 1> part_1681{DerivativeTerm{0, 1, true, 0x10001, &part_1680}};
-constexpr Formulas<2> part_1682{&part_183, &part_82};
+constexpr std::array<DerivativeTerm, 1> part_1628{DerivativeTerm{0, 1, false, 0x10000, &part_183}};
+constexpr Formulas<2> part_1629{&part_5, &part_660};
+constexpr Formula part_1630{.kind = Kind::Native, .op = "graph::range", .operands = part_1629};
+constexpr Formulas<3> part_1631{&part_6, &part_6, &part_1630};
+constexpr Formula part_1632{.kind = Kind::Native, .op = "graph::replace", .operands = part_1631};
+constexpr Formulas<2> part_1633{&part_1, &part_1632};
+constexpr Formula part_1634{.kind = Kind::Call, .op = "permute", .operands = part_1633};
+constexpr std::array<DerivativeTerm, 1> part_1635{DerivativeTerm{0, 1, false, 0x10000, &part_1634}};
+constexpr Formula part_1636{.kind = Kind::Native, .op = "graph::eq", .operands = part_509};
+constexpr Formula part_1637{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_468};
+constexpr Formulas<2> part_1638{&part_1636, &part_1637};
+constexpr Formula part_1639{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1638};
+constexpr Formula part_1640{.kind = Kind::Call, .op = "log", .operands = part_31};
+constexpr Formulas<2> part_1641{&part_82, &part_1640};
+constexpr Formula part_1642{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1641};
+constexpr Formulas<2> part_1643{&part_1, &part_1642};
+constexpr Formula part_1644{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1643};
+constexpr Formulas<3> part_1645{&part_1639, &part_5, &part_1644};
+constexpr Formula part_1646{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1645};
+constexpr std::array<DerivativeTerm, 1> part_1647{DerivativeTerm{1, 1, true, 0x110002, &part_1646}};
+constexpr Formulas<2> part_1648{&part_2, &part_489};
+constexpr Formula part_1649{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1648};
+constexpr Formulas<2> part_1650{&part_1649, &part_6};
+constexpr Formula part_1651{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1650};
+constexpr Formulas<3> part_1652{&part_1288, &part_1649, &part_1651};
+constexpr Formula part_1653{.kind = Kind::Conditional, .operands = part_1652};
+constexpr Formulas<2> part_1654{&part_1, &part_1653};
+constexpr Formula part_1655{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1654};
+constexpr Formulas<3> part_1656{&part_469, &part_1305, &part_1655};
+constexpr Formula part_1657{.kind = Kind::Conditional, .operands = part_1656};
+constexpr std::array<DerivativeTerm, 1> part_1658{DerivativeTerm{0, 1, true, 0x10001, &part_1657}};
+constexpr Formula part_1659{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_468};
+constexpr Formulas<3> part_1660{&part_6, &part_34, &part_34};
+constexpr Formula part_1661{.kind = Kind::Call, .op = "sub.Scalar", .operands = part_1660};
+constexpr Formulas<2> part_1662{&part_2, &part_1661};
+constexpr Formula part_1663{.kind = Kind::Call, .op = "pow.Tensor_Tensor", .operands = part_1662};
+constexpr Formulas<2> part_1664{&part_6, &part_1663};
+constexpr Formula part_1665{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1664};
+constexpr Formulas<2> part_1666{&part_1, &part_1665};
+constexpr Formula part_1667{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1666};
+constexpr Formulas<3> part_1668{&part_1659, &part_5, &part_1667};
+constexpr Formula part_1669{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1668};
+constexpr Formula part_1670{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_509};
+constexpr Formulas<2> part_1671{&part_1670, &part_1637};
+constexpr Formula part_1672{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1671};
+constexpr Formulas<3> part_1673{&part_1672, &part_5, &part_1644};
+constexpr Formula part_1674{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1673};
+constexpr std::array<DerivativeTerm, 2> part_1675{DerivativeTerm{0, 1, true, 0x10003, &part_1669},
+    DerivativeTerm{1, 1, true, 0x110003, &part_1674}};
+constexpr Formulas<3> part_1676{&part_2, &part_5, &part_41};
+constexpr Formula part_1677{.kind = Kind::Call, .op = "flatten.using_ints", .operands = part_1676};
+constexpr Formulas<2> part_1678{&part_1677, &part_5};
+constexpr Formula part_1679{.kind = Kind::Call, .op = "_product_of_others", .operands = part_1678};
+constexpr Formulas<2> part_1680{&part_1679, &part_33};
+constexpr Formula part_1681{.kind = Kind::Call, .op = "reshape", .operands = part_1680};
+constexpr Formulas<2> part_1682{&part_1, &part_1681};
 constexpr Formula part_1683{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1682};
-constexpr Formulas<2> part_1684{&part_1683, &part_82};
-constexpr Formula part_1685{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1684};
-constexpr std::array<DerivativeTerm, 1> part_1686{DerivativeTerm{0, 1, true, 0x110000, &part_1685}};
-constexpr Formula part_1687{.kind = Kind::Call, .op = "le.Scalar", .operands = part_83};
-constexpr Formulas<3> part_1688{&part_1687, &part_5, &part_1};
-constexpr Formula part_1689{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1688};
+constexpr std::array<DerivativeTerm, 1> part_1684{DerivativeTerm{0, 1, true, 0x10001, &part_1683}};
+constexpr Formula part_1685{.kind = Kind::Call, .op = "_product_of_others", .operands = part_560};
+constexpr Formulas<2> part_1686{&part_1, &part_1685};
+constexpr Formula part_1687{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1686};
+constexpr std::array<DerivativeTerm, 1> part_1688{DerivativeTerm{0, 1, true, 0x10001, &part_1687}};
+constexpr Formulas<2> part_1689{&part_183, &part_82};
+constexpr Formula part_1690{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1689};
+constexpr Formulas<2> part_1691{&part_1690, &part_82};
+constexpr Formula part_1692{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1691};
+constexpr std::array<DerivativeTerm, 1> part_1693{DerivativeTerm{0, 1, true, 0x110000, &part_1692}};
+constexpr Formula part_1694{.kind = Kind::Call, .op = "le.Scalar", .operands = part_83};
+constexpr Formulas<3> part_1695{&part_1694, &part_5, &part_1};
+constexpr Formula part_1696{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1695};
 constexpr std::array<DerivativeTerm,
-    1> part_1690{DerivativeTerm{0, 1, false, 0x110000, &part_1689}};
-constexpr Formula part_1691{.kind = Kind::Call, .op = "floor_divide", .operands = part_560};
-constexpr Formulas<2> part_1692{&part_183, &part_1691};
-constexpr Formula part_1693{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1692};
-constexpr std::array<DerivativeTerm, 2> part_1694{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, true, 0x10003, &part_1693}};
-constexpr Formulas<6> part_1695{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4};
-constexpr Formula part_1696{.kind = Kind::Call, .op = "_layer_norm_backward",
-    .operands = part_1695};
-constexpr Formulas<4> part_1697{&part_2, &part_6, &part_89, &part_14};
-constexpr Formula part_1698{.kind = Kind::Call, .op = "rms_norm", .operands = part_1697};
-constexpr Formulas<2> part_1699{&part_1, &part_1698};
+    1> part_1697{DerivativeTerm{0, 1, false, 0x110000, &part_1696}};
+constexpr Formula part_1698{.kind = Kind::Call, .op = "floor_divide", .operands = part_560};
+constexpr Formulas<2> part_1699{&part_183, &part_1698};
 constexpr Formula part_1700{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1699};
-constexpr std::array<DerivativeTerm, 2> part_1701{DerivativeTerm{0, 1, false, 0x10005, &part_1696},
-    DerivativeTerm{2, 1, false, 0x10001, &part_1700}};
-constexpr Formula part_1702{.kind = Kind::Native, .op = "graph::neg", .operands = part_820};
-constexpr Formulas<2> part_1703{&part_1702, &part_6};
-constexpr Formula part_1704{.kind = Kind::ForEach, .name = 24, .operands = part_1703};
-constexpr Formulas<3> part_1705{&part_1, &part_1704, &part_13};
-constexpr Formula part_1706{.kind = Kind::Call, .op = "roll", .operands = part_1705};
-constexpr std::array<DerivativeTerm, 1> part_1707{DerivativeTerm{0, 1, false, 0x10000, &part_1706}};
-constexpr Formulas<2> part_1708{&part_422, &part_82};
-constexpr Formula part_1709{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1708};
-constexpr Formulas<2> part_1710{&part_1709, &part_82};
-constexpr Formula part_1711{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1710};
-constexpr std::array<DerivativeTerm, 1> part_1712{DerivativeTerm{0, 1, true, 0x110000, &part_1711}};
-constexpr Formula part_1713{.kind = Kind::Native, .op = "graph::neg", .operands = part_323};
-constexpr Formulas<2> part_1714{&part_1713, &part_34};
-constexpr Formula part_1715{.kind = Kind::Native, .op = "graph::eq", .operands = part_1714};
-constexpr Formulas<2> part_1716{&part_1, &part_1713};
-constexpr Formula part_1717{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1716};
-constexpr Formulas<3> part_1718{&part_1715, &part_1, &part_1717};
-constexpr Formula part_1719{.kind = Kind::Conditional, .operands = part_1718};
-constexpr std::array<DerivativeTerm, 1> part_1720{DerivativeTerm{0, 1, false, 0x10000, &part_1719}};
-constexpr Formulas<9> part_1721{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
+constexpr std::array<DerivativeTerm, 2> part_1701{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, true, 0x10003, &part_1700}};
+constexpr Formulas<6> part_1702{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4};
+constexpr Formula part_1703{.kind = Kind::Call, .op = "_layer_norm_backward",
+    .operands = part_1702};
+constexpr Formulas<4> part_1704{&part_2, &part_6, &part_89, &part_14};
+constexpr Formula part_1705{.kind = Kind::Call, .op = "rms_norm", .operands = part_1704};
+constexpr Formulas<2> part_1706{&part_1, &part_1705};
+constexpr Formula part_1707{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1706};
+constexpr std::array<DerivativeTerm, 2> part_1708{DerivativeTerm{0, 1, false, 0x10005, &part_1703},
+    DerivativeTerm{2, 1, false, 0x10001, &part_1707}};
+constexpr Formula part_1709{.kind = Kind::Native, .op = "graph::neg", .operands = part_820};
+constexpr Formulas<2> part_1710{&part_1709, &part_6};
+constexpr Formula part_1711{.kind = Kind::ForEach, .name = 24, .operands = part_1710};
+constexpr Formulas<3> part_1712{&part_1, &part_1711, &part_13};
+constexpr Formula part_1713{.kind = Kind::Call, .op = "roll", .operands = part_1712};
+constexpr std::array<DerivativeTerm, 1> part_1714{DerivativeTerm{0, 1, false, 0x10000, &part_1713}};
+constexpr Formulas<2> part_1715{&part_422, &part_82};
+constexpr Formula part_1716{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1715};
+constexpr Formulas<2> part_1717{&part_1716, &part_82};
+constexpr Formula part_1718{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1717};
+constexpr std::array<DerivativeTerm, 1> part_1719{DerivativeTerm{0, 1, true, 0x110000, &part_1718}};
+constexpr Formula part_1720{.kind = Kind::Native, .op = "graph::neg", .operands = part_323};
+constexpr Formulas<2> part_1721{&part_1720, &part_34};
+constexpr Formula part_1722{.kind = Kind::Native, .op = "graph::eq", .operands = part_1721};
+constexpr Formulas<2> part_1723{&part_1, &part_1720};
+constexpr Formula part_1724{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1723};
+constexpr Formulas<3> part_1725{&part_1722, &part_1, &part_1724};
+constexpr Formula part_1726{.kind = Kind::Conditional, .operands = part_1725};
+constexpr std::array<DerivativeTerm, 1> part_1727{DerivativeTerm{0, 1, false, 0x10000, &part_1726}};
+constexpr Formulas<9> part_1728{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
     &part_18, &part_4};
-constexpr Formula part_1722{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1721};
-constexpr Formulas<2> part_1723{&part_1722, &part_5};
-constexpr Formula part_1724{.kind = Kind::Native, .op = "graph::get", .operands = part_1723};
-constexpr Formulas<2> part_1725{&part_1722, &part_34};
-constexpr Formula part_1726{.kind = Kind::Native, .op = "graph::get", .operands = part_1725};
-constexpr Formulas<2> part_1727{&part_1722, &part_44};
-constexpr Formula part_1728{.kind = Kind::Native, .op = "graph::get", .operands = part_1727};
-constexpr Formulas<9> part_1729{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
+constexpr Formula part_1729{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1728};
+constexpr Formulas<2> part_1730{&part_1729, &part_5};
+constexpr Formula part_1731{.kind = Kind::Native, .op = "graph::get", .operands = part_1730};
+constexpr Formulas<2> part_1732{&part_1729, &part_34};
+constexpr Formula part_1733{.kind = Kind::Native, .op = "graph::get", .operands = part_1732};
+constexpr Formulas<2> part_1734{&part_1729, &part_44};
+constexpr Formula part_1735{.kind = Kind::Native, .op = "graph::get", .operands = part_1734};
+constexpr Formulas<9> part_1736{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
     &part_18, &part_9};
-constexpr Formula part_1730{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1729};
-constexpr Formulas<2> part_1731{&part_1730, &part_554};
-constexpr Formula part_1732{.kind = Kind::Native, .op = "graph::get", .operands = part_1731};
-constexpr std::array<DerivativeTerm, 4> part_1733{DerivativeTerm{0, 1, false, 0x1000f, &part_1724},
-    DerivativeTerm{1, 1, false, 0x1000f, &part_1726},
-    DerivativeTerm{2, 1, false, 0x1000f, &part_1728},
-    DerivativeTerm{3, 1, false, 0x1000f, &part_1732}};
-constexpr Formula part_1734{.kind = Kind::Call, .op = "scatter.value", .operands = part_1204};
-constexpr Formula part_1735{.kind = Kind::Native, .op = "graph::numel", .operands = part_323};
-constexpr Formulas<3> part_1736{&part_1735, &part_89, &part_89};
-constexpr Formula part_1737{.kind = Kind::Call, .op = "arange", .operands = part_1736};
-constexpr Formulas<2> part_1738{&part_1737, &part_535};
-constexpr Formula part_1739{.kind = Kind::Call, .op = "reshape", .operands = part_1738};
-constexpr Formulas<4> part_1740{&part_1207, &part_6, &part_13, &part_1739};
-constexpr Formula part_1741{.kind = Kind::Call, .op = "scatter.src", .operands = part_1740};
-constexpr Formulas<4> part_1742{&part_1741, &part_6, &part_13, &part_4};
-constexpr Formula part_1743{.kind = Kind::Call, .op = "gather", .operands = part_1742};
-constexpr Formulas<2> part_1744{&part_1743, &part_1739};
-constexpr Formula part_1745{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1744};
-constexpr Formulas<4> part_1746{&part_1, &part_6, &part_13, &part_4};
-constexpr Formula part_1747{.kind = Kind::Call, .op = "gather", .operands = part_1746};
-constexpr Formulas<3> part_1748{&part_1745, &part_1747, &part_5};
-constexpr Formula part_1749{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1748};
-constexpr Formulas<2> part_1750{&part_1749, &part_1196};
-constexpr Formula part_1751{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1750};
-constexpr std::array<DerivativeTerm, 2> part_1752{DerivativeTerm{0, 1, false, 0x10004, &part_1734},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1751}};
-constexpr std::array<DerivativeTerm, 1> part_1753{DerivativeTerm{0, 1, false, 0x10004, &part_1734}};
-constexpr Formulas<2> part_1754{&part_1747, &part_1196};
-constexpr Formula part_1755{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1754};
-constexpr std::array<DerivativeTerm, 2> part_1756{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1755}};
-constexpr Formula part_1757{.kind = Kind::Call, .op = "ones_like", .operands = part_197};
-constexpr Formulas<4> part_1758{&part_1757, &part_6, &part_13, &part_5};
-constexpr Formula part_1759{.kind = Kind::Call, .op = "scatter.value", .operands = part_1758};
-constexpr Formulas<3> part_1760{&part_16, &part_1757, &part_1759};
-constexpr Formula part_1761{.kind = Kind::Conditional, .operands = part_1760};
-constexpr Formulas<2> part_1762{&part_1761, &part_5};
-constexpr Formula part_1763{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1762};
-constexpr Formula part_1764{.kind = Kind::Literal, .literal = "prod"};
-constexpr Formulas<2> part_1765{&part_15, &part_1764};
-constexpr Formula part_1766{.kind = Kind::Native, .op = "graph::eq", .operands = part_1765};
-constexpr Formulas<3> part_1767{&part_1663, &part_34, &part_2};
-constexpr Formula part_1768{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1767};
-constexpr Formulas<2> part_1769{&part_14, &part_535};
-constexpr Formula part_1770{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1769};
-constexpr Formulas<2> part_1771{&part_1770, &part_5};
-constexpr Formula part_1772{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1771};
-constexpr Formulas<3> part_1773{&part_1772, &part_34, &part_1770};
-constexpr Formula part_1774{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1773};
-constexpr Formulas<6> part_1775{&part_1768, &part_6, &part_13, &part_1774, &part_1764, &part_16};
-constexpr Formula part_1776{.kind = Kind::Call, .op = "scatter_reduce.two", .operands = part_1775};
-constexpr Formulas<2> part_1777{&part_1, &part_1776};
-constexpr Formula part_1778{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1777};
-constexpr Formula part_1779{.kind = Kind::Literal, .literal = "amax"};
-constexpr Formulas<2> part_1780{&part_15, &part_1779};
-constexpr Formula part_1781{.kind = Kind::Native, .op = "graph::eq", .operands = part_1780};
-constexpr Formula part_1782{.kind = Kind::Literal, .literal = "amin"};
-constexpr Formulas<2> part_1783{&part_15, &part_1782};
-constexpr Formula part_1784{.kind = Kind::Native, .op = "graph::eq", .operands = part_1783};
-constexpr Formulas<3> part_1785{&part_1781, &part_1781, &part_1784};
-constexpr Formula part_1786{.kind = Kind::Conditional, .operands = part_1785};
-constexpr Formulas<2> part_1787{&part_1761, &part_714};
-constexpr Formula part_1788{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1787};
-constexpr Formulas<4> part_1789{&part_82, &part_6, &part_13, &part_4};
-constexpr Formula part_1790{.kind = Kind::Call, .op = "gather", .operands = part_1789};
-constexpr Formulas<2> part_1791{&part_1770, &part_1790};
-constexpr Formula part_1792{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1791};
-constexpr Formulas<2> part_1793{&part_1792, &part_2};
-constexpr Formula part_1794{.kind = Kind::Call, .op = "type_as", .operands = part_1793};
-constexpr Formulas<4> part_1795{&part_1788, &part_6, &part_13, &part_1794};
-constexpr Formula part_1796{.kind = Kind::Call, .op = "scatter_add", .operands = part_1795};
-constexpr Formulas<2> part_1797{&part_1, &part_1796};
-constexpr Formula part_1798{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1797};
-constexpr Formula part_1799{.kind = Kind::Literal, .literal = "mean"};
-constexpr Formulas<2> part_1800{&part_15, &part_1799};
-constexpr Formula part_1801{.kind = Kind::Native, .op = "graph::eq", .operands = part_1800};
-constexpr Formulas<3> part_1802{&part_1770, &part_89, &part_89};
-constexpr Formula part_1803{.kind = Kind::Call, .op = "ones_like", .operands = part_1802};
-constexpr Formulas<4> part_1804{&part_1761, &part_6, &part_13, &part_1803};
-constexpr Formula part_1805{.kind = Kind::Call, .op = "scatter_add", .operands = part_1804};
-constexpr Formulas<2> part_1806{&part_1, &part_1805};
-constexpr Formula part_1807{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1806};
-constexpr Formulas<3> part_1808{&part_1801, &part_1807, &part_1};
-constexpr Formula part_1809{.kind = Kind::Conditional, .operands = part_1808};
-constexpr Formulas<3> part_1810{&part_1786, &part_1798, &part_1809};
-constexpr Formula part_1811{.kind = Kind::Conditional, .operands = part_1810};
-constexpr Formulas<3> part_1812{&part_1766, &part_1778, &part_1811};
-constexpr Formula part_1813{.kind = Kind::Conditional, .operands = part_1812};
-constexpr Formulas<2> part_1814{&part_1761, &part_1663};
-constexpr Formula part_1815{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1814};
-constexpr Formulas<2> part_1816{&part_1772, &part_2};
-constexpr Formula part_1817{.kind = Kind::Call, .op = "type_as", .operands = part_1816};
-constexpr Formulas<4> part_1818{&part_1815, &part_6, &part_13, &part_1817};
-constexpr Formula part_1819{.kind = Kind::Call, .op = "scatter_add", .operands = part_1818};
-constexpr Formulas<2> part_1820{&part_1819, &part_34};
-constexpr Formula part_1821{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1820};
-constexpr Formulas<2> part_1822{&part_1813, &part_1821};
-constexpr Formula part_1823{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1822};
-constexpr Formulas<2> part_1824{&part_1819, &part_5};
-constexpr Formula part_1825{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1824};
-constexpr Formulas<2> part_1826{&part_1813, &part_1825};
-constexpr Formula part_1827{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1826};
-constexpr Formulas<2> part_1828{&part_1827, &part_2};
-constexpr Formula part_1829{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1828};
-constexpr Formulas<3> part_1830{&part_1663, &part_1823, &part_1829};
-constexpr Formula part_1831{.kind = Kind::Call, .op = "where.self", .operands = part_1830};
-constexpr Formulas<2> part_1832{&part_1813, &part_1788};
-constexpr Formula part_1833{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1832};
-constexpr Formulas<3> part_1834{&part_1786, &part_1833, &part_1813};
-constexpr Formula part_1835{.kind = Kind::Conditional, .operands = part_1834};
-constexpr Formulas<3> part_1836{&part_1766, &part_1831, &part_1835};
-constexpr Formula part_1837{.kind = Kind::Conditional, .operands = part_1836};
-constexpr Formulas<3> part_1838{&part_1763, &part_5, &part_1837};
-constexpr Formula part_1839{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1838};
-constexpr Formulas<4> part_1840{&part_1813, &part_6, &part_13, &part_4};
-constexpr Formula part_1841{.kind = Kind::Call, .op = "gather", .operands = part_1840};
-constexpr Formulas<4> part_1842{&part_1819, &part_6, &part_13, &part_4};
-constexpr Formula part_1843{.kind = Kind::Call, .op = "gather", .operands = part_1842};
-constexpr Formulas<2> part_1844{&part_1843, &part_34};
-constexpr Formula part_1845{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1844};
-constexpr Formulas<2> part_1846{&part_1841, &part_1845};
-constexpr Formula part_1847{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1846};
-constexpr Formulas<2> part_1848{&part_1843, &part_5};
-constexpr Formula part_1849{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1848};
-constexpr Formulas<2> part_1850{&part_1841, &part_1849};
-constexpr Formula part_1851{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1850};
-constexpr Formulas<2> part_1852{&part_1851, &part_1770};
-constexpr Formula part_1853{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1852};
-constexpr Formulas<3> part_1854{&part_1772, &part_1847, &part_1853};
-constexpr Formula part_1855{.kind = Kind::Call, .op = "where.self", .operands = part_1854};
-constexpr Formulas<2> part_1856{&part_1841, &part_1794};
-constexpr Formula part_1857{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1856};
-constexpr Formulas<3> part_1858{&part_1786, &part_1857, &part_1841};
-constexpr Formula part_1859{.kind = Kind::Conditional, .operands = part_1858};
-constexpr Formulas<3> part_1860{&part_1766, &part_1855, &part_1859};
-constexpr Formula part_1861{.kind = Kind::Conditional, .operands = part_1860};
-constexpr Formulas<2> part_1862{&part_1861, &part_1196};
-constexpr Formula part_1863{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1862};
-constexpr std::array<DerivativeTerm, 2> part_1864{DerivativeTerm{0, 1, false, 0x11000d, &part_1839},
-    DerivativeTerm{3, 1, false, 0x11000d, &part_1863}};
-constexpr Formulas<4> part_1865{&part_198, &part_1, &part_6, &part_13};
-constexpr Formula part_1866{.kind = Kind::Call, .op = "select_scatter", .operands = part_1865};
-constexpr std::array<DerivativeTerm, 1> part_1867{DerivativeTerm{0, 1, false, 0x10000, &part_1866}};
-constexpr Formulas<3> part_1868{&part_6, &part_89, &part_89};
-constexpr Formula part_1869{.kind = Kind::Call, .op = "zeros_like", .operands = part_1868};
-constexpr Formulas<4> part_1870{&part_1, &part_1869, &part_13, &part_14};
-constexpr Formula part_1871{.kind = Kind::Call, .op = "select_scatter", .operands = part_1870};
-constexpr Formulas<3> part_1872{&part_1, &part_13, &part_14};
-constexpr Formula part_1873{.kind = Kind::Call, .op = "select.int", .operands = part_1872};
-constexpr std::array<DerivativeTerm, 2> part_1874{DerivativeTerm{0, 1, false, 0x10000, &part_1871},
-    DerivativeTerm{1, 1, false, 0x10000, &part_1873}};
-constexpr Formulas<3> part_1875{&part_34, &part_82, &part_34};
-constexpr Formula part_1876{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1875};
-constexpr Formulas<2> part_1877{&part_353, &part_1876};
-constexpr Formula part_1878{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1877};
-constexpr std::array<DerivativeTerm, 1> part_1879{DerivativeTerm{0, 1, true, 0x110000, &part_1878}};
-constexpr Formulas<2> part_1880{&part_1, &part_1536};
-constexpr Formula part_1881{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1880};
-constexpr Formulas<3> part_1882{&part_34, &part_1536, &part_34};
+constexpr Formula part_1737{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1736};
+constexpr Formulas<2> part_1738{&part_1737, &part_554};
+constexpr Formula part_1739{.kind = Kind::Native, .op = "graph::get", .operands = part_1738};
+constexpr std::array<DerivativeTerm, 4> part_1740{DerivativeTerm{0, 1, false, 0x1000f, &part_1731},
+    DerivativeTerm{1, 1, false, 0x1000f, &part_1733},
+    DerivativeTerm{2, 1, false, 0x1000f, &part_1735},
+    DerivativeTerm{3, 1, false, 0x1000f, &part_1739}};
+constexpr Formula part_1741{.kind = Kind::Call, .op = "scatter.value", .operands = part_1212};
+constexpr Formula part_1742{.kind = Kind::Native, .op = "graph::numel", .operands = part_323};
+constexpr Formulas<3> part_1743{&part_1742, &part_89, &part_89};
+constexpr Formula part_1744{.kind = Kind::Call, .op = "arange", .operands = part_1743};
+constexpr Formulas<2> part_1745{&part_1744, &part_535};
+constexpr Formula part_1746{.kind = Kind::Call, .op = "reshape", .operands = part_1745};
+constexpr Formulas<4> part_1747{&part_1215, &part_6, &part_13, &part_1746};
+constexpr Formula part_1748{.kind = Kind::Call, .op = "scatter.src", .operands = part_1747};
+constexpr Formulas<4> part_1749{&part_1748, &part_6, &part_13, &part_4};
+constexpr Formula part_1750{.kind = Kind::Call, .op = "gather", .operands = part_1749};
+constexpr Formulas<2> part_1751{&part_1750, &part_1746};
+constexpr Formula part_1752{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1751};
+constexpr Formulas<4> part_1753{&part_1, &part_6, &part_13, &part_4};
+constexpr Formula part_1754{.kind = Kind::Call, .op = "gather", .operands = part_1753};
+constexpr Formulas<3> part_1755{&part_1752, &part_1754, &part_5};
+constexpr Formula part_1756{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1755};
+constexpr Formulas<2> part_1757{&part_1756, &part_1204};
+constexpr Formula part_1758{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1757};
+constexpr std::array<DerivativeTerm, 2> part_1759{DerivativeTerm{0, 1, false, 0x10004, &part_1741},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1758}};
+constexpr std::array<DerivativeTerm, 1> part_1760{DerivativeTerm{0, 1, false, 0x10004, &part_1741}};
+constexpr Formulas<2> part_1761{&part_1754, &part_1204};
+constexpr Formula part_1762{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1761};
+constexpr std::array<DerivativeTerm, 2> part_1763{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1762}};
+constexpr Formula part_1764{.kind = Kind::Call, .op = "ones_like", .operands = part_197};
+constexpr Formulas<4> part_1765{&part_1764, &part_6, &part_13, &part_5};
+constexpr Formula part_1766{.kind = Kind::Call, .op = "scatter.value", .operands = part_1765};
+constexpr Formulas<3> part_1767{&part_16, &part_1764, &part_1766};
+constexpr Formula part_1768{.kind = Kind::Conditional, .operands = part_1767};
+constexpr Formulas<2> part_1769{&part_1768, &part_5};
+constexpr Formula part_1770{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1769};
+constexpr Formula part_1771{.kind = Kind::Literal, .literal = "prod"};
+constexpr Formulas<2> part_1772{&part_15, &part_1771};
+constexpr Formula part_1773{.kind = Kind::Native, .op = "graph::eq", .operands = part_1772};
+constexpr Formulas<3> part_1774{&part_1670, &part_34, &part_2};
+constexpr Formula part_1775{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1774};
+constexpr Formulas<2> part_1776{&part_14, &part_535};
+constexpr Formula part_1777{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1776};
+constexpr Formulas<2> part_1778{&part_1777, &part_5};
+constexpr Formula part_1779{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1778};
+constexpr Formulas<3> part_1780{&part_1779, &part_34, &part_1777};
+constexpr Formula part_1781{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1780};
+constexpr Formulas<6> part_1782{&part_1775, &part_6, &part_13, &part_1781, &part_1771, &part_16};
+constexpr Formula part_1783{.kind = Kind::Call, .op = "scatter_reduce.two", .operands = part_1782};
+constexpr Formulas<2> part_1784{&part_1, &part_1783};
+constexpr Formula part_1785{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1784};
+constexpr Formula part_1786{.kind = Kind::Literal, .literal = "amax"};
+constexpr Formulas<2> part_1787{&part_15, &part_1786};
+constexpr Formula part_1788{.kind = Kind::Native, .op = "graph::eq", .operands = part_1787};
+constexpr Formula part_1789{.kind = Kind::Literal, .literal = "amin"};
+constexpr Formulas<2> part_1790{&part_15, &part_1789};
+constexpr Formula part_1791{.kind = Kind::Native, .op = "graph::eq", .operands = part_1790};
+constexpr Formulas<3> part_1792{&part_1788, &part_1788, &part_1791};
+constexpr Formula part_1793{.kind = Kind::Conditional, .operands = part_1792};
+constexpr Formulas<2> part_1794{&part_1768, &part_714};
+constexpr Formula part_1795{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1794};
+constexpr Formulas<4> part_1796{&part_82, &part_6, &part_13, &part_4};
+constexpr Formula part_1797{.kind = Kind::Call, .op = "gather", .operands = part_1796};
+constexpr Formulas<2> part_1798{&part_1777, &part_1797};
+constexpr Formula part_1799{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1798};
+constexpr Formulas<2> part_1800{&part_1799, &part_2};
+constexpr Formula part_1801{.kind = Kind::Call, .op = "type_as", .operands = part_1800};
+constexpr Formulas<4> part_1802{&part_1795, &part_6, &part_13, &part_1801};
+constexpr Formula part_1803{.kind = Kind::Call, .op = "scatter_add", .operands = part_1802};
+constexpr Formulas<2> part_1804{&part_1, &part_1803};
+constexpr Formula part_1805{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1804};
+constexpr Formula part_1806{.kind = Kind::Literal, .literal = "mean"};
+constexpr Formulas<2> part_1807{&part_15, &part_1806};
+constexpr Formula part_1808{.kind = Kind::Native, .op = "graph::eq", .operands = part_1807};
+constexpr Formulas<3> part_1809{&part_1777, &part_89, &part_89};
+constexpr Formula part_1810{.kind = Kind::Call, .op = "ones_like", .operands = part_1809};
+constexpr Formulas<4> part_1811{&part_1768, &part_6, &part_13, &part_1810};
+constexpr Formula part_1812{.kind = Kind::Call, .op = "scatter_add", .operands = part_1811};
+constexpr Formulas<2> part_1813{&part_1, &part_1812};
+constexpr Formula part_1814{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1813};
+constexpr Formulas<3> part_1815{&part_1808, &part_1814, &part_1};
+constexpr Formula part_1816{.kind = Kind::Conditional, .operands = part_1815};
+constexpr Formulas<3> part_1817{&part_1793, &part_1805, &part_1816};
+constexpr Formula part_1818{.kind = Kind::Conditional, .operands = part_1817};
+constexpr Formulas<3> part_1819{&part_1773, &part_1785, &part_1818};
+constexpr Formula part_1820{.kind = Kind::Conditional, .operands = part_1819};
+constexpr Formulas<2> part_1821{&part_1768, &part_1670};
+constexpr Formula part_1822{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1821};
+constexpr Formulas<2> part_1823{&part_1779, &part_2};
+constexpr Formula part_1824{.kind = Kind::Call, .op = "type_as", .operands = part_1823};
+constexpr Formulas<4> part_1825{&part_1822, &part_6, &part_13, &part_1824};
+constexpr Formula part_1826{.kind = Kind::Call, .op = "scatter_add", .operands = part_1825};
+constexpr Formulas<2> part_1827{&part_1826, &part_34};
+constexpr Formula part_1828{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1827};
+constexpr Formulas<2> part_1829{&part_1820, &part_1828};
+constexpr Formula part_1830{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1829};
+constexpr Formulas<2> part_1831{&part_1826, &part_5};
+constexpr Formula part_1832{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1831};
+constexpr Formulas<2> part_1833{&part_1820, &part_1832};
+constexpr Formula part_1834{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1833};
+constexpr Formulas<2> part_1835{&part_1834, &part_2};
+constexpr Formula part_1836{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1835};
+constexpr Formulas<3> part_1837{&part_1670, &part_1830, &part_1836};
+constexpr Formula part_1838{.kind = Kind::Call, .op = "where.self", .operands = part_1837};
+constexpr Formulas<2> part_1839{&part_1820, &part_1795};
+constexpr Formula part_1840{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1839};
+constexpr Formulas<3> part_1841{&part_1793, &part_1840, &part_1820};
+constexpr Formula part_1842{.kind = Kind::Conditional, .operands = part_1841};
+constexpr Formulas<3> part_1843{&part_1773, &part_1838, &part_1842};
+constexpr Formula part_1844{.kind = Kind::Conditional, .operands = part_1843};
+constexpr Formulas<3> part_1845{&part_1770, &part_5, &part_1844};
+constexpr Formula part_1846{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1845};
+constexpr Formulas<4> part_1847{&part_1820, &part_6, &part_13, &part_4};
+constexpr Formula part_1848{.kind = Kind::Call, .op = "gather", .operands = part_1847};
+constexpr Formulas<4> part_1849{&part_1826, &part_6, &part_13, &part_4};
+constexpr Formula part_1850{.kind = Kind::Call, .op = "gather", .operands = part_1849};
+constexpr Formulas<2> part_1851{&part_1850, &part_34};
+constexpr Formula part_1852{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1851};
+constexpr Formulas<2> part_1853{&part_1848, &part_1852};
+constexpr Formula part_1854{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1853};
+constexpr Formulas<2> part_1855{&part_1850, &part_5};
+constexpr Formula part_1856{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1855};
+constexpr Formulas<2> part_1857{&part_1848, &part_1856};
+constexpr Formula part_1858{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1857};
+constexpr Formulas<2> part_1859{&part_1858, &part_1777};
+constexpr Formula part_1860{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1859};
+constexpr Formulas<3> part_1861{&part_1779, &part_1854, &part_1860};
+constexpr Formula part_1862{.kind = Kind::Call, .op = "where.self", .operands = part_1861};
+constexpr Formulas<2> part_1863{&part_1848, &part_1801};
+constexpr Formula part_1864{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1863};
+constexpr Formulas<3> part_1865{&part_1793, &part_1864, &part_1848};
+constexpr Formula part_1866{.kind = Kind::Conditional, .operands = part_1865};
+constexpr Formulas<3> part_1867{&part_1773, &part_1862, &part_1866};
+constexpr Formula part_1868{.kind = Kind::Conditional, .operands = part_1867};
+constexpr Formulas<2> part_1869{&part_1868, &part_1204};
+constexpr Formula part_1870{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1869};
+constexpr std::array<DerivativeTerm, 2> part_1871{DerivativeTerm{0, 1, false, 0x11000d, &part_1846},
+    DerivativeTerm{3, 1, false, 0x11000d, &part_1870}};
+constexpr Formulas<4> part_1872{&part_198, &part_1, &part_6, &part_13};
+constexpr Formula part_1873{.kind = Kind::Call, .op = "select_scatter", .operands = part_1872};
+constexpr std::array<DerivativeTerm, 1> part_1874{DerivativeTerm{0, 1, false, 0x10000, &part_1873}};
+constexpr Formulas<3> part_1875{&part_6, &part_89, &part_89};
+constexpr Formula part_1876{.kind = Kind::Call, .op = "zeros_like", .operands = part_1875};
+constexpr Formulas<4> part_1877{&part_1, &part_1876, &part_13, &part_14};
+constexpr Formula part_1878{.kind = Kind::Call, .op = "select_scatter", .operands = part_1877};
+constexpr Formulas<3> part_1879{&part_1, &part_13, &part_14};
+constexpr Formula part_1880{.kind = Kind::Call, .op = "select.int", .operands = part_1879};
+constexpr std::array<DerivativeTerm, 2> part_1881{DerivativeTerm{0, 1, false, 0x10000, &part_1878},
+    DerivativeTerm{1, 1, false, 0x10000, &part_1880}};
+constexpr Formulas<3> part_1882{&part_34, &part_82, &part_34};
 constexpr Formula part_1883{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1882};
-constexpr Formulas<2> part_1884{&part_2, &part_1883};
+constexpr Formulas<2> part_1884{&part_353, &part_1883};
 constexpr Formula part_1885{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1884};
-constexpr Formulas<3> part_1886{&part_1885, &part_34, &part_34};
-constexpr Formula part_1887{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1886};
-constexpr Formulas<2> part_1888{&part_1881, &part_1887};
-constexpr Formula part_1889{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1888};
-constexpr std::array<DerivativeTerm, 1> part_1890{DerivativeTerm{0, 1, true, 0x10001, &part_1889}};
-constexpr Formula part_1891{.kind = Kind::Call, .op = "cos", .operands = part_31};
-constexpr Formulas<2> part_1892{&part_1, &part_1891};
-constexpr Formula part_1893{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1892};
-constexpr std::array<DerivativeTerm, 1> part_1894{DerivativeTerm{0, 1, true, 0x10001, &part_1893}};
-constexpr Formula part_1895{.kind = Kind::Call, .op = "cosh", .operands = part_31};
-constexpr Formulas<2> part_1896{&part_1, &part_1895};
-constexpr Formula part_1897{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1896};
-constexpr std::array<DerivativeTerm, 1> part_1898{DerivativeTerm{0, 1, true, 0x10001, &part_1897}};
-constexpr Formulas<6> part_1899{&part_198, &part_1, &part_6, &part_13, &part_14, &part_15};
-constexpr Formula part_1900{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1899};
-constexpr std::array<DerivativeTerm, 1> part_1901{DerivativeTerm{0, 1, false, 0x10000, &part_1900}};
-constexpr Formulas<6> part_1902{&part_1, &part_1869, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_1903{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1902};
-constexpr Formulas<5> part_1904{&part_1, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_1905{.kind = Kind::Call, .op = "slice.Tensor", .operands = part_1904};
-constexpr std::array<DerivativeTerm, 2> part_1906{DerivativeTerm{0, 1, false, 0x10000, &part_1903},
-    DerivativeTerm{1, 1, false, 0x10000, &part_1905}};
-constexpr Formula part_1907{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_560};
-constexpr Formulas<3> part_1908{&part_1280, &part_2, &part_1907};
-constexpr Formula part_1909{.kind = Kind::Conditional, .operands = part_1908};
-constexpr Formulas<2> part_1910{&part_1909, &part_13};
-constexpr Formula part_1911{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_1910};
-constexpr Formulas<1> part_1912{&part_1909};
-constexpr Formula part_1913{.kind = Kind::Call, .op = "sigmoid", .operands = part_1912};
-constexpr Formulas<2> part_1914{&part_1, &part_1913};
-constexpr Formula part_1915{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1914};
-constexpr Formulas<3> part_1916{&part_1911, &part_1, &part_1915};
-constexpr Formula part_1917{.kind = Kind::Call, .op = "where.self", .operands = part_1916};
-constexpr std::array<DerivativeTerm, 1> part_1918{DerivativeTerm{0, 1, true, 0x10001, &part_1917}};
-constexpr Formulas<4> part_1919{&part_198, &part_13, &part_24, &part_1};
-constexpr Formula part_1920{.kind = Kind::Call, .op = "scatter_add", .operands = part_1919};
+constexpr std::array<DerivativeTerm, 1> part_1886{DerivativeTerm{0, 1, true, 0x110000, &part_1885}};
+constexpr Formulas<2> part_1887{&part_1, &part_1543};
+constexpr Formula part_1888{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1887};
+constexpr Formulas<3> part_1889{&part_34, &part_1543, &part_34};
+constexpr Formula part_1890{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1889};
+constexpr Formulas<2> part_1891{&part_2, &part_1890};
+constexpr Formula part_1892{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1891};
+constexpr Formulas<3> part_1893{&part_1892, &part_34, &part_34};
+constexpr Formula part_1894{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1893};
+constexpr Formulas<2> part_1895{&part_1888, &part_1894};
+constexpr Formula part_1896{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1895};
+constexpr std::array<DerivativeTerm, 1> part_1897{DerivativeTerm{0, 1, true, 0x10001, &part_1896}};
+constexpr Formula part_1898{.kind = Kind::Call, .op = "cos", .operands = part_31};
+constexpr Formulas<2> part_1899{&part_1, &part_1898};
+constexpr Formula part_1900{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1899};
+constexpr std::array<DerivativeTerm, 1> part_1901{DerivativeTerm{0, 1, true, 0x10001, &part_1900}};
+constexpr Formula part_1902{.kind = Kind::Call, .op = "cosh", .operands = part_31};
+constexpr Formulas<2> part_1903{&part_1, &part_1902};
+constexpr Formula part_1904{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1903};
+constexpr std::array<DerivativeTerm, 1> part_1905{DerivativeTerm{0, 1, true, 0x10001, &part_1904}};
+constexpr Formulas<6> part_1906{&part_198, &part_1, &part_6, &part_13, &part_14, &part_15};
+constexpr Formula part_1907{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1906};
+constexpr std::array<DerivativeTerm, 1> part_1908{DerivativeTerm{0, 1, false, 0x10000, &part_1907}};
+constexpr Formulas<6> part_1909{&part_1, &part_1876, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_1910{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1909};
+constexpr Formulas<5> part_1911{&part_1, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_1912{.kind = Kind::Call, .op = "slice.Tensor", .operands = part_1911};
+constexpr std::array<DerivativeTerm, 2> part_1913{DerivativeTerm{0, 1, false, 0x10000, &part_1910},
+    DerivativeTerm{1, 1, false, 0x10000, &part_1912}};
+constexpr Formula part_1914{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_560};
+constexpr Formulas<3> part_1915{&part_1288, &part_2, &part_1914};
+constexpr Formula part_1916{.kind = Kind::Conditional, .operands = part_1915};
+constexpr Formulas<2> part_1917{&part_1916, &part_13};
+constexpr Formula part_1918{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_1917};
+constexpr Formulas<1> part_1919{&part_1916};
+constexpr Formula part_1920{.kind = Kind::Call, .op = "sigmoid", .operands = part_1919};
+constexpr Formulas<2> part_1921{&part_1, &part_1920};
+constexpr Formula part_1922{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1921};
+constexpr Formulas<3> part_1923{&part_1918, &part_1, &part_1922};
+constexpr Formula part_1924{.kind = Kind::Call, .op = "where.self", .operands = part_1923};
+constexpr std::array<DerivativeTerm, 1> part_1925{DerivativeTerm{0, 1, true, 0x10001, &part_1924}};
+constexpr Formulas<4> part_1926{&part_198, &part_13, &part_24, &part_1};
+constexpr Formula part_1927{.kind = Kind::Call, .op = "scatter_add", .operands = part_1926};
 constexpr std::array<DerivativeTerm,
-    1> part_1921{DerivativeTerm{0, 1, false, 0x210000, &part_1920}};
-constexpr Formulas<2> part_1922{&part_82, &part_44};
-constexpr Formula part_1923{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1922};
-constexpr Formulas<2> part_1924{&part_1, &part_1923};
-constexpr Formula part_1925{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1924};
-constexpr std::array<DerivativeTerm, 1> part_1926{DerivativeTerm{0, 1, true, 0x110000, &part_1925}};
-constexpr Formula part_1927{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1511};
-constexpr Formulas<2> part_1928{&part_1927, &part_2};
-constexpr Formula part_1929{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1928};
-constexpr std::array<DerivativeTerm, 1> part_1930{DerivativeTerm{0, 1, true, 0x10001, &part_1929}};
-constexpr Formula part_1931{.kind = Kind::Call, .op = "unbind.int", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1932{DerivativeTerm{0, 1, false, 0x10000, &part_1931}};
-constexpr Formulas<3> part_1933{&part_853, &part_34, &part_13};
-constexpr Formula part_1934{.kind = Kind::Conditional, .operands = part_1933};
-constexpr Formulas<2> part_1935{&part_1526, &part_1934};
-constexpr Formula part_1936{.kind = Kind::Native, .op = "graph::sub", .operands = part_1935};
-constexpr Formulas<2> part_1937{&part_1936, &part_5};
-constexpr Formula part_1938{.kind = Kind::Native, .op = "graph::max", .operands = part_1937};
-constexpr Formulas<2> part_1939{&part_1, &part_1938};
-constexpr Formula part_1940{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1939};
-constexpr Formulas<4> part_1941{&part_2, &part_6, &part_9, &part_89};
-constexpr Formula part_1942{.kind = Kind::Call, .op = "mean.dim", .operands = part_1941};
-constexpr Formulas<3> part_1943{&part_2, &part_1942, &part_34};
-constexpr Formula part_1944{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1943};
-constexpr Formulas<2> part_1945{&part_1944, &part_82};
-constexpr Formula part_1946{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1945};
-constexpr Formulas<2> part_1947{&part_1940, &part_1946};
-constexpr Formula part_1948{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1947};
-constexpr Formulas<3> part_1949{&part_84, &part_5, &part_1948};
-constexpr Formula part_1950{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1949};
-constexpr std::array<DerivativeTerm, 1> part_1951{DerivativeTerm{0, 1, true, 0x110001, &part_1950}};
-constexpr std::array<DerivativeTerm, 2> part_1952{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, false, 0x10000, &part_1719}};
-constexpr Formulas<3> part_1953{&part_1, &part_33, &part_4};
-constexpr Formula part_1954{.kind = Kind::Call, .op = "expand", .operands = part_1953};
-constexpr std::array<DerivativeTerm, 1> part_1955{DerivativeTerm{0, 1, false, 0x10000, &part_1954}};
-constexpr Formula part_1956{.kind = Kind::Call, .op = "t", .operands = part_182};
-constexpr std::array<DerivativeTerm, 1> part_1957{DerivativeTerm{0, 1, false, 0x10000, &part_1956}};
-constexpr Formulas<2> part_1958{&part_82, &part_82};
+    1> part_1928{DerivativeTerm{0, 1, false, 0x210000, &part_1927}};
+constexpr Formulas<2> part_1929{&part_82, &part_44};
+constexpr Formula part_1930{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1929};
+constexpr Formulas<2> part_1931{&part_1, &part_1930};
+constexpr Formula part_1932{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1931};
+constexpr std::array<DerivativeTerm, 1> part_1933{DerivativeTerm{0, 1, true, 0x110000, &part_1932}};
+constexpr Formula part_1934{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_866};
+constexpr Formulas<2> part_1935{&part_1934, &part_2};
+constexpr Formula part_1936{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1935};
+constexpr std::array<DerivativeTerm, 1> part_1937{DerivativeTerm{0, 1, true, 0x10001, &part_1936}};
+constexpr Formula part_1938{.kind = Kind::Call, .op = "unbind.int", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1939{DerivativeTerm{0, 1, false, 0x10000, &part_1938}};
+constexpr Formulas<3> part_1940{&part_847, &part_34, &part_13};
+constexpr Formula part_1941{.kind = Kind::Conditional, .operands = part_1940};
+constexpr Formulas<2> part_1942{&part_1533, &part_1941};
+constexpr Formula part_1943{.kind = Kind::Native, .op = "graph::sub", .operands = part_1942};
+constexpr Formulas<2> part_1944{&part_1943, &part_5};
+constexpr Formula part_1945{.kind = Kind::Native, .op = "graph::max", .operands = part_1944};
+constexpr Formulas<2> part_1946{&part_1, &part_1945};
+constexpr Formula part_1947{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1946};
+constexpr Formulas<4> part_1948{&part_2, &part_6, &part_9, &part_89};
+constexpr Formula part_1949{.kind = Kind::Call, .op = "mean.dim", .operands = part_1948};
+constexpr Formulas<3> part_1950{&part_2, &part_1949, &part_34};
+constexpr Formula part_1951{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1950};
+constexpr Formulas<4> part_1952{&part_1951, &part_6, &part_9, &part_89};
+constexpr Formula part_1953{.kind = Kind::Call, .op = "mean.dim", .operands = part_1952};
+constexpr Formulas<3> part_1954{&part_1951, &part_1953, &part_34};
+constexpr Formula part_1955{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1954};
+constexpr Formulas<2> part_1956{&part_1955, &part_82};
+constexpr Formula part_1957{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1956};
+constexpr Formulas<2> part_1958{&part_1947, &part_1957};
 constexpr Formula part_1959{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1958};
-constexpr Formulas<3> part_1960{&part_1959, &part_34, &part_34};
-constexpr Formula part_1961{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1960};
-constexpr Formulas<2> part_1962{&part_1, &part_1961};
-constexpr Formula part_1963{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1962};
-constexpr std::array<DerivativeTerm, 1> part_1964{DerivativeTerm{0, 1, true, 0x110000, &part_1963}};
-constexpr Formulas<3> part_1965{&part_34, &part_1959, &part_34};
-constexpr Formula part_1966{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1965};
-constexpr Formulas<2> part_1967{&part_1, &part_1966};
-constexpr Formula part_1968{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1967};
-constexpr std::array<DerivativeTerm, 1> part_1969{DerivativeTerm{0, 1, true, 0x110000, &part_1968}};
-constexpr Formula part_1970{.kind = Kind::Call, .op = "transpose.int", .operands = part_558};
-constexpr std::array<DerivativeTerm, 1> part_1971{DerivativeTerm{0, 1, false, 0x10000, &part_1970}};
-constexpr Formula part_1972{.kind = Kind::Call, .op = "tril", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1973{DerivativeTerm{0, 1, false, 0x10000, &part_1972}};
-constexpr Formula part_1974{.kind = Kind::Call, .op = "triu", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1975{DerivativeTerm{0, 1, false, 0x10000, &part_1974}};
-constexpr Formula part_1976{.kind = Kind::Native, .op = "graph::is_floating_point",
+constexpr Formulas<3> part_1960{&part_84, &part_5, &part_1959};
+constexpr Formula part_1961{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1960};
+constexpr std::array<DerivativeTerm, 1> part_1962{DerivativeTerm{0, 1, true, 0x110001, &part_1961}};
+constexpr std::array<DerivativeTerm, 2> part_1963{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, false, 0x10000, &part_1726}};
+constexpr Formulas<3> part_1964{&part_1, &part_33, &part_4};
+constexpr Formula part_1965{.kind = Kind::Call, .op = "expand", .operands = part_1964};
+constexpr std::array<DerivativeTerm, 1> part_1966{DerivativeTerm{0, 1, false, 0x10000, &part_1965}};
+constexpr Formula part_1967{.kind = Kind::Call, .op = "t", .operands = part_182};
+constexpr std::array<DerivativeTerm, 1> part_1968{DerivativeTerm{0, 1, false, 0x10000, &part_1967}};
+constexpr Formulas<2> part_1969{&part_82, &part_82};
+constexpr Formula part_1970{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1969};
+constexpr Formulas<3> part_1971{&part_1970, &part_34, &part_34};
+constexpr Formula part_1972{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1971};
+constexpr Formulas<2> part_1973{&part_1, &part_1972};
+constexpr Formula part_1974{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1973};
+constexpr std::array<DerivativeTerm, 1> part_1975{DerivativeTerm{0, 1, true, 0x110000, &part_1974}};
+constexpr Formulas<3> part_1976{&part_34, &part_1970, &part_34};
+constexpr Formula part_1977{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1976};
+constexpr Formulas<2> part_1978{&part_1, &part_1977};
+constexpr Formula part_1979{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1978};
+constexpr std::array<DerivativeTerm, 1> part_1980{DerivativeTerm{0, 1, true, 0x110000, &part_1979}};
+constexpr Formula part_1981{.kind = Kind::Call, .op = "transpose.int", .operands = part_558};
+constexpr std::array<DerivativeTerm, 1> part_1982{DerivativeTerm{0, 1, false, 0x10000, &part_1981}};
+constexpr Formula part_1983{.kind = Kind::Call, .op = "tril", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1984{DerivativeTerm{0, 1, false, 0x10000, &part_1983}};
+constexpr Formula part_1985{.kind = Kind::Call, .op = "triu", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1986{DerivativeTerm{0, 1, false, 0x10000, &part_1985}};
+constexpr Formula part_1987{.kind = Kind::Native, .op = "graph::is_floating_point",
     .operands = part_385};
-constexpr Formulas<2> part_1977{&part_1976, &part_34};
-constexpr Formula part_1978{.kind = Kind::Native, .op = "graph::eq", .operands = part_1977};
-constexpr Formulas<2> part_1979{&part_1, &part_1976};
-constexpr Formula part_1980{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1979};
-constexpr Formulas<3> part_1981{&part_1978, &part_1, &part_1980};
-constexpr Formula part_1982{.kind = Kind::Conditional, .operands = part_1981};
-constexpr std::array<DerivativeTerm, 1> part_1983{DerivativeTerm{0, 1, false, 0x10000, &part_1982}};
-constexpr Formula part_1984{.kind = Kind::Call, .op = "stack", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1985{DerivativeTerm{0, 1, false, 0x10000, &part_1984}};
-constexpr Formula part_1986{.kind = Kind::Call, .op = "flatten_dense_tensors",
-    .operands = part_182};
-constexpr Formulas<2> part_1987{&part_1986, &part_33};
-constexpr Formula part_1988{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1987};
-constexpr std::array<DerivativeTerm, 1> part_1989{DerivativeTerm{0, 1, false, 0x10000, &part_1988}};
-constexpr Formula part_1990{.kind = Kind::Literal, .literal = "cubic"};
-constexpr Formulas<6> part_1991{&part_1, &part_2, &part_1990, &part_13, &part_580, &part_9};
-constexpr Formula part_1992{.kind = Kind::Call, .op = "_resample", .operands = part_1991};
-constexpr std::array<DerivativeTerm, 1> part_1993{DerivativeTerm{0, 1, false, 0x10000, &part_1992}};
-constexpr Formulas<6> part_1994{&part_1, &part_2, &part_1990, &part_13, &part_587, &part_9};
-constexpr Formula part_1995{.kind = Kind::Call, .op = "_resample", .operands = part_1994};
+constexpr Formulas<2> part_1988{&part_1987, &part_34};
+constexpr Formula part_1989{.kind = Kind::Native, .op = "graph::eq", .operands = part_1988};
+constexpr Formulas<2> part_1990{&part_1, &part_1987};
+constexpr Formula part_1991{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1990};
+constexpr Formulas<3> part_1992{&part_1989, &part_1, &part_1991};
+constexpr Formula part_1993{.kind = Kind::Conditional, .operands = part_1992};
+constexpr std::array<DerivativeTerm, 1> part_1994{DerivativeTerm{0, 1, false, 0x10000, &part_1993}};
+constexpr Formula part_1995{.kind = Kind::Call, .op = "stack", .operands = part_411};
 constexpr std::array<DerivativeTerm, 1> part_1996{DerivativeTerm{0, 1, false, 0x10000, &part_1995}};
-constexpr Formula part_1997{.kind = Kind::Literal, .literal = "linear"};
-constexpr Formulas<6> part_1998{&part_1, &part_2, &part_1997, &part_13, &part_580, &part_9};
-constexpr Formula part_1999{.kind = Kind::Call, .op = "_resample", .operands = part_1998};
+constexpr Formula part_1997{.kind = Kind::Call, .op = "flatten_dense_tensors",
+    .operands = part_182};
+constexpr Formulas<2> part_1998{&part_1997, &part_33};
+constexpr Formula part_1999{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1998};
 constexpr std::array<DerivativeTerm, 1> part_2000{DerivativeTerm{0, 1, false, 0x10000, &part_1999}};
-constexpr Formulas<6> part_2001{&part_1, &part_2, &part_1997, &part_13, &part_587, &part_9};
-constexpr Formula part_2002{.kind = Kind::Call, .op = "_resample", .operands = part_2001};
-constexpr std::array<DerivativeTerm, 1> part_2003{DerivativeTerm{0, 1, false, 0x10000, &part_2002}};
-constexpr Formulas<1> part_2004{&part_578};
-constexpr Formula part_2005{.kind = Kind::List, .operands = part_2004};
-constexpr Formulas<6> part_2006{&part_1, &part_2, &part_1997, &part_13, &part_2005, &part_9};
-constexpr Formula part_2007{.kind = Kind::Call, .op = "_resample", .operands = part_2006};
-constexpr std::array<DerivativeTerm, 1> part_2008{DerivativeTerm{0, 1, false, 0x10000, &part_2007}};
-constexpr Formulas<3> part_2009{&part_14, &part_14, &part_607};
-constexpr Formula part_2010{.kind = Kind::Conditional, .operands = part_2009};
-constexpr Formulas<6> part_2011{&part_1, &part_2, &part_1997, &part_13, &part_2010, &part_9};
-constexpr Formula part_2012{.kind = Kind::Call, .op = "_resample", .operands = part_2011};
-constexpr std::array<DerivativeTerm, 1> part_2013{DerivativeTerm{0, 1, false, 0x10000, &part_2012}};
-constexpr Formula part_2014{.kind = Kind::Literal, .literal = "nearest"};
-constexpr Formulas<6> part_2015{&part_1, &part_2, &part_2014, &part_4, &part_602, &part_9};
-constexpr Formula part_2016{.kind = Kind::Call, .op = "_resample", .operands = part_2015};
-constexpr std::array<DerivativeTerm, 1> part_2017{DerivativeTerm{0, 1, false, 0x10000, &part_2016}};
-constexpr Formulas<6> part_2018{&part_1, &part_2, &part_2014, &part_4, &part_609, &part_9};
-constexpr Formula part_2019{.kind = Kind::Call, .op = "_resample", .operands = part_2018};
-constexpr std::array<DerivativeTerm, 1> part_2020{DerivativeTerm{0, 1, false, 0x10000, &part_2019}};
-constexpr Formulas<6> part_2021{&part_1, &part_2, &part_2014, &part_4, &part_614, &part_9};
-constexpr Formula part_2022{.kind = Kind::Call, .op = "_resample", .operands = part_2021};
-constexpr std::array<DerivativeTerm, 1> part_2023{DerivativeTerm{0, 1, false, 0x10000, &part_2022}};
-constexpr Formulas<6> part_2024{&part_1, &part_2, &part_2014, &part_4, &part_619, &part_9};
-constexpr Formula part_2025{.kind = Kind::Call, .op = "_resample", .operands = part_2024};
-constexpr std::array<DerivativeTerm, 1> part_2026{DerivativeTerm{0, 1, false, 0x10000, &part_2025}};
-constexpr Formulas<6> part_2027{&part_1, &part_2, &part_2014, &part_4, &part_624, &part_9};
-constexpr Formula part_2028{.kind = Kind::Call, .op = "_resample", .operands = part_2027};
-constexpr std::array<DerivativeTerm, 1> part_2029{DerivativeTerm{0, 1, false, 0x10000, &part_2028}};
-constexpr Formulas<6> part_2030{&part_1, &part_2, &part_2014, &part_4, &part_631, &part_9};
-constexpr Formula part_2031{.kind = Kind::Call, .op = "_resample", .operands = part_2030};
-constexpr std::array<DerivativeTerm, 1> part_2032{DerivativeTerm{0, 1, false, 0x10000, &part_2031}};
-constexpr Formulas<3> part_2033{&part_16, &part_16, &part_5};
-constexpr Formula part_2034{.kind = Kind::Conditional, .operands = part_2033};
-constexpr Formulas<3> part_2035{&part_578, &part_340, &part_2034};
-constexpr Formula part_2036{.kind = Kind::List, .operands = part_2035};
-constexpr Formulas<6> part_2037{&part_1, &part_2, &part_1997, &part_13, &part_2036, &part_9};
-constexpr Formula part_2038{.kind = Kind::Call, .op = "_resample", .operands = part_2037};
-constexpr std::array<DerivativeTerm, 1> part_2039{DerivativeTerm{0, 1, false, 0x10000, &part_2038}};
-constexpr Formulas<3> part_2040{&part_14, &part_14, &part_629};
-constexpr Formula part_2041{.kind = Kind::Conditional, .operands = part_2040};
-constexpr Formulas<6> part_2042{&part_1, &part_2, &part_1997, &part_13, &part_2041, &part_9};
-constexpr Formula part_2043{.kind = Kind::Call, .op = "_resample", .operands = part_2042};
-constexpr std::array<DerivativeTerm, 1> part_2044{DerivativeTerm{0, 1, false, 0x10000, &part_2043}};
-constexpr Formulas<2> part_2045{&part_1927, &part_1938};
-constexpr Formula part_2046{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2045};
-constexpr Formulas<2> part_2047{&part_2046, &part_1944};
-constexpr Formula part_2048{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2047};
-constexpr std::array<DerivativeTerm, 1> part_2049{DerivativeTerm{0, 1, true, 0x10001, &part_2048}};
-constexpr Formulas<2> part_2050{&part_2046, &part_1613};
-constexpr Formula part_2051{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2050};
-constexpr Formulas<2> part_2052{&part_30, &part_1526};
-constexpr Formula part_2053{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2052};
-constexpr std::array<DerivativeTerm, 2> part_2054{DerivativeTerm{0, 1, true, 0x210001, &part_2051},
-    DerivativeTerm{0, 2, false, 0x20000, &part_2053}};
-constexpr Formulas<3> part_2055{&part_2, &part_1, &part_5};
-constexpr Formula part_2056{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_2055};
-constexpr std::array<DerivativeTerm, 1> part_2057{DerivativeTerm{1, 1, false, 0x10001, &part_2056}};
-constexpr Formulas<3> part_2058{&part_2, &part_5, &part_1};
-constexpr Formula part_2059{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_2058};
-constexpr std::array<DerivativeTerm, 1> part_2060{DerivativeTerm{2, 1, false, 0x10001, &part_2059}};
-constexpr std::array<DerivativeTerm, 2> part_2061{DerivativeTerm{1, 1, false, 0x10001, &part_2056},
-    DerivativeTerm{2, 1, false, 0x10001, &part_2059}};
+constexpr Formula part_2001{.kind = Kind::Literal, .literal = "cubic"};
+constexpr Formulas<6> part_2002{&part_1, &part_2, &part_2001, &part_13, &part_580, &part_9};
+constexpr Formula part_2003{.kind = Kind::Call, .op = "_resample", .operands = part_2002};
+constexpr std::array<DerivativeTerm, 1> part_2004{DerivativeTerm{0, 1, false, 0x10000, &part_2003}};
+constexpr Formulas<6> part_2005{&part_1, &part_2, &part_2001, &part_13, &part_587, &part_9};
+constexpr Formula part_2006{.kind = Kind::Call, .op = "_resample", .operands = part_2005};
+constexpr std::array<DerivativeTerm, 1> part_2007{DerivativeTerm{0, 1, false, 0x10000, &part_2006}};
+constexpr Formula part_2008{.kind = Kind::Literal, .literal = "linear"};
+constexpr Formulas<6> part_2009{&part_1, &part_2, &part_2008, &part_13, &part_580, &part_9};
+constexpr Formula part_2010{.kind = Kind::Call, .op = "_resample", .operands = part_2009};
+constexpr std::array<DerivativeTerm, 1> part_2011{DerivativeTerm{0, 1, false, 0x10000, &part_2010}};
+constexpr Formulas<6> part_2012{&part_1, &part_2, &part_2008, &part_13, &part_587, &part_9};
+constexpr Formula part_2013{.kind = Kind::Call, .op = "_resample", .operands = part_2012};
+constexpr std::array<DerivativeTerm, 1> part_2014{DerivativeTerm{0, 1, false, 0x10000, &part_2013}};
+constexpr Formulas<1> part_2015{&part_578};
+constexpr Formula part_2016{.kind = Kind::List, .operands = part_2015};
+constexpr Formulas<6> part_2017{&part_1, &part_2, &part_2008, &part_13, &part_2016, &part_9};
+constexpr Formula part_2018{.kind = Kind::Call, .op = "_resample", .operands = part_2017};
+constexpr std::array<DerivativeTerm, 1> part_2019{DerivativeTerm{0, 1, false, 0x10000, &part_2018}};
+constexpr Formulas<3> part_2020{&part_14, &part_14, &part_607};
+constexpr Formula part_2021{.kind = Kind::Conditional, .operands = part_2020};
+constexpr Formulas<6> part_2022{&part_1, &part_2, &part_2008, &part_13, &part_2021, &part_9};
+constexpr Formula part_2023{.kind = Kind::Call, .op = "_resample", .operands = part_2022};
+constexpr std::array<DerivativeTerm, 1> part_2024{DerivativeTerm{0, 1, false, 0x10000, &part_2023}};
+constexpr Formula part_2025{.kind = Kind::Literal, .literal = "nearest"};
+constexpr Formulas<6> part_2026{&part_1, &part_2, &part_2025, &part_4, &part_602, &part_9};
+constexpr Formula part_2027{.kind = Kind::Call, .op = "_resample", .operands = part_2026};
+constexpr std::array<DerivativeTerm, 1> part_2028{DerivativeTerm{0, 1, false, 0x10000, &part_2027}};
+constexpr Formulas<6> part_2029{&part_1, &part_2, &part_2025, &part_4, &part_609, &part_9};
+constexpr Formula part_2030{.kind = Kind::Call, .op = "_resample", .operands = part_2029};
+constexpr std::array<DerivativeTerm, 1> part_2031{DerivativeTerm{0, 1, false, 0x10000, &part_2030}};
+constexpr Formulas<6> part_2032{&part_1, &part_2, &part_2025, &part_4, &part_614, &part_9};
+constexpr Formula part_2033{.kind = Kind::Call, .op = "_resample", .operands = part_2032};
+constexpr std::array<DerivativeTerm, 1> part_2034{DerivativeTerm{0, 1, false, 0x10000, &part_2033}};
+constexpr Formulas<6> part_2035{&part_1, &part_2, &part_2025, &part_4, &part_619, &part_9};
+constexpr Formula part_2036{.kind = Kind::Call, .op = "_resample", .operands = part_2035};
+constexpr std::array<DerivativeTerm, 1> part_2037{DerivativeTerm{0, 1, false, 0x10000, &part_2036}};
+constexpr Formulas<6> part_2038{&part_1, &part_2, &part_2025, &part_4, &part_624, &part_9};
+constexpr Formula part_2039{.kind = Kind::Call, .op = "_resample", .operands = part_2038};
+constexpr std::array<DerivativeTerm, 1> part_2040{DerivativeTerm{0, 1, false, 0x10000, &part_2039}};
+constexpr Formulas<6> part_2041{&part_1, &part_2, &part_2025, &part_4, &part_631, &part_9};
+constexpr Formula part_2042{.kind = Kind::Call, .op = "_resample", .operands = part_2041};
+constexpr std::array<DerivativeTerm, 1> part_2043{DerivativeTerm{0, 1, false, 0x10000, &part_2042}};
+constexpr Formulas<3> part_2044{&part_16, &part_16, &part_5};
+constexpr Formula part_2045{.kind = Kind::Conditional, .operands = part_2044};
+constexpr Formulas<3> part_2046{&part_578, &part_340, &part_2045};
+constexpr Formula part_2047{.kind = Kind::List, .operands = part_2046};
+constexpr Formulas<6> part_2048{&part_1, &part_2, &part_2008, &part_13, &part_2047, &part_9};
+constexpr Formula part_2049{.kind = Kind::Call, .op = "_resample", .operands = part_2048};
+constexpr std::array<DerivativeTerm, 1> part_2050{DerivativeTerm{0, 1, false, 0x10000, &part_2049}};
+constexpr Formulas<3> part_2051{&part_14, &part_14, &part_629};
+constexpr Formula part_2052{.kind = Kind::Conditional, .operands = part_2051};
+constexpr Formulas<6> part_2053{&part_1, &part_2, &part_2008, &part_13, &part_2052, &part_9};
+constexpr Formula part_2054{.kind = Kind::Call, .op = "_resample", .operands = part_2053};
+constexpr std::array<DerivativeTerm, 1> part_2055{DerivativeTerm{0, 1, false, 0x10000, &part_2054}};
+constexpr Formulas<2> part_2056{&part_1934, &part_1945};
+constexpr Formula part_2057{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2056};
+constexpr Formulas<2> part_2058{&part_2057, &part_1955};
+constexpr Formula part_2059{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2058};
+constexpr std::array<DerivativeTerm, 1> part_2060{DerivativeTerm{0, 1, true, 0x10001, &part_2059}};
+constexpr Formulas<4> part_2061{&part_1620, &part_6, &part_9, &part_89};
+constexpr Formula part_2062{.kind = Kind::Call, .op = "mean.dim", .operands = part_2061};
+constexpr Formulas<3> part_2063{&part_1620, &part_2062, &part_34};
+constexpr Formula part_2064{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_2063};
+constexpr Formulas<2> part_2065{&part_2057, &part_2064};
+constexpr Formula part_2066{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2065};
+constexpr Formulas<2> part_2067{&part_30, &part_1533};
+constexpr Formula part_2068{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2067};
+constexpr std::array<DerivativeTerm, 2> part_2069{DerivativeTerm{0, 1, true, 0x210001, &part_2066},
+    DerivativeTerm{0, 2, false, 0x20000, &part_2068}};
+constexpr Formulas<3> part_2070{&part_2, &part_1, &part_5};
+constexpr Formula part_2071{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_2070};
+constexpr std::array<DerivativeTerm, 1> part_2072{DerivativeTerm{1, 1, false, 0x10001, &part_2071}};
+constexpr Formulas<3> part_2073{&part_2, &part_5, &part_1};
+constexpr Formula part_2074{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_2073};
+constexpr std::array<DerivativeTerm, 1> part_2075{DerivativeTerm{2, 1, false, 0x10001, &part_2074}};
+constexpr std::array<DerivativeTerm, 2> part_2076{DerivativeTerm{1, 1, false, 0x10001, &part_2071},
+    DerivativeTerm{2, 1, false, 0x10001, &part_2074}};
 
 constexpr std::array<Derivatives, 266> kDerivatives{
     Derivatives{"_adam_direction", 0b0, part_0},
@@ -2283,197 +2298,197 @@ constexpr std::array<Derivatives, 266> kDerivatives{
     Derivatives{"cdist", 0b11, part_171},
     Derivatives{"ceil", 0b1, part_0},
     Derivatives{"chunk", 0b1, part_845},
-    Derivatives{"clamp", 0b1, part_862},
-    Derivatives{"clamp.Tensor", 0b111, part_883},
+    Derivatives{"clamp", 0b1, part_859},
+    Derivatives{"clamp.Tensor", 0b111, part_892},
     Derivatives{"clone", 0b1, part_314},
     Derivatives{"contiguous", 0b1, part_314},
-    Derivatives{"conv1d", 0b111, part_901},
-    Derivatives{"conv1d.padding", 0b111, part_910},
-    Derivatives{"conv2d", 0b111, part_901},
-    Derivatives{"conv2d.padding", 0b111, part_910},
-    Derivatives{"conv3d", 0b111, part_901},
-    Derivatives{"conv3d.padding", 0b111, part_910},
-    Derivatives{"conv_transpose1d", 0b111, part_914},
-    Derivatives{"conv_transpose2d.input", 0b111, part_914},
-    Derivatives{"conv_transpose3d.input", 0b111, part_914},
-    Derivatives{"convolution", 0b111, part_918},
-    Derivatives{"copy", 0b11, part_926},
-    Derivatives{"cos", 0b1, part_930},
-    Derivatives{"cosh", 0b1, part_934},
-    Derivatives{"cross_entropy_loss", 0b11, part_976},
-    Derivatives{"cummax", 0b1, part_979},
-    Derivatives{"cummin", 0b1, part_979},
-    Derivatives{"cumprod", 0b1, part_984},
-    Derivatives{"cumsum", 0b1, part_991},
+    Derivatives{"conv1d", 0b111, part_910},
+    Derivatives{"conv1d.padding", 0b111, part_919},
+    Derivatives{"conv2d", 0b111, part_910},
+    Derivatives{"conv2d.padding", 0b111, part_919},
+    Derivatives{"conv3d", 0b111, part_910},
+    Derivatives{"conv3d.padding", 0b111, part_919},
+    Derivatives{"conv_transpose1d", 0b111, part_923},
+    Derivatives{"conv_transpose2d.input", 0b111, part_923},
+    Derivatives{"conv_transpose3d.input", 0b111, part_923},
+    Derivatives{"convolution", 0b111, part_927},
+    Derivatives{"copy", 0b11, part_935},
+    Derivatives{"cos", 0b1, part_939},
+    Derivatives{"cosh", 0b1, part_943},
+    Derivatives{"cross_entropy_loss", 0b11, part_985},
+    Derivatives{"cummax", 0b1, part_988},
+    Derivatives{"cummin", 0b1, part_988},
+    Derivatives{"cumprod", 0b1, part_993},
+    Derivatives{"cumsum", 0b1, part_1000},
     Derivatives{"detach", 0b1, part_0},
-    Derivatives{"div.Scalar", 0b1, part_993},
-    Derivatives{"div.Scalar_mode", 0b1, part_993},
-    Derivatives{"div.Tensor", 0b11, part_999},
-    Derivatives{"div.Tensor_mode", 0b11, part_999},
-    Derivatives{"dot", 0b11, part_1000},
-    Derivatives{"elu", 0b1, part_1017},
-    Derivatives{"embedding", 0b1, part_1046},
-    Derivatives{"embedding_bag.padding_idx", 0b1000001, part_1073},
-    Derivatives{"erf", 0b1, part_1084},
-    Derivatives{"erfc", 0b1, part_1088},
-    Derivatives{"exp", 0b1, part_1089},
-    Derivatives{"exp2", 0b1, part_1093},
-    Derivatives{"expand", 0b1, part_1095},
-    Derivatives{"expm1", 0b1, part_1099},
+    Derivatives{"div.Scalar", 0b1, part_1002},
+    Derivatives{"div.Scalar_mode", 0b1, part_1002},
+    Derivatives{"div.Tensor", 0b11, part_1008},
+    Derivatives{"div.Tensor_mode", 0b11, part_1008},
+    Derivatives{"dot", 0b11, part_1009},
+    Derivatives{"elu", 0b1, part_1026},
+    Derivatives{"embedding", 0b1, part_1055},
+    Derivatives{"embedding_bag.padding_idx", 0b1000001, part_1082},
+    Derivatives{"erf", 0b1, part_1093},
+    Derivatives{"erfc", 0b1, part_1097},
+    Derivatives{"exp", 0b1, part_1098},
+    Derivatives{"exp2", 0b1, part_1102},
+    Derivatives{"expand", 0b1, part_1104},
+    Derivatives{"expm1", 0b1, part_1108},
     Derivatives{"fill.Scalar", 0b1, part_0},
-    Derivatives{"flatten.using_ints", 0b1, part_1101},
-    Derivatives{"flatten_dense_tensors", 0b1, part_1103},
-    Derivatives{"flip", 0b1, part_1105},
+    Derivatives{"flatten.using_ints", 0b1, part_1110},
+    Derivatives{"flatten_dense_tensors", 0b1, part_1112},
+    Derivatives{"flip", 0b1, part_1114},
     Derivatives{"floor", 0b1, part_0},
     Derivatives{"floor_divide", 0b11, part_0},
     Derivatives{"fmod.Scalar", 0b1, part_314},
-    Derivatives{"fmod.Tensor", 0b11, part_1109},
+    Derivatives{"fmod.Tensor", 0b11, part_1118},
     Derivatives{"frac", 0b1, part_314},
-    Derivatives{"gather", 0b1, part_1112},
-    Derivatives{"gelu", 0b1, part_1132},
-    Derivatives{"grid_sampler", 0b11, part_1139},
-    Derivatives{"grid_sampler_2d", 0b11, part_1139},
-    Derivatives{"grid_sampler_3d", 0b11, part_1139},
-    Derivatives{"group_norm", 0b1101, part_1148},
-    Derivatives{"hardsigmoid", 0b1, part_1157},
-    Derivatives{"hardswish", 0b1, part_1171},
-    Derivatives{"hardtanh", 0b1, part_1179},
-    Derivatives{"hypot", 0b11, part_1191},
-    Derivatives{"index.Tensor", 0b1, part_1194},
-    Derivatives{"index_add", 0b1001, part_1203},
-    Derivatives{"index_copy", 0b1001, part_1223},
-    Derivatives{"index_fill.int_Scalar", 0b1, part_1224},
-    Derivatives{"index_fill.int_Tensor", 0b1001, part_1231},
-    Derivatives{"index_put", 0b101, part_1256},
-    Derivatives{"index_select", 0b1, part_1259},
-    Derivatives{"instance_norm", 0b111, part_1272},
+    Derivatives{"gather", 0b1, part_1121},
+    Derivatives{"gelu", 0b1, part_1141},
+    Derivatives{"grid_sampler", 0b11, part_1148},
+    Derivatives{"grid_sampler_2d", 0b11, part_1148},
+    Derivatives{"grid_sampler_3d", 0b11, part_1148},
+    Derivatives{"group_norm", 0b1101, part_1157},
+    Derivatives{"hardsigmoid", 0b1, part_1166},
+    Derivatives{"hardswish", 0b1, part_1180},
+    Derivatives{"hardtanh", 0b1, part_1187},
+    Derivatives{"hypot", 0b11, part_1199},
+    Derivatives{"index.Tensor", 0b1, part_1202},
+    Derivatives{"index_add", 0b1001, part_1211},
+    Derivatives{"index_copy", 0b1001, part_1231},
+    Derivatives{"index_fill.int_Scalar", 0b1, part_1232},
+    Derivatives{"index_fill.int_Tensor", 0b1001, part_1239},
+    Derivatives{"index_put", 0b101, part_1264},
+    Derivatives{"index_select", 0b1, part_1267},
+    Derivatives{"instance_norm", 0b111, part_1280},
     Derivatives{"isin.Tensor_Tensor", 0b11, part_0},
-    Derivatives{"layer_norm", 0b1101, part_1279},
-    Derivatives{"leaky_relu", 0b1, part_1286},
-    Derivatives{"lerp.Scalar", 0b11, part_1295},
-    Derivatives{"linalg_vector_norm", 0b1, part_1337},
-    Derivatives{"linear", 0b111, part_1372},
-    Derivatives{"log", 0b1, part_1374},
-    Derivatives{"log10", 0b1, part_1378},
-    Derivatives{"log1p", 0b1, part_1381},
-    Derivatives{"log2", 0b1, part_1385},
+    Derivatives{"layer_norm", 0b1101, part_1287},
+    Derivatives{"leaky_relu", 0b1, part_1294},
+    Derivatives{"lerp.Scalar", 0b11, part_1303},
+    Derivatives{"linalg_vector_norm", 0b1, part_1347},
+    Derivatives{"linear", 0b111, part_1382},
+    Derivatives{"log", 0b1, part_1384},
+    Derivatives{"log10", 0b1, part_1388},
+    Derivatives{"log1p", 0b1, part_1391},
+    Derivatives{"log2", 0b1, part_1395},
     Derivatives{"log_softmax.int", 0b1, part_384},
-    Derivatives{"logaddexp", 0b11, part_1401},
-    Derivatives{"logcumsumexp", 0b1, part_1404},
-    Derivatives{"logsumexp", 0b1, part_1411},
-    Derivatives{"masked_fill.Scalar", 0b1, part_1414},
-    Derivatives{"masked_select", 0b1, part_1419},
-    Derivatives{"matmul", 0b11, part_1477},
-    Derivatives{"max", 0b1, part_1484},
-    Derivatives{"max.dim", 0b1, part_979},
-    Derivatives{"max_pool1d", 0b1, part_1495},
-    Derivatives{"max_pool1d_with_indices", 0b1, part_1498},
-    Derivatives{"max_pool2d", 0b1, part_1504},
-    Derivatives{"max_pool2d_with_indices", 0b1, part_1498},
-    Derivatives{"max_pool3d", 0b1, part_1510},
-    Derivatives{"max_pool3d_with_indices", 0b1, part_1498},
-    Derivatives{"maximum", 0b11, part_1520},
-    Derivatives{"mean", 0b1, part_1529},
-    Derivatives{"mean.dim", 0b1, part_1529},
-    Derivatives{"min", 0b1, part_1484},
-    Derivatives{"min.dim", 0b1, part_979},
-    Derivatives{"minimum", 0b11, part_1530},
-    Derivatives{"mish", 0b1, part_1549},
-    Derivatives{"mm", 0b11, part_1555},
-    Derivatives{"mul.Scalar", 0b1, part_1556},
-    Derivatives{"mul.Tensor", 0b11, part_1557},
-    Derivatives{"nan_to_num", 0b1, part_1561},
-    Derivatives{"nansum", 0b1, part_1564},
-    Derivatives{"narrow", 0b1, part_1575},
-    Derivatives{"native_dropout", 0b1, part_1598},
-    Derivatives{"native_layer_norm", 0b1101, part_1620},
-    Derivatives{"neg", 0b1, part_1621},
+    Derivatives{"logaddexp", 0b11, part_1410},
+    Derivatives{"logcumsumexp", 0b1, part_1413},
+    Derivatives{"logsumexp", 0b1, part_1420},
+    Derivatives{"masked_fill.Scalar", 0b1, part_1423},
+    Derivatives{"masked_select", 0b1, part_1428},
+    Derivatives{"matmul", 0b11, part_1486},
+    Derivatives{"max", 0b1, part_1493},
+    Derivatives{"max.dim", 0b1, part_988},
+    Derivatives{"max_pool1d", 0b1, part_1504},
+    Derivatives{"max_pool1d_with_indices", 0b1, part_1507},
+    Derivatives{"max_pool2d", 0b1, part_1513},
+    Derivatives{"max_pool2d_with_indices", 0b1, part_1507},
+    Derivatives{"max_pool3d", 0b1, part_1519},
+    Derivatives{"max_pool3d_with_indices", 0b1, part_1507},
+    Derivatives{"maximum", 0b11, part_1527},
+    Derivatives{"mean", 0b1, part_1536},
+    Derivatives{"mean.dim", 0b1, part_1536},
+    Derivatives{"min", 0b1, part_1493},
+    Derivatives{"min.dim", 0b1, part_988},
+    Derivatives{"minimum", 0b11, part_1537},
+    Derivatives{"mish", 0b1, part_1556},
+    Derivatives{"mm", 0b11, part_1562},
+    Derivatives{"mul.Scalar", 0b1, part_1563},
+    Derivatives{"mul.Tensor", 0b11, part_1564},
+    Derivatives{"nan_to_num", 0b1, part_1568},
+    Derivatives{"nansum", 0b1, part_1571},
+    Derivatives{"narrow", 0b1, part_1582},
+    Derivatives{"native_dropout", 0b1, part_1605},
+    Derivatives{"native_layer_norm", 0b1101, part_1627},
+    Derivatives{"neg", 0b1, part_1628},
     Derivatives{"nonzero", 0b1, part_0},
     Derivatives{"pdist", 0b1, part_508},
-    Derivatives{"permute", 0b1, part_1628},
-    Derivatives{"pow.Scalar", 0b10, part_1640},
-    Derivatives{"pow.Tensor_Scalar", 0b1, part_1651},
-    Derivatives{"pow.Tensor_Tensor", 0b11, part_1668},
-    Derivatives{"prod", 0b1, part_1677},
-    Derivatives{"prod.dim_int", 0b1, part_1681},
-    Derivatives{"reciprocal", 0b1, part_1686},
-    Derivatives{"relu", 0b1, part_1690},
+    Derivatives{"permute", 0b1, part_1635},
+    Derivatives{"pow.Scalar", 0b10, part_1647},
+    Derivatives{"pow.Tensor_Scalar", 0b1, part_1658},
+    Derivatives{"pow.Tensor_Tensor", 0b11, part_1675},
+    Derivatives{"prod", 0b1, part_1684},
+    Derivatives{"prod.dim_int", 0b1, part_1688},
+    Derivatives{"reciprocal", 0b1, part_1693},
+    Derivatives{"relu", 0b1, part_1697},
     Derivatives{"remainder.Scalar", 0b1, part_314},
-    Derivatives{"remainder.Tensor", 0b11, part_1694},
-    Derivatives{"reshape", 0b1, part_1101},
-    Derivatives{"rms_norm", 0b101, part_1701},
-    Derivatives{"roll", 0b1, part_1707},
+    Derivatives{"remainder.Tensor", 0b11, part_1701},
+    Derivatives{"reshape", 0b1, part_1110},
+    Derivatives{"rms_norm", 0b101, part_1708},
+    Derivatives{"roll", 0b1, part_1714},
     Derivatives{"round", 0b1, part_0},
-    Derivatives{"rsqrt", 0b1, part_1712},
-    Derivatives{"rsub.Scalar", 0b1, part_1720},
-    Derivatives{"scaled_dot_product_attention", 0b1111, part_1733},
-    Derivatives{"scatter.src", 0b1001, part_1752},
-    Derivatives{"scatter.value", 0b1, part_1753},
-    Derivatives{"scatter_add", 0b1001, part_1756},
-    Derivatives{"scatter_reduce.two", 0b1001, part_1864},
+    Derivatives{"rsqrt", 0b1, part_1719},
+    Derivatives{"rsub.Scalar", 0b1, part_1727},
+    Derivatives{"scaled_dot_product_attention", 0b1111, part_1740},
+    Derivatives{"scatter.src", 0b1001, part_1759},
+    Derivatives{"scatter.value", 0b1, part_1760},
+    Derivatives{"scatter_add", 0b1001, part_1763},
+    Derivatives{"scatter_reduce.two", 0b1001, part_1871},
     Derivatives{"searchsorted.Tensor", 0b11, part_0},
-    Derivatives{"select.int", 0b1, part_1867},
-    Derivatives{"select_scatter", 0b11, part_1874},
-    Derivatives{"sigmoid", 0b1, part_1879},
+    Derivatives{"select.int", 0b1, part_1874},
+    Derivatives{"select_scatter", 0b11, part_1881},
+    Derivatives{"sigmoid", 0b1, part_1886},
     Derivatives{"sign", 0b1, part_0},
-    Derivatives{"silu", 0b1, part_1890},
-    Derivatives{"sin", 0b1, part_1894},
-    Derivatives{"sinh", 0b1, part_1898},
-    Derivatives{"slice.Tensor", 0b1, part_1901},
-    Derivatives{"slice_scatter", 0b11, part_1906},
+    Derivatives{"silu", 0b1, part_1897},
+    Derivatives{"sin", 0b1, part_1901},
+    Derivatives{"sinh", 0b1, part_1905},
+    Derivatives{"slice.Tensor", 0b1, part_1908},
+    Derivatives{"slice_scatter", 0b11, part_1913},
     Derivatives{"softmax.int", 0b1, part_529},
-    Derivatives{"softplus", 0b1, part_1918},
-    Derivatives{"sort", 0b1, part_979},
-    Derivatives{"sort.stable", 0b1, part_1921},
+    Derivatives{"softplus", 0b1, part_1925},
+    Derivatives{"sort", 0b1, part_988},
+    Derivatives{"sort.stable", 0b1, part_1928},
     Derivatives{"split.Tensor", 0b1, part_845},
     Derivatives{"split_with_sizes", 0b1, part_845},
-    Derivatives{"sqrt", 0b1, part_1926},
-    Derivatives{"square", 0b1, part_1930},
-    Derivatives{"squeeze", 0b1, part_1101},
-    Derivatives{"squeeze.dim", 0b1, part_1101},
-    Derivatives{"squeeze.dims", 0b1, part_1101},
-    Derivatives{"stack", 0b1, part_1932},
-    Derivatives{"std.correction", 0b1, part_1951},
+    Derivatives{"sqrt", 0b1, part_1933},
+    Derivatives{"square", 0b1, part_1937},
+    Derivatives{"squeeze", 0b1, part_1110},
+    Derivatives{"squeeze.dim", 0b1, part_1110},
+    Derivatives{"squeeze.dims", 0b1, part_1110},
+    Derivatives{"stack", 0b1, part_1939},
+    Derivatives{"std.correction", 0b1, part_1962},
     Derivatives{"sub.Scalar", 0b1, part_314},
-    Derivatives{"sub.Tensor", 0b11, part_1952},
+    Derivatives{"sub.Tensor", 0b11, part_1963},
     Derivatives{"sum", 0b1, part_314},
     Derivatives{"sum.dim_IntList", 0b1, part_314},
-    Derivatives{"sum_to_size", 0b1, part_1955},
-    Derivatives{"t", 0b1, part_1957},
-    Derivatives{"tan", 0b1, part_1964},
-    Derivatives{"tanh", 0b1, part_1969},
-    Derivatives{"topk", 0b1, part_1921},
-    Derivatives{"transpose.int", 0b1, part_1971},
-    Derivatives{"tril", 0b1, part_1973},
-    Derivatives{"triu", 0b1, part_1975},
+    Derivatives{"sum_to_size", 0b1, part_1966},
+    Derivatives{"t", 0b1, part_1968},
+    Derivatives{"tan", 0b1, part_1975},
+    Derivatives{"tanh", 0b1, part_1980},
+    Derivatives{"topk", 0b1, part_1928},
+    Derivatives{"transpose.int", 0b1, part_1982},
+    Derivatives{"tril", 0b1, part_1984},
+    Derivatives{"triu", 0b1, part_1986},
     Derivatives{"trunc", 0b1, part_0},
-    Derivatives{"type_as", 0b1, part_1983},
-    Derivatives{"unbind.int", 0b1, part_1985},
-    Derivatives{"unflatten_dense_tensors", 0b1, part_1989},
+    Derivatives{"type_as", 0b1, part_1994},
+    Derivatives{"unbind.int", 0b1, part_1996},
+    Derivatives{"unflatten_dense_tensors", 0b1, part_2000},
     Derivatives{"unique_all", 0b0, part_0},
     Derivatives{"unique_consecutive", 0b0, part_0},
     Derivatives{"unique_dim", 0b0, part_0},
-    Derivatives{"unsqueeze", 0b1, part_1101},
-    Derivatives{"upsample_bicubic2d", 0b1, part_1993},
-    Derivatives{"upsample_bicubic2d.vec", 0b1, part_1996},
-    Derivatives{"upsample_bilinear2d", 0b1, part_2000},
-    Derivatives{"upsample_bilinear2d.vec", 0b1, part_2003},
-    Derivatives{"upsample_linear1d", 0b1, part_2008},
-    Derivatives{"upsample_linear1d.vec", 0b1, part_2013},
-    Derivatives{"upsample_nearest1d", 0b1, part_2017},
-    Derivatives{"upsample_nearest1d.vec", 0b1, part_2020},
-    Derivatives{"upsample_nearest2d", 0b1, part_2023},
-    Derivatives{"upsample_nearest2d.vec", 0b1, part_2026},
-    Derivatives{"upsample_nearest3d", 0b1, part_2029},
-    Derivatives{"upsample_nearest3d.vec", 0b1, part_2032},
-    Derivatives{"upsample_trilinear3d", 0b1, part_2039},
-    Derivatives{"upsample_trilinear3d.vec", 0b1, part_2044},
-    Derivatives{"var.correction", 0b1, part_2049},
-    Derivatives{"var_mean.correction", 0b1, part_2054},
-    Derivatives{"view", 0b1, part_1101},
-    Derivatives{"where.ScalarOther", 0b10, part_2057},
-    Derivatives{"where.ScalarSelf", 0b100, part_2060},
-    Derivatives{"where.self", 0b110, part_2061},
+    Derivatives{"unsqueeze", 0b1, part_1110},
+    Derivatives{"upsample_bicubic2d", 0b1, part_2004},
+    Derivatives{"upsample_bicubic2d.vec", 0b1, part_2007},
+    Derivatives{"upsample_bilinear2d", 0b1, part_2011},
+    Derivatives{"upsample_bilinear2d.vec", 0b1, part_2014},
+    Derivatives{"upsample_linear1d", 0b1, part_2019},
+    Derivatives{"upsample_linear1d.vec", 0b1, part_2024},
+    Derivatives{"upsample_nearest1d", 0b1, part_2028},
+    Derivatives{"upsample_nearest1d.vec", 0b1, part_2031},
+    Derivatives{"upsample_nearest2d", 0b1, part_2034},
+    Derivatives{"upsample_nearest2d.vec", 0b1, part_2037},
+    Derivatives{"upsample_nearest3d", 0b1, part_2040},
+    Derivatives{"upsample_nearest3d.vec", 0b1, part_2043},
+    Derivatives{"upsample_trilinear3d", 0b1, part_2050},
+    Derivatives{"upsample_trilinear3d.vec", 0b1, part_2055},
+    Derivatives{"var.correction", 0b1, part_2060},
+    Derivatives{"var_mean.correction", 0b1, part_2069},
+    Derivatives{"view", 0b1, part_1110},
+    Derivatives{"where.ScalarOther", 0b10, part_2072},
+    Derivatives{"where.ScalarSelf", 0b100, part_2075},
+    Derivatives{"where.self", 0b110, part_2076},
 };
 
 constexpr std::array<std::string_view, 15> kServices{"add.Tensor", "zeros_like", "ones_like",

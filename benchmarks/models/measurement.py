@@ -33,12 +33,12 @@ class Row:
         return min(each for name, each in self.seconds.items() if name != OURS) / self.seconds[OURS]
 
 
-def _new_process() -> ProcessPoolExecutor:
+def new_process() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
 def in_new_process(function: Callable[..., Result], *args: object) -> Result:
-    with _new_process() as process:
+    with new_process() as process:
         return process.submit(function, *args).result()
 
 
@@ -63,7 +63,7 @@ def _start(process: Executor, engine: str, model: Model, threads: int) -> worker
 
 def measure(model: Model, threads: int, rounds: int) -> Row:
     with ExitStack() as stack:
-        processes = {name: stack.enter_context(_new_process()) for name in ENGINES}
+        processes = {name: stack.enter_context(new_process()) for name in ENGINES}
         starts = {name: _start(each, name, model, threads) for name, each in processes.items()}
         for name, start in starts.items():
             if not start.is_right:

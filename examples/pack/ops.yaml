@@ -4,6 +4,7 @@
   dtypes: floating
   variants: [out, inplace]
   dispatch: SoftThreshold
+  derivatives: {self: grad * (result != 0)}
   ref: ol.sign(self) * ol.relu(abs(self) - level)
   examples:
     - {self: [-3.0, 0.5, 2.0], result: [-2.0, 0.0, 1.0]}
@@ -26,6 +27,8 @@
   variants: [out]
   dispatch: moving_average
   sizes: (*self.shape[:-1], self.shape[-1] - window + 1)
+  derivatives:
+    self: moving_average(constant_pad_nd(grad, [window - 1, window - 1]), window)
   ref: sum(self.narrow(-1, i, self.size(-1) - window + 1) for i in range(window)) / window
   examples:
     - {self: [[1.0, 2.0, 6.0, 4.0], [0.0, 3.0, 3.0, 9.0]], window: 3, result: [[3.0, 4.0], [2.0, 5.0]]}

@@ -1,6 +1,8 @@
 // The gradients of products and of logcumsumexp. None divides, so zeros need no care, and the
 // gradients of these gradients are right too.
 
+#include <limits>
+
 #include "core/context.h"
 #include "generated/composite_kernels.h"
 #include "kernels/composite/fresh.h"
@@ -73,7 +75,8 @@ void composite::logcumsumexp_backward(const Context& context, const Tensor& grad
                                       const Tensor& self, const Tensor& output, int64_t dim,
                                       Tensor& out) {
   const Tensor sums = lines_in_float64(context, grad_output, dim);
-  const Tensor totals = lines_in_float64(context, output, dim);
+  Tensor totals = lines_in_float64(context, output, dim);
+  clamp_(totals, std::numeric_limits<double>::lowest());  // Or `-inf - -inf` would give NaN.
   const int64_t steps = totals.size(0) - 1;
   const Tensor falls =
       sub_out(Fresh(), narrowed(totals, 0, 0, steps), narrowed(totals, 0, 1, steps));

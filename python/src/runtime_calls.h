@@ -40,6 +40,20 @@ inline std::vector<Tensor> to_tensors(nb::handle values, const char* role) {
   return tensors;
 }
 
+inline runtime::NamedTensors to_named_tensors(const nb::dict& values) {
+  runtime::NamedTensors named;
+  for (const nb::handle item : values.items()) {
+    const nb::object name = item[0];
+    const nb::object value = item[1];
+    if (!PyUnicode_Check(name.ptr()) || !is_array(value)) {
+      fail<TypeError>("expected a name and a Tensor, but got {} and {}", describe_type(name),
+                      describe_type(value));
+    }
+    named.emplace_back(utf8_of(name), as_tensor(value));
+  }
+  return named;
+}
+
 template <class Runner>
 void run_yielding(Runner& self, TensorList inputs, std::vector<Tensor>& outputs) {
   int64_t elements = 0;

@@ -17,6 +17,7 @@
 #include "python/src/dtype_and_device.h"
 #include "python/src/gil.h"
 #include "python/src/numbers.h"
+#include "python/src/runtime_calls.h"
 #include "python/src/sequences.h"
 #include "python/src/tensor_object.h"
 #include "runtime/graph/expanded_tensors.h"
@@ -169,6 +170,11 @@ void bind_training(nb::module_& module) {
   module.def("_with_gradients", [](const Graph& graph, const std::vector<std::string>& wrt) {
     return transformed(graph,
                        [&](const Graph& copy) { return runtime::with_gradients(copy, wrt); });
+  });
+  module.def("_with_weights", [](const Graph& graph, const nb::dict& values) {
+    const runtime::NamedTensors named = to_named_tensors(values);
+    return transformed(graph,
+                       [&](const Graph& copy) { return runtime::with_weights(copy, named); });
   });
   module.def("sgd", with_optimizer<Sgd, double, double, double, double, bool, bool>, "graph"_a,
              nb::kw_only(), "lr"_a = Sgd().lr, "momentum"_a = Sgd().momentum,

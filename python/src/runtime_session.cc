@@ -52,16 +52,7 @@ nb::dict state_of(BoundSession& self) {
 }
 
 void set_state(BoundSession& self, const nb::dict& values) {
-  runtime::NamedTensors named;
-  for (const nb::handle item : values.items()) {
-    const nb::object name = item[0];
-    const nb::object value = item[1];
-    if (!PyUnicode_Check(name.ptr()) || !is_array(value)) {
-      fail<TypeError>("expected a name and a Tensor, but got {} and {}", describe_type(name),
-                      describe_type(value));
-    }
-    named.emplace_back(utf8_of(name), as_tensor(value));
-  }
+  const runtime::NamedTensors named = to_named_tensors(values);
   self.locked([&] { self.session.set_state(named); });
 }
 

@@ -176,8 +176,8 @@ class Differentiation {
     }
     if (is_reduction())
       return ask(Service::Broadcast, {with_dtype_of(arg, gradient), sizes_of(arg)});
-    const bool fits_already = op_.is_pointwise() || op_.is_view();
-    if (fits_already && !has_several_tensors()) return gradient;
+    if (op_.is_view() && !has_several_tensors()) return gradient;
+    if (op_.is_pointwise() && !has_several_tensors()) return with_dtype_of(arg, gradient);
     return gradient_of_copy(evaluator_, gradient, arg);
   }
 

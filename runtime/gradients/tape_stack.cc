@@ -58,10 +58,11 @@ bool TapeStack::run(const Op& op, Form form, const Arg* args, Tensor* const* out
                     ResultObserver* observer) {
   if (std::exchange(passes_next_, false)) return false;
   const Op& entry = entry_for(op, args);
-  bool is_needed = false;
+  uint32_t traced = 0;
   for_each_tensor(entry, args, [&](const Tensor& tensor, const Param& param) {
-    is_needed = is_needed || (!param.layout_only && traces(tensor));
+    if (traces(tensor)) traced |= 1U << (&param - entry.params.data());
   });
+  const bool is_needed = traced != 0 && needs_of(entry, traced).arguments != 0;
   const auto overwritten = [&](const Tensor& tensor) { after_write(tensor, nullptr); };
   if (is_needed && is_traced(entry)) {
     passes_next_ = true;

@@ -29,6 +29,7 @@ int64_t start_of_tail(const Plan& plan) {
 }  // namespace
 
 void commit_state_in_place(const Program& program, Plan& plan) {
+  if (!plan.is_last) return;
   const int64_t tail = start_of_tail(plan);
   std::vector<const Buffer*> present(plan.next_state.size());
   for (const Buffer* buffer : plan.outside_arena) {

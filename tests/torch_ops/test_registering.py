@@ -1,8 +1,7 @@
-"""Built-in ops as ops of PyTorch: calls, forms, refusals and gradients."""
+"""Built-in ops as ops of PyTorch: calls, forms and refusals."""
 
 import pytest
 import torch
-from torch.autograd import forward_ad
 
 import oploom as ol
 from oploom import _C, _schemas
@@ -121,27 +120,3 @@ def test_a_model_with_trainable_weights_runs_forwards():
     assert ops.cumsum(weight, 0).tolist() == [1, 2, 3]
     with torch.no_grad():
         assert not ops.cumsum(weight, 0).requires_grad
-
-
-def forward_mode(x):
-    with forward_ad.dual_level():
-        ops.cumsum(forward_ad.make_dual(x.detach(), torch.ones(3)), 0)
-
-
-@pytest.mark.parametrize(
-    "differentiate",
-    [
-        lambda x: (ops.cumsum(x, 0) + x).sum().backward(),
-        lambda x: ops.cat([x.detach(), x]).sum().backward(),
-        lambda x: ops.sort(x)[0].sum().backward(),
-        lambda x: ops.cumsum_(x * 2, 0),
-        lambda x: ops.cumsum(x, 0, out=torch.empty(3)),
-        lambda x: torch.func.grad(lambda y: ops.cumsum(y, 0).sum())(x),
-        lambda x: torch.func.jvp(lambda y: ops.cumsum(y, 0), (x.detach(),), (torch.ones(3),)),
-        lambda x: torch.compile(ops.cumsum, backend="aot_eager")(x, 0).sum().backward(),
-        forward_mode,
-    ],
-)
-def test_asking_for_a_gradient_is_an_error(differentiate):
-    with pytest.raises(RuntimeError, match="has no gradient, since oploom ops are for inference"):
-        differentiate(torch.ones(3, requires_grad=True))

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "oploom/runtime/graph.h"
+#include "oploom/runtime/module.h"
 
 namespace oploom::runtime {
 
@@ -38,5 +38,9 @@ struct AdamW {
 /// gradients. Those become state, as do the moments, "optimizer.lr" and "optimizer.step".
 OPLOOM_API Graph with_optimizer(const Graph& graph, const Sgd& options);
 OPLOOM_API Graph with_optimizer(const Graph& graph, const AdamW& options);
+
+/// A graph with copies of these values for its parameters and buffers, by key: for instance a model
+/// in eval mode, with the state of a session that trained it. Keys that it lacks are passed over.
+OPLOOM_API Graph with_weights(const Graph& graph, const NamedTensors& values);
 
 }  // namespace oploom::runtime

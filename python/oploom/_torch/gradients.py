@@ -151,7 +151,14 @@ class _Library:
         return (_own_op(schema) or self._register(schema))(**given)
 
 
+def _unflatten(flat: torch.Tensor, tensors: list[torch.Tensor]) -> list[torch.Tensor]:
+    parts = torch.split(flat, [each.numel() for each in tensors])
+    return [part.reshape(each.shape) for part, each in zip(parts, tensors, strict=True)]
+
+
 def _own_op(schema: Schema) -> Any:
+    if schema.name == "unflatten_dense_tensors":  # ATen's refuses symbolic sizes.
+        return _unflatten
     base, _, overload = schema.name.partition(".")
     packet = None if "::" in base else getattr(torch.ops.aten, base, None)
     op = getattr(packet, overload or "default", None)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from oploom import _C
@@ -12,6 +12,8 @@ from oploom.runtime._native import Graph, Module, NodeTime, OpTime, Report, Sess
 if TYPE_CHECKING:
     import torch
     from torch.export import ExportedProgram
+
+    from oploom._typing import TensorLike
 
 __all__ = [
     "Graph",
@@ -27,6 +29,7 @@ __all__ = [
     "quantize",
     "with_gradients",
     "with_optimizer",
+    "with_weights",
 ]
 
 serialization._make_picklable()
@@ -122,6 +125,15 @@ def with_optimizer(graph: Graph | Module, optimizer: str, **options: Any) -> Gra
     if optimizer not in _native.OPTIMIZERS:
         raise ValueError(f"expected the optimizer 'sgd' or 'adamw', but got {optimizer!r}")
     return _native.OPTIMIZERS[optimizer](_graph_of(graph), **options)
+
+
+def with_weights(graph: Graph | Module, values: Mapping[str, "TensorLike"]) -> Graph:
+    """A graph with copies of these values for its parameters and buffers, by PyTorch's names.
+
+    `values` may be the state of a session that trained the same model. Names that the graph lacks,
+    such as the optimiser's, are passed over.
+    """
+    return _native.with_weights(_graph_of(graph), dict(values))
 
 
 def _graph_of(graph: Graph | Module) -> Graph:

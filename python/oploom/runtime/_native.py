@@ -10,6 +10,7 @@ Report = _C.runtime.Report
 Session = _C.runtime.Session
 quantize = _C.runtime._quantize
 with_gradients = _C.runtime._with_gradients
+with_weights = _C.runtime._with_weights
 OPTIMIZERS = {"sgd": _C.runtime.sgd, "adamw": _C.runtime.adamw}
 load_graph = _C.runtime.load_graph
 take_graph = _C.runtime._take_graph

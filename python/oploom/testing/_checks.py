@@ -7,7 +7,7 @@ from typing import TypeVar
 import oploom as ol
 from oploom.testing._comparison import expect_close, expect_layout, expect_same
 from oploom.testing._entry import Entry, map_tensors, tensor_of
-from oploom.testing._gradients import GRADIENT_CHECKS
+from oploom.testing._gradients import gradient_checks_for
 from oploom.testing._reference import reference_results
 from oploom.testing._samples import grown, samples, with_gaps
 
@@ -31,7 +31,7 @@ def checks_for(entry: Entry) -> Sequence[Callable[[Entry], None]]:
     }
     checks = [examples, inputs_unchanged, *([other_dtypes] if entry.has_functor else [])]
     checks += [check for check, applies in compared.items() if applies and entry.is_repeatable]
-    return checks + (GRADIENT_CHECKS if entry.differentiable and "float64" in entry.dtypes else [])
+    return checks + gradient_checks_for(entry)
 
 
 @contextmanager

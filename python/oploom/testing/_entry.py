@@ -26,6 +26,7 @@ class Entry:
     max_ulp: float
     ref: str
     differentiable: list[str]
+    states_derivatives: bool
     examples: list[dict[str, Any]]
 
     @property

@@ -62,6 +62,21 @@ def graph_gradients(entry: Entry) -> None:
 GRADIENT_CHECKS = [gradients, second_gradients, graph_gradients]
 
 
+def gradient_checks_for(entry: Entry) -> list[Callable[[Entry], None]]:
+    if not entry.differentiable or "float64" not in entry.dtypes:
+        return []
+    if entry.states_derivatives:
+        return GRADIENT_CHECKS
+    # A composite that states nothing may well call an op that has no gradient.
+    try:
+        for arguments in _samples(entry):
+            function, inputs = _function_of(entry, arguments), _inputs(entry, arguments)
+            _pull(function, inputs, _cotangents(function(*inputs), seed=1))
+    except (AssertionError, NotImplementedError):
+        return []
+    return [gradients, graph_gradients]
+
+
 def _compare(function: Function, inputs: Results, arguments: Arguments) -> None:
     cotangents = _cotangents(function(*inputs), seed=1)
 
@@ -220,9 +235,9 @@ def _candidates(entry: Entry) -> Iterator[Arguments]:
         floats = map_tensors(given, lambda x: x.double() if x.is_floating_point() else x)
         # An example's integers may be data, or may be positions, which must stay as they are.
         data = map_tensors({name: given[name] for name in entry.differentiable}, near)
-        arguments = floats | data
-        if not _is_sample(entry, arguments):
-            arguments = _with_inputs(entry, floats, near)
+        kept = _with_inputs(entry, floats, near)
+        tried = [kept | data, *(kept | data | {name: kept[name]} for name in data)]
+        arguments = next((each for each in tried if _is_sample(entry, each)), kept)
         yield arguments
         yield map_tensors(arguments, with_gaps)
         yield from _resized(arguments)

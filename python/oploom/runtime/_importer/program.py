@@ -183,7 +183,8 @@ class _Translation:
 
     def _name_parameters(self) -> None:
         """One that the program does not read keeps its name and its shape, for a gradient of 0."""
-        for name in self._program.graph_signature.parameters:
+        signature = self._program.graph_signature
+        for name in (*signature.parameters, *signature.buffers):
             tensor = stored_tensor(self._exported, name)
             if tensor.layout is not torch.strided or tensor.dtype not in DTYPES:
                 continue

@@ -1,0 +1,1 @@
+"""A training step in oploom and in eager PyTorch."""

@@ -1,0 +1,33 @@
+"""Samples for the losses."""
+
+import itertools
+from collections.abc import Iterator
+
+import torch
+
+from codegen.model import Op
+
+from ..records import sampler
+from ..sampling.draw import LAYOUTS, Draw
+from ..schema import Args
+from .formulas import FLOATS
+
+SHAPES = ((5,), (1, 1), (4, 3), (0, 3), (33, 70), (2, 4, 3), (2, 3, 2, 5))
+
+
+@sampler("cross_entropy_loss", keeps_generic=False)
+def logits_and_targets(op: Op, draw: Draw) -> Iterator[Args]:
+    for shape, reduction, kind in itertools.product(SHAPES, range(3), ("class", "ignored", "soft")):
+        dtype, dim = draw.choice([torch.float32, *FLOATS]), min(len(shape) - 1, 1)
+        target = draw.integers([*shape[:dim], *shape[dim + 1 :]], 0, shape[dim])
+        yield {
+            "self": draw.laid_out(draw.tensor(shape, dtype), draw.choice(LAYOUTS)),
+            "target": draw.tensor(shape).softmax(dim).to(dtype) if kind == "soft" else target,
+            "weight": draw.choice([None, draw.tensor([shape[dim]], dtype).abs() + 0.5]),
+            "reduction": reduction,
+            "ignore_index": 1 if kind == "ignored" else -100,
+            "label_smoothing": draw.choice([0.0, 0.0, 0.125]),
+        }
+    logits = draw.tensor([2, 3])
+    for target in ([0, 3], [-1, 0], [0], [[0], [1]], [0.0, 1.0]):
+        yield {"self": logits, "target": torch.tensor(target)}
