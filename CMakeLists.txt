@@ -109,7 +109,7 @@ target_compile_options(oploom_kernels PRIVATE
                        -fno-semantic-interposition -fopenmp-simd $<$<CONFIG:Release>:-O2>)
 target_link_libraries(oploom_kernels PRIVATE oploom_internal nlohmann_json::nlohmann_json)
 
-oploom_glob(op_sources kernels/composite/*.cc generated/*.cc)
+oploom_glob(op_sources kernels/composite/*.cc kernels/decomposition/*.cc generated/*.cc)
 add_library(oploom ${op_sources} $<TARGET_OBJECTS:oploom_kernels>)
 add_library(oploom::oploom ALIAS oploom)
 target_include_directories(oploom PUBLIC

@@ -33,6 +33,7 @@
   variants: [out, inplace, method]
   dispatch: Sub
   derivatives: {self: grad, other: grad * -alpha}
+  aliases: [subtract]
   examples:
     - {self: [10, 20], other: [1, 2], alpha: 3, result: [7, 14]}
 
@@ -49,6 +50,7 @@
   variants: [out, inplace, method]
   dispatch: Mul
   derivatives: {self: grad * other, other: grad * self}
+  aliases: [multiply]
   examples:
     - {self: [1, 2, 3], other: [4, 5, 6], result: [4, 10, 18]}
 
@@ -65,6 +67,7 @@
   variants: [out, inplace, method]
   dispatch: Div
   derivatives: {self: grad / other, other: -grad * (result / other)}
+  aliases: [divide]
   examples:
     - {self: [1.0, -3.0, 1.0], other: [2.0, 4.0, 0.0], result: [0.5, -0.75, .inf]}
     - {self: [7], other: [2], result: [3.5]}
@@ -145,6 +148,19 @@
   examples:
     - {condition: [true, false], self: [1, 2], other: 10, result: [1, 10]}
 
+- func: where.Scalar(Tensor condition, Scalar self, Scalar other) -> Tensor
+  kind: decomposition
+  doc: "`where` of two numbers."
+  dtypes: [bool, uint8]
+  examples:
+    - {condition: [true, false], self: 1, other: 2.5, result: [1.0, 2.5]}
+
+- func: where(Tensor condition) -> Tensor[]
+  doc: The coordinates of the elements that are not zero, as a tensor for each dim.
+  kind: decomposition
+  examples:
+    - {condition: [[1.0, 0.0, 2.0], [0.0, 3.0, 0.0]], result: [[0, 0, 1], [0, 2, 1]]}
+
 - func: eq.Tensor(Tensor self, Tensor other) -> Tensor
   doc: "`self == other`."
   kind: pointwise
@@ -191,6 +207,14 @@
   examples:
     - {self: [1, 2], other: 10, alpha: 3, result: [7, 4]}
 
+- func: rsub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor
+  doc: "`other - alpha * self`."
+  kind: decomposition
+  dtypes: numeric
+  variants: [out]
+  examples:
+    - {self: [1.0, 5.0, 2.0], other: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], alpha: 2, result: [[-1.0, -5.0, -2.0], [2.0, -9.5, -1.0]]}
+
 - func: _trunc_divide(Tensor self, Tensor other) -> Tensor
   doc: What `div` does for `rounding_mode='trunc'`.
   kind: pointwise
@@ -213,9 +237,15 @@
   inplace_overload: Tensor
   dispatch: FloorDivide
   derivatives: {self: 0, other: 0}
+  operator: "//"
   examples:
     - {self: [7, -7, 7], other: [2, 2, -2], result: [3, -4, -4]}
     - {self: [7.5, -1.0], other: [2.0, 4.0], result: [3.0, -1.0]}
+
+- func: floor_divide.Scalar(Tensor self, Scalar other) -> Tensor
+  inherits: floor_divide
+  examples:
+    - {self: [7, -7], other: 2, result: [3, -4]}
 
 - func: fmod.Tensor(Tensor self, Tensor other) -> Tensor
   doc: The remainder of the division rounded toward zero. It has the sign of `self`. Integer division by zero is an error.
@@ -248,6 +278,7 @@
   derivatives:
     self: grad
     other: -grad * floor_divide(self, other)
+  operator: "%"
   examples:
     - {self: [7, -7, 7], other: [3, 3, -3], result: [1, 2, -2]}
     - {self: [5.5, -5.5], other: [2.0, 2.0], result: [1.5, 0.5]}
@@ -303,6 +334,7 @@
   variants: [out, inplace, method]
   dispatch: Abs
   derivatives: {self: grad * sign(self)}
+  aliases: [absolute]
   examples:
     - {self: [-2, 0, 3], result: [2, 0, 3]}
     - {self: [-1.5, -.inf], result: [1.5, .inf]}
@@ -315,6 +347,7 @@
   variants: [out, inplace, method]
   dispatch: Neg
   derivatives: {self: -grad}
+  aliases: [negative]
   examples:
     - {self: [-2, 0, 3], result: [2, 0, -3]}
 
@@ -475,6 +508,7 @@
   variants: [out, inplace, method]
   dispatch: Asin
   derivatives: {self: grad * rsqrt((1 - self) * (1 + self))}
+  aliases: [arcsin]
   examples:
     - {self: [0.5, -1.0, 2.0], result: [0.5235988, -1.5707964, .nan]}
 
@@ -486,6 +520,7 @@
   variants: [out, inplace, method]
   dispatch: Acos
   derivatives: {self: -grad * rsqrt((1 - self) * (1 + self))}
+  aliases: [arccos]
   examples:
     - {self: [0.5, -1.0, 2.0], result: [1.0471976, 3.1415927, .nan]}
 
@@ -497,6 +532,7 @@
   variants: [out, inplace, method]
   dispatch: Atan
   derivatives: {self: grad / (1 + self * self)}
+  aliases: [arctan]
   examples:
     - {self: [1.0, -.inf], result: [0.7853982, -1.5707964]}
 
@@ -530,6 +566,7 @@
   variants: [out, inplace, method]
   dispatch: Tanh
   derivatives: {self: grad * (1 - result * result)}
+  module: nn.functional
   examples:
     - {self: [0.0, -1.0, .inf], result: [0.0, -0.7615942, 1.0]}
 
@@ -597,6 +634,7 @@
   variants: [out, inplace, method]
   dispatch: Sigmoid
   derivatives: {self: grad * result * (1 - result)}
+  module: nn.functional
   examples:
     - {self: [0.0, 2.0, -.inf], result: [0.5, 0.8807971, 0.0]}
 
@@ -612,6 +650,7 @@
       radius: hypot(self, other)
     self: where(radius == 0, 0, grad * (other / radius) / radius)
     other: where(radius == 0, 0, -grad * (self / radius) / radius)
+  aliases: [arctan2]
   examples:
     - {self: [1.0, 1.0, -1.0], other: [1.0, -1.0, 0.0], result: [0.7853982, 2.3561945, -1.5707964]}
 
@@ -662,6 +701,15 @@
   derivatives: {self: 0}
   examples:
     - {self: [0.5, 1.5, 2.5, -2.75], result: [0.0, 2.0, 2.0, -3.0]}
+
+- func: round.decimals(Tensor self, *, int decimals) -> Tensor
+  doc: Each element rounded to that many decimal places, which may be negative.
+  kind: decomposition
+  dtypes: floating
+  variants: [out, inplace, method]
+  examples:
+    - {self: [1.26, -0.374], decimals: 1, result: [1.3, -0.4]}
+    - {self: [1260.0, 49.0], decimals: -2, result: [1300.0, 0.0]}
 
 - func: trunc(Tensor self) -> Tensor
   doc: Each element rounded toward zero.
@@ -731,6 +779,7 @@
   dispatch: Relu
   derivatives:
     self: where(result <= 0, 0, grad)
+  module: nn.functional
   examples:
     - {self: [-1.0, 2.0, .nan], result: [0.0, 2.0, .nan]}
 
@@ -747,6 +796,7 @@
       below: 0.5 * erfc(self * -0.7071067811865476)
       bell: exp(-0.5 * self * self)
     self: grad * addcmul(below, self, bell, value=0.3989422804014327)
+  module: nn.functional
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.15865526, 0.0, 1.9544997]}
     - {self: [-1.0, 0.0, 2.0], approximate: tanh, result: [-0.15880801, 0.0, 1.9545977]}
@@ -782,6 +832,7 @@
     let:
       gate: sigmoid(self)
     self: grad * gate * (1 + self * (1 - gate))
+  module: nn.functional
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.26894143, 0.0, 1.7615942]}
 
@@ -795,6 +846,7 @@
   dispatch: Elu
   derivatives:
     self: where(self > 0, grad * scale, grad * exp(self * input_scale) * (scale * alpha * input_scale))
+  module: nn.functional
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.63212055, 0.0, 2.0]}
     - {self: [-1.0, 0.0, 2.0], alpha: 2, scale: 3, input_scale: 0.5, result: [-2.360816, 0.0, 6.0]}
@@ -808,6 +860,7 @@
   dispatch: LeakyRelu
   derivatives:
     self: where(self > 0, grad, grad * negative_slope)
+  module: nn.functional
   examples:
     - {self: [-1.0, 0.0, 2.0], negative_slope: 0.25, result: [-0.25, 0.0, 2.0]}
 
@@ -820,6 +873,7 @@
   dispatch: Clamp
   derivatives:
     self: where((self <= min_val) | (self >= max_val), 0, grad)
+  module: nn.functional
   examples:
     - {self: [-2.0, 0.5, 2.0], result: [-1.0, 0.5, 1.0]}
     - {self: [-1, 3, 7], min_val: 0, max_val: 6, result: [0, 3, 6]}
@@ -834,6 +888,7 @@
   dispatch: Softplus
   derivatives:
     self: where(self * beta > threshold, grad, grad * sigmoid(self * beta))
+  module: nn.functional
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [0.3132617, 0.6931472, 2.126928]}
     - {self: [-1.0, 0.0, 2.0], beta: 2, threshold: 3, result: [0.06346401, 0.3465736, 2.0]}
@@ -847,6 +902,7 @@
   dispatch: Hardsigmoid
   derivatives:
     self: where(abs(self) < 3, grad / 6, 0)
+  module: nn.functional
   examples:
     - {self: [-4.0, -1.5, 0.0, 1.5, 4.0], result: [0.0, 0.25, 0.5, 0.75, 1.0]}
 
@@ -859,6 +915,7 @@
   dispatch: Hardswish
   derivatives:
     self: where(self <= -3, 0, where(self >= 3, grad, grad * (self / 3 + 0.5)))
+  module: nn.functional
   examples:
     - {self: [-4.0, -1.5, 0.0, 1.5, 4.0], result: [0.0, -0.375, 0.0, 1.125, 4.0]}
 
@@ -873,6 +930,7 @@
     let:
       gate: tanh(softplus(self))
     self: grad * (gate + self * sigmoid(self) * (1 - gate * gate))
+  module: nn.functional
   examples:
     - {self: [-1.0, 0.0, 2.0], result: [-0.30340147, 0.0, 1.943959]}
 
@@ -914,6 +972,16 @@
     other: where(self < other, 0, share)
   examples:
     - {self: [1.0, 5.0, .nan], other: [3.0, 2.0, 0.0], result: [1.0, 2.0, .nan]}
+
+- func: max.other(Tensor self, Tensor other) -> Tensor
+  inherits: maximum
+  examples:
+    - {self: [1, 5], other: [3, 2], result: [3, 5]}
+
+- func: min.other(Tensor self, Tensor other) -> Tensor
+  inherits: minimum
+  examples:
+    - {self: [1, 5], other: [3, 2], result: [1, 2]}
 
 - func: ne.Tensor(Tensor self, Tensor other) -> Tensor
   doc: "`self != other`."
@@ -1068,6 +1136,7 @@
   scalars: wrap
   variants: [out, inplace, method]
   dispatch: BitwiseXor
+  operator: "^"
   examples:
     - {self: [12, -1], other: [10, 5], result: [6, -6]}
 
@@ -1083,8 +1152,14 @@
   scalars: widen
   variants: [out, inplace, method]
   dispatch: LeftShift
+  operator: "<<"
   examples:
     - {self: [1, -3, 1], other: [4, 1, 64], result: [16, -6, 0]}
+
+- func: bitwise_left_shift.Tensor_Scalar(Tensor self, Scalar other) -> Tensor
+  inherits: bitwise_left_shift.Tensor
+  examples:
+    - {self: [4, -9], other: 2, result: [16, -36]}
 
 - func: bitwise_right_shift.Tensor(Tensor self, Tensor other) -> Tensor
   doc: "`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1."
@@ -1093,8 +1168,14 @@
   scalars: widen
   variants: [out, inplace, method]
   dispatch: RightShift
+  operator: ">>"
   examples:
     - {self: [16, -7, -7], other: [2, 1, 64], result: [4, -4, -1]}
+
+- func: bitwise_right_shift.Tensor_Scalar(Tensor self, Scalar other) -> Tensor
+  inherits: bitwise_right_shift.Tensor
+  examples:
+    - {self: [4, -9], other: 2, result: [1, -3]}
 
 - func: clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor
   doc: Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.
@@ -1108,6 +1189,7 @@
     let:
       unclipped: grad if max is None else where(self < max, grad, 0)
     self: unclipped if min is None else where(self > min, unclipped, 0)
+  aliases: [clip]
   examples:
     - {self: [1, 5, 9], min: 2, max: 6, result: [2, 5, 6]}
     - {self: [-1.0, 3.0, .nan], max: 2.5, result: [-1.0, 2.5, .nan]}
@@ -1131,6 +1213,50 @@
     - {self: [1, 5, 9], min: [2, 2, 2], max: [8, 4, 8], result: [2, 4, 8]}
     - {self: [1, 5], min: [3, 3], result: [3, 5]}
 
+- func: clamp_min(Tensor self, Scalar min) -> Tensor
+  doc: Each element raised to `min`. NaN in either gives NaN.
+  kind: pointwise
+  dtypes: numeric
+  variants: [out, inplace, method]
+  dispatch: Maximum
+  derivatives:
+    self: where(self > min, grad, 0)
+  examples:
+    - {self: [1, 5, 9], min: 4, result: [4, 5, 9]}
+
+- func: clamp_min.Tensor(Tensor self, Tensor min) -> Tensor
+  inherits: clamp_min
+  dtypes: all
+  derivatives:
+    let:
+      own: where(self > min, grad, where(self == min, grad / 2, 0))
+    self: own
+    min: grad - own
+  examples:
+    - {self: [1, 5, 9], min: [2, 4, 8], result: [2, 5, 9]}
+
+- func: clamp_max(Tensor self, Scalar max) -> Tensor
+  doc: Each element lowered to `max`. NaN in either gives NaN.
+  kind: pointwise
+  dtypes: numeric
+  variants: [out, inplace, method]
+  dispatch: Minimum
+  derivatives:
+    self: where(self < max, grad, 0)
+  examples:
+    - {self: [1, 5, 9], max: 4, result: [1, 4, 4]}
+
+- func: clamp_max.Tensor(Tensor self, Tensor max) -> Tensor
+  inherits: clamp_max
+  dtypes: all
+  derivatives:
+    let:
+      own: where(self < max, grad, where(self == max, grad / 2, 0))
+    self: own
+    max: grad - own
+  examples:
+    - {self: [1, 5, 9], max: [2, 4, 8], result: [1, 4, 8]}
+
 - func: masked_fill.Scalar(Tensor self, Tensor mask, Scalar value) -> Tensor
   doc: "`value` where `mask` is true, and `self` elsewhere."
   kind: pointwise
@@ -1141,6 +1267,13 @@
     self: where(mask, 0, grad)
   examples:
     - {self: [[1, 2], [3, 4]], mask: [true, false], value: 9, result: [[9, 2], [9, 4]]}
+
+- func: masked_fill.Tensor(Tensor self, Tensor mask, Tensor value) -> Tensor
+  doc: "`value`, which has no dims, where `mask` is true, and `self` elsewhere."
+  kind: decomposition
+  variants: [out, inplace, method]
+  examples:
+    - {self: [1.0, 5.0, 2.0], mask: [true, false, true], value: 7.0, result: [7.0, 5.0, 7.0]}
 
 - func: lerp.Scalar(Tensor self, Tensor end, Scalar weight) -> Tensor
   doc: "`self + weight * (end - self)`."
@@ -1153,6 +1286,13 @@
   examples:
     - {self: [0.0, 10.0], end: [4.0, 2.0], weight: 0.25, result: [1.0, 8.0]}
     - {self: [0.0, 10.0], end: [4.0, 2.0], weight: 0.75, result: [3.0, 4.0]}
+
+- func: lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor
+  inherits: lerp.Scalar
+  roles: {}
+  derivatives: {self: grad * (1 - weight), end: grad * weight, weight: grad * (end - self)}
+  examples:
+    - {self: [0.0, 2.0], end: [4.0, 10.0], weight: [0.25, 0.75], result: [1.0, 8.0]}
 
 - func: addcmul(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor
   doc: "`self + value * tensor1 * tensor2`."
@@ -1179,6 +1319,29 @@
     tensor2: grad * (tensor1 / tensor2) / tensor2 * -value
   examples:
     - {self: [1.0, 2.0], tensor1: [3.0, 4.0], tensor2: [2.0, 8.0], value: 2, result: [4.0, 3.0]}
+
+- func: isclose(Tensor self, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False) -> Tensor
+  doc: Whether the two are equal, or finite and at most `atol + rtol * abs(other)` apart.
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [1.0, 2.0, .nan, .inf], other: [1.000001, 2.1, .nan, .inf], result: [true, false, false, true]}
+
+- func: allclose(Tensor self, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False) -> bool
+  doc: Whether `isclose` holds everywhere.
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [1.0, 2.0], other: [1.000001, 2.0], result: true}
+    - {self: [1.0, 2.0], other: [1.0, 2.1], result: false}
+
+- func: equal(Tensor self, Tensor other) -> bool
+  doc: Whether the two have one shape, and equal elements.
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [1, 2], other: [1, 2], result: true}
+    - {self: [1, 1], other: [1], result: false}
 
 # ---------------------------------------------------------------- reductions
 
@@ -1319,6 +1482,14 @@
   examples:
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], unbiased: false, result: [1.0, 9.0]}
 
+- func: var(Tensor self, bool unbiased=True) -> Tensor
+  doc: "`var` with a `correction` of 1 if `unbiased`, and otherwise of 0."
+  kind: decomposition
+  dtypes: floating
+  variants: [method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], unbiased: false, result: 2.5347223}
+
 - func: std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
   doc: The square root of `var`.
   kind: reduction
@@ -1334,6 +1505,21 @@
     - {self: [1.0, 3.0, 5.0], result: 2.0}
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], correction: 0, result: [1.0, 3.0]}
 
+- func: std.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  doc: "`std` with a `correction` of 1 if `unbiased`, and otherwise of 0."
+  kind: decomposition
+  dtypes: floating
+  variants: [out, method]
+  dispatch: deviation
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], dim: [1], unbiased: false, result: [1.6996732, 1.4719602]}
+
+- func: std(Tensor self, bool unbiased=True) -> Tensor
+  inherits: std.dim
+  variants: [method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], unbiased: false, result: 1.5920811}
+
 - func: var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)
   doc: "`var` and `mean` in one pass, each with the bits that its own op gives."
   kind: reduction
@@ -1348,6 +1534,18 @@
     self: grad[0] * 2 / freedom * (rough - mean(rough, dim, True)) + grad[1] / count
   examples:
     - {self: [[1.0, 3.0], [2.0, 8.0]], dim: [1], result: [[2.0, 18.0], [2.0, 5.0]]}
+
+- func: var_mean.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> (Tensor, Tensor)
+  doc: "`var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0."
+  kind: decomposition
+  dtypes: floating
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], dim: [1], unbiased: false, result: [[2.8888888, 2.1666667], [2.6666667, 2.5]]}
+
+- func: var_mean(Tensor self, bool unbiased=True) -> (Tensor, Tensor)
+  inherits: var_mean.dim
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], unbiased: false, result: [2.5347223, 2.5833333]}
 
 - func: amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
   doc: The minimum over `dim`; NaN if there is one. `[]` means all dims.
@@ -1478,8 +1676,8 @@
     - {self: [[0, 2], [0, 0], [1, 3]], dim: [1], result: [false, false, true]}
     - {self: [0, 2], dim: [], result: [false, true]}
 
-- func: count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor
-  doc: How many elements over `dim` are not zero. `[]` means all dims.
+- func: count_nonzero.dim_IntList(Tensor self, int[1]? dim=None) -> Tensor
+  doc: How many elements over `dim` are not zero. None or `[]` means all dims.
   kind: reduction
   promote: to_bool
   result: int64
@@ -1503,11 +1701,44 @@
       power: where(x == 0, 0, grad * sign(x) * (abs(x) / result) ** (ord - 1))
       slope: grad * (x / result) if ord == 2 else share if ord == inf or ord == -inf else power
     self: zeros_like(grad) if ord == 0 else where(result == 0, 0, slope)
+  module: linalg
   examples:
     - {self: [3.0, -4.0], result: 5.0}
     - {self: [[3.0, -4.0], [1.0, 0.0]], ord: 1, dim: [1], result: [7.0, 1.0]}
     - {self: [3.0, -4.0], ord: .inf, result: 4.0}
     - {self: [3.0, -4.0, 5.0], ord: 3, result: 6.0}
+
+- func: linalg_norm(Tensor self, Scalar? ord=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The vector norm over one dim, or the matrix norm over two. With no `ord`, the root of the sum of squares. A matrix takes an `ord` of 1, -1, inf or -inf.
+  kind: decomposition
+  dtypes: floating
+  variants: [out]
+  module: linalg
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: 7.4330344}
+    - {self: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], ord: 1, result: 4.0}
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], ord: 3, dim: [1], result: [5.1172304, 4.5]}
+
+- func: linalg_norm.ord_str(Tensor self, str ord, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  inherits: linalg_norm
+  doc: The Frobenius norm, for an `ord` of `fro`.
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], ord: fro, result: 7.4330344}
+
+- func: norm.vector(Tensor self, Scalar? p=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: "`linalg_vector_norm`, as `torch.norm` spells it."
+  kind: decomposition
+  dtypes: floating
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: 7.4330344}
+    - {self: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], p: 1, dim: [1], result: [3.5, 6.5]}
+
+- func: norm.named(Tensor self, str p, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  inherits: norm.vector
+  doc: The root of the sum of squares, for a `p` of `fro`.
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], p: fro, result: 7.4330344}
 
 # ---------------------------------------------------------------- scans
 
@@ -1660,6 +1891,25 @@
     - {sorted_sequence: [[1.0, 3.0], [2.0, 4.0]], self: [[3.0], [3.0]], right: true, result: [[2], [1]]}
     - {sorted_sequence: [7, 1, 3], self: [3, 8], sorter: [1, 2, 0], side: left, out_int32: true, result: {dtype: int32, values: [1, 3]}}
 
+- func: searchsorted.Scalar(Tensor sorted_sequence, Scalar self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
+  doc: Where the number would go in the sequence.
+  kind: decomposition
+  variants: [out]
+  examples:
+    - {sorted_sequence: [1.0, 3.0, 5.0], self: 3, result: 1}
+
+- func: bucketize.Tensor(Tensor self, Tensor boundaries, *, bool out_int32=False, bool right=False) -> Tensor
+  doc: For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.
+  kind: decomposition
+  variants: [out]
+  examples:
+    - {self: [[0.0, 3.0], [4.0, 9.0]], boundaries: [1.0, 3.0, 5.0], result: [[0, 1], [2, 3]]}
+
+- func: bucketize.Scalar(Scalar self, Tensor boundaries, *, bool out_int32=False, bool right=False) -> Tensor
+  inherits: bucketize.Tensor
+  examples:
+    - {self: 3, boundaries: [1.0, 3.0, 5.0], right: true, result: 2}
+
 - func: isin.Tensor_Tensor(Tensor elements, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor
   doc: Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and `assume_unique` changes nothing.
   kind: structured
@@ -1669,6 +1919,63 @@
   examples:
     - {elements: [[1, 2], [3, 4]], test_elements: [4, 1, 9], result: [[true, false], [false, true]]}
     - {elements: [0.0, .nan, 2.0], test_elements: [.nan, -0.0], invert: true, result: [false, true, true]}
+
+- func: isin.Tensor_Scalar(Tensor elements, Scalar test_element, *, bool assume_unique=False, bool invert=False) -> Tensor
+  doc: "`isin`, with a number for one of the tensors."
+  kind: decomposition
+  variants: [out]
+  examples:
+    - {elements: [1, 3, 1], test_element: 1, result: [true, false, true]}
+
+- func: isin.Scalar_Tensor(Scalar element, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor
+  inherits: isin.Tensor_Scalar
+  examples:
+    - {element: 3, test_elements: [1, 3], result: true}
+
+- func: kthvalue(Tensor self, SymInt k, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest, and ties keep their order.
+  kind: decomposition
+  dtypes: numeric
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], k: 2, result: [[2.0, 3.0], [2, 2]]}
+
+- func: median.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The middle element along `dim`, or the lower of the two, and its index. A NaN gives NaN.
+  kind: decomposition
+  dtypes: numeric
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], dim: 1, result: [[2.0, 3.0], [2, 2]]}
+    - {self: [4, 1, 3, 2], dim: 0, result: [2, 3]}
+
+- func: median(Tensor self) -> Tensor
+  inherits: median.dim
+  doc: The middle one of all the elements, or the lower of the two. A NaN gives NaN.
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: 2.0}
+
+- func: quantile(Tensor self, Tensor q, int? dim=None, bool keepdim=False, *, str interpolation="linear") -> Tensor
+  doc: The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.
+  kind: decomposition
+  dtypes: [float32, float64]
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], q: [0.25, 0.625], dim: 1, result: [[1.5, 1.75], [2.75, 3.25]]}
+
+- func: quantile.scalar(Tensor self, float q, int? dim=None, bool keepdim=False, *, str interpolation="linear") -> Tensor
+  inherits: quantile
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], q: 0.25, result: 1.25}
+
+- func: histc(Tensor self, int bins=100, Scalar min=0, Scalar max=0) -> Tensor
+  doc: How many elements fall in each of `bins` equal parts of [`min`, `max`], or of their own range if those two are equal.
+  kind: decomposition
+  dtypes: floating
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], bins: 3, result: [2.0, 2.0, 2.0]}
+    - {self: [1.0, 5.0, 2.0], bins: 2, min: 0, max: 3, result: [1.0, 1.0]}
 
 # ---------------------------------------------------------------- views
 
@@ -1682,12 +1989,21 @@
   examples:
     - {self: [1, 2, 3, 4], size: [2, -1], result: [[1, 2], [3, 4]]}
 
+- func: view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)
+  doc: A view of the same bytes as another dtype. If its elements are of another width, the last dim must be dense, and changes size. No gradient passes.
+  kind: decomposition
+  variants: [method]
+  dispatch: reinterpret
+  examples:
+    - {self: [1.0, -2.0, 0.0, 0.5], dtype: int32, result: {dtype: int32, values: [1065353216, -1073741824, 0, 1056964608]}}
+
 - func: transpose.int(Tensor(a) self, int dim0, int dim1) -> Tensor(a)
   doc: Swaps two dims.
   kind: view
   variants: [method]
   derivatives:
     self: transpose(grad, dim0, dim1)
+  aliases: [swapaxes, swapdims]
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], dim0: 0, dim1: 1, result: [[1, 4], [2, 5], [3, 6]]}
 
@@ -1869,6 +2185,13 @@
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], split_sizes: [1, 2], dim: 1, result: [[[1], [4]], [[2, 3], [5, 6]]]}
 
+- func: split.sizes(Tensor(a -> *) self, SymInt[] split_size, int dim=0) -> Tensor(a)[]
+  inherits: split_with_sizes
+  doc: "`split_with_sizes`."
+  rule: split_with_sizes
+  examples:
+    - {self: [1, 2, 3], split_size: [1, 2], result: [[1], [2, 3]]}
+
 - func: chunk(Tensor(a -> *) self, int chunks, int dim=0) -> Tensor(a)[]
   doc: "`split` with the smallest size that gives at most `chunks` pieces."
   kind: view
@@ -1886,6 +2209,105 @@
     self: stack(grad, dim)
   examples:
     - {self: [[1, 2], [3, 4]], dim: 1, result: [[1, 3], [2, 4]]}
+
+- func: view_as(Tensor(a) self, Tensor other) -> Tensor(a)
+  doc: "`view` to the shape of `other`."
+  kind: decomposition
+  variants: [method]
+  layout_only: [other]
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], other: [0, 0, 0, 0, 0, 0], result: [1, 2, 3, 4, 5, 6]}
+
+- func: reshape_as(Tensor(a) self, Tensor other) -> Tensor(a)
+  doc: "`reshape` to the shape of `other`."
+  kind: decomposition
+  variants: [method]
+  layout_only: [other]
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], other: [[0, 0], [0, 0], [0, 0]], result: [[1, 2], [3, 4], [5, 6]]}
+
+- func: expand_as(Tensor(a) self, Tensor other) -> Tensor(a)
+  doc: "`expand` to the shape of `other`."
+  kind: decomposition
+  variants: [method]
+  layout_only: [other]
+  examples:
+    - {self: [1, 2, 3], other: [[1, 2, 3], [4, 5, 6]], result: [[1, 2, 3], [1, 2, 3]]}
+
+- func: broadcast_to(Tensor(a) self, SymInt[] size) -> Tensor(a)
+  doc: "`expand`."
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [1, 2], size: [2, 2], result: [[1, 2], [1, 2]]}
+
+- func: mT(Tensor(a) self) -> Tensor(a)
+  doc: A view with the last two dims swapped. In Python it is a property.
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], result: [[1, 4], [2, 5], [3, 6]]}
+
+- func: unflatten.int(Tensor(a) self, int dim, SymInt[] sizes) -> Tensor(a)
+  doc: A view with `dim` split into `sizes`, one of which may be -1.
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [[1, 2, 3, 4]], dim: 1, sizes: [2, -1], result: [[[1, 2], [3, 4]]]}
+
+- func: movedim.int(Tensor(a) self, int source, int destination) -> Tensor(a)
+  doc: A view with the dims `source` moved to `destination`, and the others in their order.
+  kind: decomposition
+  variants: [method]
+  aliases: [moveaxis]
+  examples:
+    - {self: [[[1, 2, 3], [4, 5, 6]]], source: 0, destination: 2, result: [[[1], [2], [3]], [[4], [5], [6]]]}
+
+- func: movedim.intlist(Tensor(a) self, int[] source, int[] destination) -> Tensor(a)
+  inherits: movedim.int
+  examples:
+    - {self: [[[1, 2, 3], [4, 5, 6]]], source: [0, 2], destination: [1, 0], result: [[[1, 4]], [[2, 5]], [[3, 6]]]}
+
+- func: atleast_1d(Tensor(a) self) -> Tensor(a)
+  doc: A view with dims of size 1 in front, until there is 1.
+  kind: decomposition
+  examples:
+    - {self: 3, result: [3]}
+    - {self: [1, 2], result: [1, 2]}
+
+- func: atleast_1d.Sequence(Tensor(a)[] tensors) -> Tensor(a)[]
+  inherits: atleast_1d
+  traits: [varargs]
+  examples:
+    - {tensors: [3, [1, 2]], result: [[3], [1, 2]]}
+
+- func: atleast_2d(Tensor(a) self) -> Tensor(a)
+  doc: A view with dims of size 1 in front, until there are 2.
+  kind: decomposition
+  examples:
+    - {self: 3, result: [[3]]}
+    - {self: [1, 2], result: [[1, 2]]}
+
+- func: atleast_2d.Sequence(Tensor(a)[] tensors) -> Tensor(a)[]
+  inherits: atleast_2d
+  traits: [varargs]
+  examples:
+    - {tensors: [3, [1, 2]], result: [[[3]], [[1, 2]]]}
+
+- func: broadcast_tensors(Tensor(a)[] tensors) -> Tensor(a)[]
+  doc: Views of the tensors, expanded to their common shape.
+  kind: decomposition
+  traits: [varargs]
+  examples:
+    - {tensors: [[[1], [2]], [3, 4, 5]], result: [[[1, 1, 1], [2, 2, 2]], [[3, 4, 5], [3, 4, 5]]]}
+
+- func: meshgrid.indexing(Tensor(a)[] tensors, *, str? indexing=None) -> Tensor(a)[]
+  doc: Views of the vectors, each along its own dim of one grid. An `indexing` of `xy` swaps the first two dims, and `ij` or None does not.
+  kind: decomposition
+  traits: [varargs]
+  examples:
+    - {tensors: [[1, 2], [3, 4, 5]], indexing: ij, result: [[[1, 1, 1], [2, 2, 2]], [[3, 4, 5], [3, 4, 5]]]}
+    - {tensors: [[1, 2], [3, 4, 5]], indexing: xy, result: [[[1, 2], [1, 2], [1, 2]], [[3, 3], [4, 4], [5, 5]]]}
 
 # ---------------------------------------------------------------- copies
 
@@ -1910,6 +2332,7 @@
   derivatives: {self: grad}
   examples:
     - {self: [1, 0, 2], dtype: bool, result: [true, false, true]}
+    - {self: [1.5, -2.0], dtype: float64, result: {dtype: float64, values: [1.5, -2.0]}}
 
 - func: cat(Tensor[] tensors, int dim=0) -> Tensor
   doc: Joins tensors along `dim`, promoting their dtypes.
@@ -1921,6 +2344,7 @@
     let:
       lengths: "[(each.shape if each.ndim == grad.ndim else replace(grad.shape, dim, 0))[dim] for each in tensors]"
     tensors: "[reshape(piece, each.shape) for each, piece in zip(tensors, split_with_sizes(grad, lengths, dim))]"
+  aliases: [concat, concatenate]
   examples:
     - {tensors: [[[1], [2]], [[3, 4], [5, 6]]], dim: 1, result: [[1, 3, 4], [2, 5, 6]]}
 
@@ -1976,6 +2400,32 @@
   derivatives: {self: 0}
   examples:
     - {self: [[1, 2], [3, 4]], value: 7, result: [[7, 7], [7, 7]]}
+
+- func: fill.Tensor(Tensor self, Tensor value) -> Tensor
+  doc: "`value`, which has no dims, in every element."
+  kind: decomposition
+  variants: [out, inplace, method]
+  layout_only: [self]
+  examples:
+    - {self: [1.0, 5.0, 2.0], value: 7.0, result: [7.0, 7.0, 7.0]}
+
+- func: zero(Tensor self) -> Tensor
+  inherits: fill.Scalar
+  doc: Zero in every element. Mostly used in place, as `zero_`.
+  rule: clone
+  dispatch: {Composite: zero}
+  examples:
+    - {self: [1, 2], result: [0, 0]}
+
+- func: fill_diagonal(Tensor self, Scalar fill_value, bool wrap=False) -> Tensor
+  inherits: fill.Scalar
+  doc: "`self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in place."
+  dispatch: {Composite: fill_diagonal}
+  derivatives:
+    self: fill_diagonal(grad, 0, wrap)
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], fill_value: 0, result: [[0, 2, 3], [4, 0, 6]]}
+    - {self: [[1, 2], [3, 4], [5, 6], [7, 8]], fill_value: 0, wrap: true, result: [[0, 2], [3, 0], [5, 6], [0, 8]]}
 
 - func: stack(Tensor[] tensors, int dim=0) -> Tensor
   doc: Joins tensors of one shape along a new dim, promoting their dtypes.
@@ -2053,6 +2503,61 @@
     self: triu(grad, diagonal)
   examples:
     - {self: [[1, 2, 3], [4, 5, 6]], diagonal: 1, result: [[0, 2, 3], [0, 0, 6]]}
+
+- func: hstack(Tensor[] tensors) -> Tensor
+  doc: "`cat` along dim 1, or along dim 0 of vectors."
+  kind: decomposition
+  variants: [out]
+  examples:
+    - {tensors: [[1, 2], [3]], result: [1, 2, 3]}
+    - {tensors: [[[1, 2, 3], [4, 5, 6]], [[7], [8]]], result: [[1, 2, 3, 7], [4, 5, 6, 8]]}
+
+- func: vstack(Tensor[] tensors) -> Tensor
+  doc: "`cat` along dim 0, with a vector as a row."
+  kind: decomposition
+  variants: [out]
+  aliases: [row_stack]
+  examples:
+    - {tensors: [[[1, 2, 3], [4, 5, 6]], [7, 8, 9]], result: [[1, 2, 3], [4, 5, 6], [7, 8, 9]]}
+
+- func: tile(Tensor self, SymInt[] dims) -> Tensor
+  doc: "`repeat`, which repeats the first dims once if `dims` is short."
+  kind: decomposition
+  variants: [method]
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], dims: [2], result: [[1, 2, 3, 1, 2, 3], [4, 5, 6, 4, 5, 6]]}
+
+- func: diag_embed(Tensor self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor
+  doc: Zeros, with the last dim of `self` as the `diagonal` of two new dims.
+  kind: decomposition
+  variants: [out, method]
+  examples:
+    - {self: [[1, 2], [3, 4]], result: [[[1, 0], [0, 2]], [[3, 0], [0, 4]]]}
+    - {self: [1, 2], offset: 1, result: [[0, 1, 0], [0, 0, 2], [0, 0, 0]]}
+
+- func: diag(Tensor self, int diagonal=0) -> Tensor
+  doc: A matrix with a vector on that diagonal, or a copy of that diagonal of a matrix.
+  kind: decomposition
+  variants: [out, method]
+  examples:
+    - {self: [1, 2], result: [[1, 0], [0, 2]]}
+    - {self: [[1, 2, 3], [4, 5, 6]], diagonal: 1, result: [2, 6]}
+
+- func: diff(Tensor self, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None) -> Tensor
+  doc: Each element less the one before it along `dim`, `n` times over, after joining `prepend` and `append`.
+  kind: decomposition
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: [[4.0, -3.0], [-3.5, 2.5]]}
+    - {self: [1, 4, 9], n: 2, prepend: [0], append: [20], result: [2, 2, 6]}
+
+- func: pixel_shuffle(Tensor self, int upscale_factor) -> Tensor
+  doc: Images with each run of `upscale_factor ** 2` channels spread over a square of pixels.
+  kind: decomposition
+  variants: [out]
+  module: nn.functional
+  examples:
+    - {self: [[[1, 2]], [[3, 4]], [[5, 6]], [[7, 8]]], upscale_factor: 2, result: [[[1, 3, 2, 4], [5, 7, 6, 8]]]}
 
 # ---------------------------------------------------------------- factories
 
@@ -2202,6 +2707,12 @@
   examples:
     - {n: 2, result: [[1.0, 0.0], [0.0, 1.0]]}
 
+- func: eye.m(SymInt n, SymInt m, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  inherits: eye
+  doc: Ones on the diagonal of `n` rows and `m` columns, and zeros elsewhere; float32 by default.
+  examples:
+    - {n: 2, m: 3, result: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]}
+
 - func: rand(SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
   doc: Uniform numbers in `[0, 1)`, with as many random bits as the dtype has digits. A seed gives the same ones on any device and thread count.
   kind: factory
@@ -2266,6 +2777,119 @@
   dispatch: randperm
   examples:
     - {n: 4, result: {dtype: int64, shape: [4]}}
+
+- func: new_zeros(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: "`zeros`, by default with the dtype and device of `self`."
+  kind: decomposition
+  variants: [method]
+  layout_only: [self]
+  examples:
+    - {self: [1], size: [2], result: [0, 0]}
+
+- func: new_ones(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  inherits: new_zeros
+  doc: "`ones`, by default with the dtype and device of `self`."
+  examples:
+    - {self: [1], size: [2], result: [1, 1]}
+
+- func: new_full(Tensor self, SymInt[] size, Scalar fill_value, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  inherits: new_zeros
+  doc: "`full`, by default with the dtype and device of `self`."
+  examples:
+    - {self: [1], size: [2], fill_value: 7, result: [7, 7]}
+
+- func: new_empty(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  inherits: new_zeros
+  doc: "`empty`, by default with the dtype and device of `self`."
+  traits: [uninitialised]
+  examples:
+    - {self: [1], size: [2], result: {dtype: int64, shape: [2]}}
+
+- func: randint_like(Tensor self, SymInt high, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  doc: As `randint`, with the shape of `self`, and by default its dtype and device.
+  kind: decomposition
+  traits: [random]
+  layout_only: [self]
+  examples:
+    - {self: [1, 2], high: 2, result: {dtype: int64, shape: [2]}}
+
+- func: randint_like.low_dtype(Tensor self, SymInt low, SymInt high, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  inherits: randint_like
+  examples:
+    - {self: [1, 2], low: 0, high: 2, result: {dtype: int64, shape: [2]}}
+
+- func: normal.Tensor_float(Tensor mean, float std=1) -> Tensor
+  doc: Draws from normal distributions. No gradient passes.
+  kind: decomposition
+  dtypes: floating
+  traits: [random]
+  variants: [out]
+  examples:
+    - {mean: [1.0, 5.0, 2.0], result: {dtype: float32, shape: [3]}}
+
+- func: normal.float_Tensor(float mean, Tensor std) -> Tensor
+  inherits: normal.Tensor_float
+  examples:
+    - {mean: 1, std: [1.0, 5.0, 2.0], result: {dtype: float32, shape: [3]}}
+
+- func: normal.Tensor_Tensor(Tensor mean, Tensor std) -> Tensor
+  inherits: normal.Tensor_float
+  examples:
+    - {mean: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], std: [1.0, 5.0, 2.0], result: {dtype: float32, shape: [2, 3]}}
+
+- func: normal.float_float(float mean, float std, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor
+  inherits: normal.Tensor_float
+  examples:
+    - {mean: 0, std: 2, size: [2], result: {dtype: float32, shape: [2]}}
+
+- func: normal_functional(Tensor self, float mean=0, float std=1) -> Tensor
+  doc: Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.
+  kind: decomposition
+  dtypes: floating
+  traits: [random]
+  variants: [inplace, method]
+  layout_only: [self]
+  examples:
+    - {self: [1.0, 5.0, 2.0], result: {dtype: float32, shape: [3]}}
+
+- func: uniform(Tensor self, float from=0, float to=1) -> Tensor
+  inherits: normal_functional
+  doc: Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.
+  examples:
+    - {self: [1.0, 5.0, 2.0], result: {dtype: float32, shape: [3]}}
+
+- func: bernoulli(Tensor self) -> Tensor
+  doc: 1 with the probability in each element, and otherwise 0.
+  kind: decomposition
+  dtypes: floating
+  traits: [random]
+  variants: [out, method]
+  examples:
+    - {self: [0.25, 0.5, 1.0], result: {dtype: float32, shape: [3]}}
+
+- func: bernoulli.p(Tensor self, float p=0.5) -> Tensor
+  doc: 1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.
+  kind: decomposition
+  traits: [random]
+  variants: [inplace, method]
+  inplace_overload: float
+  layout_only: [self]
+  examples:
+    - {self: [1.0, 5.0, 2.0], p: 0.25, result: {dtype: float32, shape: [3]}}
+
+- func: bernoulli.Tensor(Tensor self, Tensor p) -> Tensor
+  inherits: bernoulli.p
+  examples:
+    - {self: [1.0, 5.0, 2.0], p: [0.25, 0.5, 1.0], result: {dtype: float32, shape: [3]}}
+
+- func: multinomial(Tensor self, SymInt num_samples, bool replacement=False) -> Tensor
+  doc: Positions in each row, drawn in proportion to its weights.
+  kind: decomposition
+  dtypes: floating
+  traits: [random]
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], num_samples: 2, result: {dtype: int64, shape: [2, 2]}}
 
 # ---------------------------------------------------------------- indexing
 
@@ -2388,6 +3012,18 @@
   examples:
     - {self: [[0, 0, 0], [0, 0, 0]], dim: 1, index: [[2], [0]], value: 1, result: [[0, 0, 1], [1, 0, 0]]}
 
+- func: scatter.reduce(Tensor self, int dim, Tensor index, Tensor src, *, str reduce) -> Tensor
+  doc: "`scatter_reduce`, with a `reduce` of add or multiply."
+  kind: decomposition
+  variants: [out, inplace, method]
+  examples:
+    - {self: [1.0, 5.0, 2.0], dim: 0, index: [2, 0, 2], src: [2.0, 3.0, 4.0], reduce: multiply, result: [3.0, 5.0, 16.0]}
+
+- func: scatter.value_reduce(Tensor self, int dim, Tensor index, Scalar value, *, str reduce) -> Tensor
+  inherits: scatter.reduce
+  examples:
+    - {self: [1.0, 5.0, 2.0], dim: 0, index: [2, 0, 2], value: 2, reduce: add, result: [3.0, 5.0, 6.0]}
+
 - func: scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
   doc: "`self` with the elements of `src` added where `gather` would read them."
   kind: structured
@@ -2505,6 +3141,13 @@
     - {weight: [[1.0, 2.0], [3.0, 4.0]], indices: [0, 1, 1], offsets: [0, 2, 3], scale_grad_by_freq: false, mode: 0, sparse: false, per_sample_weights: [1.0, 2.0, 0.5], include_last_offset: true, padding_idx: null, result: [[[7.0, 10.0], [1.5, 2.0]], [0, 0, 1], [2, 1], {dtype: int64, shape: [0]}]}
     - {weight: [[1.0, 8.0], [3.0, 4.0], [9.0, 9.0]], indices: [0, 1, 2], offsets: [0, 3], scale_grad_by_freq: false, mode: 2, sparse: false, per_sample_weights: null, include_last_offset: true, padding_idx: 2, result: [[[3.0, 8.0]], [0, 0, 0], [2], [[1, 0]]]}
 
+- func: embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False) -> (Tensor, Tensor, Tensor, Tensor)
+  doc: "`embedding_bag` with no `padding_idx`."
+  kind: decomposition
+  dtypes: floating
+  examples:
+    - {weight: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], indices: [0, 1, 1], offsets: [0, 2], result: [[[5.0, 5.5, 5.0], [4.0, 0.5, 3.0]], [0, 0, 1], [2, 1], {dtype: int64, shape: [0]}]}
+
 - func: _embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int padding_idx=-1) -> (Tensor, Tensor, Tensor, Tensor)
   inherits: embedding_bag.padding_idx
   doc: As `embedding_bag`, but a negative `padding_idx` means none.
@@ -2556,6 +3199,7 @@
   variants: [out, method]
   dispatch: nonzero
   derivatives: {self: 0}
+  aliases: [argwhere]
   examples:
     - {self: [[0, 7], [5, 0]], result: [[0, 1], [1, 0]]}
 
@@ -2570,6 +3214,22 @@
   examples:
     - {self: [1, 3, 1], result: [0, 2, 0, 1]}
     - {self: [1, 0, 1], weights: [0.5, 1.0, 2.0], minlength: 3, result: [1.0, 2.5, 0.0]}
+
+- func: take_along_dim(Tensor self, Tensor indices, int? dim=None) -> Tensor
+  doc: "`gather`, with broadcasting along the other dims, and negative indices. With no `dim`, both are flattened."
+  kind: decomposition
+  variants: [out, method]
+  examples:
+    - {self: [[1, 2, 3], [4, 5, 6]], indices: [[2, 0]], dim: 1, result: [[3, 1], [6, 4]]}
+    - {self: [[1, 2, 3], [4, 5, 6]], indices: [4, 0], result: [5, 1]}
+
+- func: one_hot(Tensor self, int num_classes=-1) -> Tensor
+  doc: A new last dim of zeros, with 1 at each class. By default it is just long enough.
+  kind: decomposition
+  dtypes: [int64]
+  module: nn.functional
+  examples:
+    - {self: [0, 2], result: [[1, 0, 0], [0, 0, 1]]}
 
 # ---------------------------------------------------------------- matrix products
 
@@ -2638,6 +3298,8 @@
       both: reshape(grad, [*grad.shape[:max(left.ndim, right.ndim) - 2], left.shape[-2], right.shape[-1]])
     self: reshape(sum_to_size(matmul(both, transpose(right, -2, -1)), left.shape), self.shape)
     other: reshape(sum_to_size(matmul(transpose(left, -2, -1), both), right.shape), other.shape)
+  operator: "@"
+  module: linalg
   examples:
     - {self: [[[1, 2]], [[3, 4]]], other: [[1, 0], [2, 1]], result: [[[5, 2]], [[11, 4]]]}
     - {self: [[1.0, 2.0], [3.0, 4.0]], other: [1.0, 0.5], result: [2.0, 5.0]}
@@ -2660,6 +3322,7 @@
     input: reshape(mm(matrix, reshape(weight, [outputs, weight.shape[-1]])), input.shape)
     weight: reshape(mm(t(matrix), reshape(input, [rows, input.shape[-1]])), weight.shape)
     bias: grad
+  module: nn.functional
   examples:
     - {input: [[1.0, 2.0], [3.0, 4.0]], weight: [[1.0, 0.0], [2.0, 1.0], [0.0, 3.0]], bias: [1.0, 2.0, 3.0], result: [[2.0, 6.0, 9.0], [4.0, 12.0, 15.0]]}
     - {input: [1, 2], weight: [[3, 4], [5, 6]], result: [11, 17]}
@@ -2673,6 +3336,76 @@
   derivatives: {self: grad * tensor, tensor: grad * self}
   examples:
     - {self: [1, 2, 3], tensor: [4, 5, 6], result: 32}
+
+- func: baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: "`beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read."
+  kind: decomposition
+  dtypes: numeric
+  variants: [out, inplace, method]
+  examples:
+    - {self: [[[1.0, 2.0], [3.0, 4.0]]], batch1: [[[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]]], batch2: [[[1.0, 0.0], [2.0, 1.0], [0.0, 3.0]]], beta: 2, result: [[[13.0, 15.0], [11.0, 17.5]]]}
+
+- func: mv(Tensor self, Tensor vec) -> Tensor
+  doc: The product of a matrix and a vector.
+  kind: decomposition
+  dtypes: numeric
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], vec: [1.0, 5.0, 2.0], result: [30.0, 12.5]}
+
+- func: outer(Tensor self, Tensor vec2) -> Tensor
+  doc: The matrix of the products of each element of `self` with each of `vec2`.
+  kind: decomposition
+  variants: [out, method]
+  examples:
+    - {self: [1.0, 2.0], vec2: [1.0, 5.0, 2.0], result: [[1.0, 5.0, 2.0], [2.0, 10.0, 4.0]]}
+
+- func: trace(Tensor self) -> Tensor
+  doc: The sum of a matrix's diagonal.
+  kind: decomposition
+  dtypes: numeric
+  variants: [method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: 1.5}
+
+- func: linalg_cross(Tensor self, Tensor other, *, int dim=-1) -> Tensor
+  doc: The cross products of the vectors of 3 along `dim`.
+  kind: decomposition
+  dtypes: numeric
+  variants: [out]
+  module: linalg
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], other: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], result: [[12.0, -1.0, -3.5], [-10.0, 12.5, 11.25]]}
+
+- func: cross(Tensor self, Tensor other, int? dim=None) -> Tensor
+  doc: "`linalg_cross`, by default along the first dim of size 3."
+  kind: decomposition
+  dtypes: numeric
+  variants: [out, method]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], other: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], result: [[12.0, -1.0, -3.5], [-10.0, 12.5, 11.25]]}
+
+- func: einsum(str equation, Tensor[] tensors) -> Tensor
+  doc: A sum of products in Einstein notation, such as `bij,bjk->bik`. It runs as batched matrix products, on the pair of operands with the smallest result first.
+  kind: decomposition
+  traits: [varargs]
+  examples:
+    - {equation: "ij,kj->ik", tensors: [[[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]]], result: [[-0.5, 12.5], [7.5, 1.5]]}
+    - {equation: "...i,i", tensors: [[[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], [1.0, 5.0, 2.0]], result: [30.0, 12.5]}
+    - {equation: ii, tensors: [[[1.0, 2.0], [3.0, 4.0]]], result: 5.0}
+
+- func: tensordot(Tensor self, Tensor other, int[] dims_self, int[] dims_other) -> Tensor
+  doc: The sums of products over those pairs of dims. The result has the other dims of `self`, and then of `other`.
+  kind: decomposition
+  variants: [out]
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], other: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], dims_self: [1], dims_other: [1], result: [[-0.5, 12.5], [7.5, 1.5]]}
+
+- func: tensordot.count(Tensor self, Tensor other, int dims=2) -> Tensor
+  inherits: tensordot
+  doc: "`tensordot` over the last `dims` dims of `self` and the first of `other`."
+  examples:
+    - {self: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], other: [1.0, 5.0, 2.0], dims: 1, result: [30.0, 12.5]}
 
 # ---------------------------------------------------------------- layers
 
@@ -2710,6 +3443,7 @@
   sizes: self.shape
   derivatives:
     self: _softmax_backward(grad, result, dim)
+  module: nn.functional
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[0.26894143, 0.7310586], [0.5, 0.5]]}
     - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[0.5, 0.26894143], [0.5, 0.7310586]]}
@@ -2723,6 +3457,7 @@
   sizes: self.shape
   derivatives:
     self: _log_softmax_backward(grad, result, dim)
+  module: nn.functional
   examples:
     - {self: [[0.0, 1.0], [2.0, 2.0]], dim: -1, result: [[-1.3132616, -0.3132617], [-0.6931472, -0.6931472]]}
     - {self: [[1, 0], [1, 1]], dim: 0, dtype: float32, result: [[-0.6931472, -1.3132616], [-0.6931472, -0.3132617]]}
@@ -2738,6 +3473,7 @@
     input: _layer_norm_backward(grad, input, normalized_shape, weight, eps, True)
     weight: grad * layer_norm(input, normalized_shape, eps=eps)
     bias: grad
+  module: nn.functional
   examples:
     - {input: [[1.0, 7.0], [4.0, 4.0]], normalized_shape: [2], weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[-0.5, 3.0], [1.0, 0.0]]}
 
@@ -2777,6 +3513,7 @@
   derivatives:
     input: _layer_norm_backward(grad, input, normalized_shape, weight, eps, False)
     weight: grad * rms_norm(input, normalized_shape, eps=eps)
+  module: nn.functional
   examples:
     - {input: [[3.0, 3.0], [-3.0, 3.0]], normalized_shape: [2], weight: [2.0, 4.0], eps: 7.0, result: [[1.5, 3.0], [-1.5, 3.0]]}
 
@@ -2816,6 +3553,7 @@
     key: all[1]
     value: all[2]
     attn_mask: _attention_backward(grad, query, key, value, attn_mask, is_causal, scale, enable_gqa, True)[3]
+  module: nn.functional
   examples:
     - {query: [[[1.0, 0.0], [0.0, 0.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], scale: 1.0, result: [[[1.5378828, 3.0757656], [2.0, 4.0]]]}
     - {query: [[[1.0], [0.0]], [[0.0], [0.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], is_causal: true, enable_gqa: true, result: [[[2.0], [3.0]], [[2.0], [3.0]]]}
@@ -2966,6 +3704,7 @@
     input: _convolution_input_backward(grad, input, weight, stride, padding, dilation, False, [0], groups)
     weight: _convolution_weight_backward(grad, input, weight, stride, padding, dilation, False, [0], groups)
     bias: reshape(sum_to_size(grad, [*bias.shape, *replace(weight.shape[2:], range(2 - weight.ndim, 0), 1)]), bias.shape)
+  module: nn.functional
   examples:
     - {input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0], [-1.0, 3.0]], [[0.0, 1.0], [-2.0, 2.0]]], bias: [1.0, -2.0], result: [[[19.0, -8.0, 28.0], [8.0, -12.0, 13.0]]]}
 
@@ -2982,6 +3721,7 @@
 - func: conv2d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[2] stride=1, SymInt[2] padding=0, SymInt[2] dilation=1, SymInt groups=1) -> Tensor
   inherits: conv1d
   doc: "`convolution` in 2 dims, of a batch or of one sample."
+  module: nn.functional
   examples:
     - {input: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], weight: [[[[2.0, 1.0], [-1.0, 3.0]], [[0.0, 1.0], [-2.0, 2.0]]], [[[1.0, -1.0], [3.0, 0.0]], [[1.0, -2.0], [2.0, 1.0]]]], bias: [1.0, -2.0], result: [[[[1.0, -1.0]], [[22.0, 3.0]]]]}
     - {input: [[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]], weight: [[[[2.0, 1.0], [-1.0, 3.0]]], [[[0.0, 1.0], [-2.0, 2.0]]]], stride: [1, 2], padding: [1, 1], groups: 2, result: [[[3.0, 14.0], [10.0, 18.0], [3.0, 6.0]], [[-2.0, -6.0], [15.0, -20.0], [8.0, -4.0]]]}
@@ -2994,6 +3734,7 @@
 - func: conv3d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[3] stride=1, SymInt[3] padding=0, SymInt[3] dilation=1, SymInt groups=1) -> Tensor
   inherits: conv1d
   doc: "`convolution` in 3 dims, of a batch or of one sample."
+  module: nn.functional
   examples:
     - {input: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], weight: [[[[[2.0, 1.0]]], [[[-1.0, 3.0]]]], [[[[0.0, 1.0]]], [[[-2.0, 2.0]]]]], bias: [1.0, -2.0], result: [[[[[17.0, 2.0]], [[20.0, -12.0]]], [[[8.0, -4.0]], [[-4.0, -18.0]]]]]}
 
@@ -3013,16 +3754,19 @@
     input: _convolution_input_backward(grad, input, weight, stride, padding, dilation, True, output_padding, groups)
     weight: _convolution_weight_backward(grad, input, weight, stride, padding, dilation, True, output_padding, groups)
     bias: reshape(sum_to_size(grad, [*bias.shape, *replace(weight.shape[2:], range(2 - weight.ndim, 0), 1)]), bias.shape)
+  module: nn.functional
   examples:
     - {input: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], weight: [[[2.0, 1.0]], [[-1.0, 3.0]]], bias: [1.0], stride: [2], result: [[[3.0, 2.0, -9.0, 17.0, 10.0, 2.0, 2.0, 19.0]]]}
 
 - func: conv_transpose2d.input(Tensor input, Tensor weight, Tensor? bias=None, SymInt[2] stride=1, SymInt[2] padding=0, SymInt[2] output_padding=0, SymInt groups=1, SymInt[2] dilation=1) -> Tensor
   inherits: conv_transpose1d
+  module: nn.functional
   examples:
     - {input: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], weight: [[[[2.0, 1.0], [-1.0, 3.0]]], [[[0.0, 1.0], [-2.0, 2.0]]]], bias: [1.0], stride: [1, 2], result: [[[[3.0, 1.0, -3.0, 4.0, 9.0, 7.0], [8.0, 13.0, -7.0, 12.0, 5.0, 19.0], [-18.0, 26.0, -13.0, 15.0, 3.0, 11.0]]]]}
 
 - func: conv_transpose3d.input(Tensor input, Tensor weight, Tensor? bias=None, SymInt[3] stride=1, SymInt[3] padding=0, SymInt[3] output_padding=0, SymInt groups=1, SymInt[3] dilation=1) -> Tensor
   inherits: conv_transpose1d
+  module: nn.functional
   examples:
     - {input: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], weight: [[[[[2.0, 1.0]]]], [[[[-1.0, 3.0]]]]], bias: [1.0], stride: [1, 1, 2], result: [[[[[4.0, -1.0, -8.0, 14.0, 7.0, 11.0]], [[-1.0, 28.0, -6.0, 22.0, 17.0, -5.0]]]]]}
 
@@ -3054,6 +3798,7 @@
     let:
       indices: max_pool1d_with_indices(self, kernel_size, stride, padding, dilation, ceil_mode)[1]
     self: _max_pool_backward(grad, self, indices, 1, prod(dilation) > 1)
+  module: nn.functional
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], kernel_size: [2], stride: [1], result: [[[1.0, 4.0, 4.0], [6.0, 6.0, 5.0]]]}
 
@@ -3072,6 +3817,7 @@
     let:
       indices: max_pool2d_with_indices(self, kernel_size, stride, padding, dilation, ceil_mode)[1]
     self: _max_pool_backward(grad, self, indices, 2, prod(dilation) > 1)
+  module: nn.functional
   examples:
     - {self: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], kernel_size: [2, 2], stride: [1, 1], result: [[[[3.0, 6.0]], [[8.0, 7.0]]]]}
 
@@ -3089,6 +3835,7 @@
     let:
       indices: max_pool3d_with_indices(self, kernel_size, stride, padding, dilation, ceil_mode)[1]
     self: _max_pool_backward(grad, self, indices, 3, prod(dilation) > 1)
+  module: nn.functional
   examples:
     - {self: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], kernel_size: [1, 1, 2], stride: [1, 1, 1], result: [[[[[1.0, 4.0]], [[3.0, 6.0]]], [[[5.0, 5.0]], [[8.0, 7.0]]]]]}
 
@@ -3107,6 +3854,7 @@
   dispatch: avg_pool1d
   derivatives:
     self: _average_windows(grad, self, kernel_size, stride, padding, count_include_pad, None, True)
+  module: nn.functional
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], kernel_size: [2], padding: [1], result: [[[0.5, 1.0, 1.5], [0.0, 2.5, 2.5]]]}
 
@@ -3116,12 +3864,14 @@
   dispatch: avg_pool2d
   derivatives:
     self: _average_windows(grad, self, kernel_size, stride, padding, count_include_pad, divisor_override, True)
+  module: nn.functional
   examples:
     - {self: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], kernel_size: [2, 2], padding: [0, 1], result: [[[[1.0, 2.0]], [[1.75, 2.5]]]]}
 
 - func: avg_pool3d(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None) -> Tensor
   inherits: avg_pool2d
   dispatch: avg_pool3d
+  module: nn.functional
   examples:
     - {self: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], kernel_size: [1, 1, 2], padding: [0, 0, 1], result: [[[[[0.5, 1.0]], [[1.5, 3.0]]], [[[-0.5, 3.5]], [[4.0, 1.5]]]]]}
 
@@ -3133,6 +3883,7 @@
   dispatch: adaptive_avg_pool1d
   derivatives:
     self: _resample(grad, self, 'adaptive', False, [0 for size in output_size], True)
+  module: nn.functional
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0], [0.0, 6.0, -1.0, 5.0]]], output_size: [3], result: [[[-0.5, 1.0, 3.5], [3.0, 2.5, 2.0]]]}
 
@@ -3146,6 +3897,7 @@
 - func: adaptive_avg_pool2d(Tensor self, SymInt[2] output_size) -> Tensor
   inherits: _adaptive_avg_pool2d
   kind: composite
+  module: nn.functional
   examples:
     - {self: [[[[1.0, -2.0], [4.0, 3.0]], [[0.0, 6.0], [-1.0, 5.0]]]], output_size: [1, 1], result: [[[[1.5]], [[2.5]]]]}
     - {self: [[[[1.0, -2.0, 4.0], [3.0, 0.0, 6.0]], [[-1.0, 5.0, 2.0], [8.0, 7.0, -4.0]]]], output_size: [1, 2], result: [[[[0.5, 2.0]], [[4.75, 2.5]]]]}
@@ -3159,6 +3911,7 @@
 
 - func: adaptive_avg_pool3d(Tensor self, SymInt[3] output_size) -> Tensor
   inherits: _adaptive_avg_pool3d
+  module: nn.functional
   examples:
     - {self: [[[[[1.0, -2.0, 4.0]], [[3.0, 0.0, 6.0]]], [[[-1.0, 5.0, 2.0]], [[8.0, 7.0, -4.0]]]]], output_size: [1, 1, 2], result: [[[[[0.5, 2.0]]], [[[4.75, 2.5]]]]]}
 
@@ -3486,6 +4239,7 @@
   traits: [either_layout]
   variants: [out]
   dispatch: pad
+  module: nn.functional
   examples:
     - {self: [[[1.0, -2.0, 4.0, 3.0]]], pad: [2, 1], mode: reflect, result: [[[4.0, -2.0, 1.0, -2.0, 4.0, 3.0, 4.0]]]}
     - {self: [1.0, -2.0], pad: [1, 0], value: 9.0, result: [9.0, 1.0, -2.0]}
@@ -3567,6 +4321,7 @@
     input: all[0]
     weight: all[1]
     bias: all[2]
+  module: nn.functional
   examples:
     - {input: [[[1.0, 7.0], [7.0, 1.0]], [[2.0, 2.0], [8.0, 8.0]]], num_groups: 1, weight: [2.0, 4.0], bias: [1.0, 0.0], eps: 7.0, result: [[[-0.5, 2.5], [3.0, -3.0]], [[-0.5, -0.5], [3.0, 3.0]]]}
 
@@ -3617,6 +4372,7 @@
   variants: [out, method]
   dispatch: prelu
   sizes: self.shape
+  module: nn.functional
   examples:
     - {self: [[-2.0, -4.0], [1.0, -8.0]], weight: [0.5, 0.25], result: [[-1.0, -1.0], [1.0, -2.0]]}
 
@@ -3627,6 +4383,7 @@
   traits: [either_layout]
   variants: [out]
   dispatch: glu
+  module: nn.functional
   examples:
     - {self: [[4.0, 2.0, 0.0, 1.0], [1.0, 3.0, -1.0, 0.0]], result: [[2.0, 1.4621172], [0.26894143, 1.5]]}
 
@@ -3692,6 +4449,7 @@
 
 - func: pdist(Tensor self, float p=2.0) -> Tensor
   inherits: _pdist_forward
+  module: nn.functional
   examples:
     - {self: [[0.0, 0.0], [3.0, 4.0], [3.0, 0.0]], p: 1.0, result: [7.0, 3.0, 4.0]}
 
@@ -3712,6 +4470,101 @@
   sizes: ((*input.shape[:2], hx.shape[2] * (1 + bidirectional)), hx.shape)
   examples:
     - {input: [[[1.0, 0.5]], [[0.5, 1.0]]], hx: [[[0.5]]], params: [[[1.0, 0.5], [0.25, 1.0], [0.5, 0.25]], [[0.5], [1.0], [0.5]]], has_biases: false, num_layers: 1, dropout: 0.0, train: false, bidirectional: false, batch_first: false, result: [[[[0.54011947]], [[0.5514282]]], [[[0.5514282]]]]}
+
+# ---------------------------------------------------------------- nn.functional, where its arguments are not those of an op above
+
+- func: functional_logsigmoid(Tensor input) -> Tensor
+  doc: "`log(sigmoid(input))`, with no overflow."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [-200.0, 0.0, 3.0], result: [-200.0, -0.6931472, -0.048587352]}
+
+- func: functional_dropout(Tensor self, float p=0.5, bool training=True) -> Tensor
+  doc: In training, each element is zero with the probability `p`, and otherwise divided by `1 - p`.
+  kind: decomposition
+  dtypes: floating
+  traits: [random]
+  variants: [inplace]
+  module: nn.functional
+  examples:
+    - {self: [1.0, 5.0, 2.0], result: {dtype: float32, shape: [3]}}
+
+- func: functional_embedding(Tensor input, Tensor(a!) weight, int? padding_idx=None, float? max_norm=None, float norm_type=2.0, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor
+  doc: The rows of `weight` at `input`. With `max_norm`, it first scales down, in place, those whose norm is greater.
+  kind: decomposition
+  dtypes: [int32, int64]
+  module: nn.functional
+  examples:
+    - {input: [1, 0, 1], weight: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: [[[4.0, 0.5, 3.0], [1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]]]}
+
+- func: functional_batch_norm(Tensor input, Tensor(a!)? running_mean, Tensor(b!)? running_var, Tensor? weight=None, Tensor? bias=None, bool training=False, float momentum=0.1, float eps=1e-05) -> Tensor
+  doc: "`batch_norm`."
+  kind: decomposition
+  dtypes: floating
+  writes_when: training
+  module: nn.functional
+  examples:
+    - {input: [[1.0, 2.0], [3.0, 6.0]], running_mean: [1.0, 2.0], running_var: [4.0, 16.0], weight: [2.0, 3.0], bias: [0.5, 1.0], result: [[[0.5, 1.0], [2.4999975, 3.999999]], [1.0, 2.0], [4.0, 16.0]]}
+
+- func: functional_instance_norm(Tensor input, Tensor(a!)? running_mean=None, Tensor(b!)? running_var=None, Tensor? weight=None, Tensor? bias=None, bool use_input_stats=True, float momentum=0.1, float eps=1e-05) -> Tensor
+  doc: "`instance_norm`."
+  kind: decomposition
+  dtypes: floating
+  writes_when: use_input_stats
+  module: nn.functional
+  examples:
+    - {input: [[[1.0, 7.0], [8.0, 2.0]]], weight: [2.0, 3.0], bias: [0.5, 1.0], eps: 7.0, result: [[[-1.0, 2.0], [3.25, -1.25]]]}
+
+- func: functional_unfold(Tensor input, int[2] kernel_size, int[2] dilation=1, int[2] padding=0, int[2] stride=1) -> Tensor
+  doc: "`im2col`."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[[[1.0, 2.0, 3.0], [4.0, 6.0, 9.0]]]], kernel_size: [2, 2], result: [[[1.0, 2.0], [2.0, 3.0], [4.0, 6.0], [6.0, 9.0]]]}
+
+- func: functional_fold(Tensor input, int[2] output_size, int[2] kernel_size, int[2] dilation=1, int[2] padding=0, int[2] stride=1) -> Tensor
+  doc: "`col2im`."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0]]], output_size: [2, 3], kernel_size: [2, 2], result: [[[[1.0, 5.0, 4.0], [5.0, 13.0, 8.0]]]]}
+
+- func: functional_grid_sample(Tensor input, Tensor grid, str mode="bilinear", str padding_mode="zeros", bool? align_corners=None) -> Tensor
+  doc: "`grid_sampler`. The modes are bilinear, nearest and bicubic, and the padding modes zeros, border and reflection."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[[[1.0, 2.0, 3.0], [4.0, 6.0, 9.0]]]], grid: [[[[0.25, -0.25], [-0.875, 0.375]]]], result: [[[[3.5625, 2.4921875]]]]}
+
+- func: functional_interpolate(Tensor input, int[1]? size=None, float[1]? scale_factor=None, str mode="nearest", bool? align_corners=None, bool? recompute_scale_factor=None, bool antialias=False) -> Tensor
+  doc: Resizes the dims after the first two, to `size` or by `scale_factor`. The modes are nearest, nearest-exact, area, linear, bilinear, bicubic and trilinear.
+  kind: decomposition
+  dtypes: [uint8, floating]
+  module: nn.functional
+  examples:
+    - {input: [[[[1.0, 2.0, 3.0], [4.0, 6.0, 9.0]]]], size: [1, 2], mode: bilinear, result: [[[[2.875, 5.5]]]]}
+    - {input: [[[1.0, 5.0, 2.0]]], scale_factor: [2.0], result: [[[1.0, 1.0, 5.0, 5.0, 2.0, 2.0]]]}
+
+- func: functional_normalize(Tensor input, float p=2.0, int[1] dim=1, float eps=1e-12) -> Tensor
+  doc: "`input` over its `p`-norm along `dim`, or over `eps` if that is greater."
+  kind: decomposition
+  dtypes: floating
+  variants: [out]
+  module: nn.functional
+  examples:
+    - {input: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], result: [[0.18257418, 0.9128709, 0.36514837], [0.7960298, 0.099503726, 0.59702235]]}
+
+- func: cosine_similarity(Tensor x1, Tensor x2, int dim=1, float eps=1e-08) -> Tensor
+  doc: The cosine of the angle between the vectors along `dim`. A norm counts as at least `eps`.
+  kind: decomposition
+  module: nn.functional
+  examples:
+    - {x1: [[3.0, 4.0], [1.0, 0.0]], x2: [[4.0, 3.0], [-5.0, 12.0]], result: [0.96000004, -0.3846154]}
 
 # ---------------------------------------------------------------- losses
 
@@ -3734,6 +4587,76 @@
     - {self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [2, 0], result: 0.7531091}
     - {self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [-100, 1], weight: [1.0, 2.0, 4.0], reduction: 0, label_smoothing: 0.25, result: [0.0, 2.2887757]}
     - {self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [[0.25, 0.25, 0.5], [1.0, 0.0, 0.0]], weight: [1.0, 2.0, 4.0], result: 1.6097643}
+
+- func: functional_cross_entropy(Tensor input, Tensor target, Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction="mean", float label_smoothing=0.0) -> Tensor
+  doc: "`cross_entropy_loss`. In every loss, `reduction` is none, mean or sum, unless `reduce` or `size_average` says otherwise."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], target: [2, 0], result: 1.7004907}
+
+- func: functional_nll_loss(Tensor input, Tensor target, Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction="mean") -> Tensor
+  doc: "`-input` at the classes in `target`, times each class's `weight`. A mean divides by the sum of those weights."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], target: [2, 0], result: -1.75}
+
+- func: functional_mse_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction="mean", Tensor? weight=None) -> Tensor
+  doc: "`(input - target) ** 2`. With `weight`, a mean is a weighted one."
+  kind: decomposition
+  dtypes: numeric
+  module: nn.functional
+  examples:
+    - {input: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], target: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], result: 12.291667}
+
+- func: functional_l1_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction="mean", Tensor? weight=None) -> Tensor
+  doc: "`abs(input - target)`. With `weight`, a mean is a weighted one."
+  kind: decomposition
+  dtypes: numeric
+  module: nn.functional
+  examples:
+    - {input: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], target: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], result: 2.75}
+
+- func: _smooth_l1(Tensor self, Tensor target, float beta) -> Tensor
+  doc: "`error ** 2 / (2 * beta)` where `error`, which is `abs(self - target)`, is under `beta`; elsewhere `error - beta / 2`."
+  kind: pointwise
+  dtypes: floating
+  roles: {beta: parameter}
+  variants: [out]
+  dispatch: SmoothL1
+  derivatives:
+    let:
+      slope: sign(self - target) if beta == 0 else clamp((self - target) / beta, -1, 1)
+    self: grad * slope
+    target: -grad * slope
+  examples:
+    - {self: [1.0, 5.0], target: [1.5, 2.0], beta: 1.0, result: [0.125, 2.5]}
+
+- func: functional_smooth_l1_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction="mean", float beta=1.0) -> Tensor
+  doc: "`abs(input - target) - beta / 2`, with a parabola in its place for errors under `beta`."
+  kind: decomposition
+  module: nn.functional
+  examples:
+    - {input: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], target: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], result: 2.3541667}
+
+- func: functional_kl_div(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction="mean", bool log_target=False) -> Tensor
+  doc: "`target * (log(target) - input)`. The reduction batchmean divides the sum by the first size."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], target: [[0.25, 0.25, 0.5], [0.125, 0.5, 0.375]], reduction: batchmean, result: -1.9132677}
+
+- func: functional_binary_cross_entropy_with_logits(Tensor input, Tensor target, Tensor? weight=None, bool? size_average=None, bool? reduce=None, str reduction="mean", Tensor? pos_weight=None) -> Tensor
+  doc: "`-weight * (pos_weight * target * logsigmoid(input) + (1 - target) * logsigmoid(-input))`."
+  kind: decomposition
+  dtypes: floating
+  module: nn.functional
+  examples:
+    - {input: [[0.5, -1.0, 2.0], [1.5, 3.0, -2.0]], target: [[0.25, 0.25, 0.5], [0.125, 0.5, 0.375]], result: 1.0797826}
 
 # ---------------------------------------------------------------- gradients
 
@@ -3865,7 +4788,7 @@
     input: -scale * (normed * mean(grad * result, dims, True) + back * mean(weighed * normed, dims, True) + result * mean(grad * normed, dims, True))
     weight: back * grad_output
   examples:
-    - {grad_output: [[1.0, 2.0, -1.0], [0.5, 0.0, 2.0]], input: [[1.0, 7.0, 2.0], [4.0, 3.0, -1.0]], normalized_shape: [3], weight: [2.0, 4.0, 1.0], eps: 0.5, centred: true, result: [[0.6389557, 0.2572419, -0.8961977], [0.2270665, -0.3264081, 0.09934159]]}
+    - {grad_output: [[1.0, 2.0, -1.0, 0.5]], input: [[1.0, 7.0, 7.0, 1.0]], normalized_shape: [4], weight: [2.0, 4.0, 1.0, 8.0], eps: 7.0, centred: true, result: [[-0.27734375, 1.1523438, -1.0976562, 0.22265625]]}
     - {grad_output: [[1.0, 2.0, -1.0], [0.5, 0.0, 2.0]], input: [[1.0, 7.0, 2.0], [4.0, 3.0, -1.0]], normalized_shape: [3], weight: null, eps: 0.5, centred: false, result: [[0.17803693, 0.083782084, -0.34141198], [0.16514456, 0.0, 0.66057825]]}
 
 - func: _batch_norm_training(Tensor input, Tensor? weight, Tensor? bias, float eps) -> (Tensor output, Tensor mean, Tensor variance)
@@ -3898,7 +4821,7 @@
   sizes: input.shape, input.shape[1:2], input.shape[1:2]
   examples:
     - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], mean: null, variance: null, groups: 0, fixed: false, eps: 7.0, result: [[[[-0.30859375, -0.31640625], [0.828125, -1.328125]], [[-0.06640625, 0.69140625], [0.671875, -0.171875]]], [-2.625, -2.25], [4.5, 3.0]]}
-    - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: null, mean: null, variance: null, groups: 1, fixed: false, eps: 7.0, result: [[[[-0.036256306, -0.009541133], [0.2576106, -0.21181317]], [[-0.13834643, 0.2929128], [0.01717404, -0.1717404]]], [-3.1628857, -1.8605211], [4.5, 3.0]]}
+    - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [1.0, 7.0]], [[8.0, 2.0], [8.0, 2.0]]], weight: null, mean: null, variance: null, groups: 1, fixed: false, eps: 7.0, result: [[[[-0.015625, 0.015625], [0.234375, -0.234375]], [[-0.13085938, 0.31835938], [-0.005859375, -0.18164062]]], [-2.625, -2.25], [4.5, 3.0]]}
     - {grad_output: [[[1.0, 0.0], [2.0, -1.0]], [[0.5, 3.0], [1.0, 1.0]]], input: [[[1.0, 7.0], [2.0, 8.0]], [[7.0, 1.0], [8.0, 2.0]]], weight: [2.0, 4.0], mean: [3.0, 4.0], variance: [9.0, 57.0], groups: 0, fixed: true, eps: 7.0, result: [[[[0.5, 0.0], [1.0, -0.5]], [[0.25, 1.5], [0.5, 0.5]]], [-1.5, -0.75], [4.5, 3.0]]}
 
 - func: _attention_backward(Tensor grad_output, Tensor query, Tensor key, Tensor value, Tensor? attn_mask, bool is_causal, float? scale, bool enable_gqa, bool for_mask) -> (Tensor, Tensor, Tensor, Tensor)
@@ -3911,7 +4834,7 @@
   sizes: query.shape, key.shape, value.shape, attn_mask.shape if for_mask else (0,)
   examples:
     - {grad_output: [[[1.0, 0.5], [2.0, 1.0]]], query: [[[1.0, 0.0], [0.5, 2.0]]], key: [[[1.0, 0.0], [0.0, 1.0]]], value: [[[1.0, 2.0], [3.0, 6.0]]], attn_mask: null, is_causal: true, scale: null, enable_gqa: false, for_mask: false, result: [[[[0.0, 0.0], [-1.0806857, 1.0806857]]], [[[-0.54034287, -2.1613715], [0.54034287, 2.1613715]]], [[[1.5143666, 0.7571833], [1.4856334, 0.7428167]]], {dtype: float32, shape: [0]}]}
-    - {grad_output: [[[1.0], [2.0]], [[0.5], [-1.0]]], query: [[[1.0], [0.0]], [[0.5], [2.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], attn_mask: [[0.0, 1.0]], is_causal: false, scale: 0.5, enable_gqa: true, for_mask: true, result: [[[[0.14914645], [0.39322385]], [[0.0865524], [-0.10499358]]], [[[0.017564522], [-0.017564522]]], [[[0.7124555], [1.7875445]]], [[-1.0478582, 1.0478582]]]}
+    - {grad_output: [[[1.0], [2.0]], [[0.5], [-1.0]]], query: [[[2.0], [2.0]], [[2.0], [2.0]]], key: [[[1.0], [2.0]]], value: [[[2.0], [4.0]]], attn_mask: [[1.0, 0.0]], is_causal: false, scale: 0.5, enable_gqa: true, for_mask: true, result: [[[[0.25], [0.5]], [[0.125], [-0.25]]], [[[-1.25], [1.25]]], [[[1.25], [1.25]]], [[-1.25, 1.25]]]}
 
 - func: _cross_entropy_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight, int reduction, SymInt ignore_index, float label_smoothing) -> Tensor
   doc: The gradient for the logits of `cross_entropy_loss`.
@@ -3922,7 +4845,7 @@
   rule: cross_entropy_backward
   sizes: self.shape
   examples:
-    - {grad_output: [2.0, 1.0], self: [[0.0, 1.0, 2.0], [1.0, 1.0, 1.0]], target: [2, 0], weight: [1.0, 2.0, 4.0], reduction: 0, ignore_index: -100, label_smoothing: 0.25, result: [[0.47855243, 1.420554, -1.8991065], [-0.3888889, 0.2777778, 0.11111111]]}
+    - {grad_output: [2.0, 1.0], self: [[0.0, 0.0, 0.0, 0.0], [1.0, 1.0, 1.0, 1.0]], target: [2, 0], weight: [1.0, 2.0, 4.0, 8.0], reduction: 0, ignore_index: -100, label_smoothing: 0.25, result: [[1.84375, 1.71875, -4.53125, 0.96875], [-0.390625, 0.296875, 0.171875, -0.078125]]}
 
 - func: _convolution_input_backward(Tensor grad_output, Tensor input, Tensor weight, SymInt[] stride, SymInt[]? padding, SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor
   doc: The gradient for the input of a `convolution`, of a batch or of one sample. A `padding` of None is `same`.

@@ -13,6 +13,16 @@ function(oploom_soname result library)
   set(${result} ${name} PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to the name that the package gives its copy of a library. The hash keeps another
+# package's copy, in the same process, from standing in for it.
+function(oploom_carried_name result library)
+  oploom_soname(name ${library})
+  file(SHA256 ${library} hash)
+  string(SUBSTRING ${hash} 0 8 hash)
+  string(REPLACE ".so" "-oploom-${hash}.so" name ${name})
+  set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
 # Installs the licence of the system package that holds each of the files.
 function(oploom_carry_licences destination files)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
@@ -50,7 +60,8 @@ function(oploom_carry_licences destination files)
   endforeach()
 endfunction()
 
-# Installs all that the libraries need, but for the C and C++ runtimes, which every system has.
+# Installs all that the libraries need, but for the C and C++ runtimes, which every system has, and
+# makes everything in `destination` ask for those copies.
 function(oploom_carry_libraries destination licence_destination libraries)
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
        CONFLICTING_DEPENDENCIES_PREFIX twice
@@ -63,8 +74,16 @@ function(oploom_carry_libraries destination licence_destination libraries)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   foreach(path IN LISTS needed)
     file(REAL_PATH ${path} path)
-    oploom_soname(name ${path})
+    oploom_soname(old_name ${path})
+    oploom_carried_name(name ${path})
     file(INSTALL ${path} DESTINATION ${destination} RENAME ${name} TYPE FILE)
+    execute_process(COMMAND ${OPLOOM_PATCHELF} --set-soname ${name} ${destination}/${name}
+                    COMMAND_ERROR_IS_FATAL ANY)
+    list(APPEND renames --replace-needed ${old_name} ${name})
   endforeach()
+  if(renames)
+    file(GLOB binaries ${destination}/*.so* ${destination}/bin/*)
+    execute_process(COMMAND ${OPLOOM_PATCHELF} ${renames} ${binaries} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
   oploom_carry_licences(${licence_destination} "${needed}")
 endfunction()

@@ -30,7 +30,7 @@ install(FILES LICENSE DESTINATION ${licence_dir})
 # What a pack's code is compiled with. Errors are formatted across the library's boundary, so that
 # includes the very fmt that the library was built with.
 install(DIRECTORY core kernels DESTINATION ${internal_dir} FILES_MATCHING PATTERN *.h
-        PATTERN composite EXCLUDE)
+        PATTERN composite EXCLUDE PATTERN decomposition EXCLUDE)
 get_property(pack_cuda_sources GLOBAL PROPERTY OPLOOM_PACK_CUDA_SOURCES)
 foreach(path IN LISTS pack_cuda_sources)
   cmake_path(GET path PARENT_PATH folder)
@@ -62,11 +62,13 @@ if(OPLOOM_IS_WHEEL)
   # An RPATH, unlike a RUNPATH, also serves the libraries that the carried ones need.
   set_target_properties(oploom PROPERTIES INSTALL_RPATH $ORIGIN)
   target_link_options(oploom PRIVATE LINKER:--disable-new-dtags)
+  find_program(OPLOOM_PATCHELF patchelf REQUIRED)
   install(CODE "set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")
+                set(OPLOOM_PATCHELF \"${OPLOOM_PATCHELF}\")
                 oploom_carry_libraries(\"${library_dir}\" \"${licence_dir}\" \"$<TARGET_FILE:oploom>\")")
   if(OPLOOM_NEEDS_SLEEF)
     include(cmake/Carry.cmake)
-    oploom_soname(carried_sleef ${OPLOOM_SLEEF})
+    oploom_carried_name(carried_sleef ${OPLOOM_SLEEF})
   endif()
 endif()
 

@@ -18,7 +18,7 @@ if(NOT "${OPLOOM_SELECT_OPS}${OPLOOM_SELECT_GRAPHS}${OPLOOM_SELECT_DTYPES}" STRE
     cmake_path(ABSOLUTE_PATH graph BASE_DIRECTORY ${CMAKE_SOURCE_DIR})
     list(APPEND graphs ${graph})
   endforeach()
-  file(GLOB_RECURSE read_sources kernels/composite/* kernels/math/*)
+  file(GLOB_RECURSE read_sources kernels/composite/* kernels/decomposition/* kernels/math/*)
   oploom_generate(SCHEMA ${PROJECT_SOURCE_DIR}/ops.yaml OUTPUT ${PROJECT_BINARY_DIR}/selected
                   OPTIONS --ops ${ops} --dtypes ${dtypes} --graphs ${graphs}
                   DEPENDS ${graphs} ${read_sources})

@@ -25,12 +25,12 @@ _IN_USE = """
     run_functional run_into run_view run_views"""
 _RESERVED = frozenset((_KEYWORDS + _IN_USE).split())
 _NAMESPACE_MEMBERS = (
-    "call composite cpu cuda detail dispatch math meta op_pack ops pack tensor test"
+    "call composite cpu cuda decomposition detail dispatch math meta op_pack ops pack tensor test"
 )
 _TENSOR_MEMBERS = """
-    contiguous_ data data_ data_ptr defined device device_ dim dtype dtype_ is_contiguous
-    is_read_only item mutable_data numel numel_ size sizes sizes_ storage_ stride strides strides_
-    to to_vector"""
+    accessor contiguous_ data data_ data_ptr defined device device_ dim dtype dtype_ is_contiguous
+    is_read_only item mutable_data numel numel_ size sizes sizes_ span storage_ stride strides
+    strides_ to to_vector"""
 _KERNEL_SUFFIXES = ("_cpu_kernel", "_composite_kernel")
 _TABLE_SUFFIXES = (
     "",

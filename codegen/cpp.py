@@ -61,7 +61,7 @@ def unboxed(param: Parameter, arg: str) -> str:
     accessor = _SPELLINGS[type_.plain].accessor
     if type_.plain == "int[]" and type_.length > 1:
         value = f"repeated_integers({arg}, {type_.length})"
-    elif type_.plain != "int[]" and type_.length:
+    elif type_.length > (type_.plain != "bool[]"):
         value = f"fixed_list({arg}.{accessor}(), {type_.length}, {cpp_string(param.name)})"
     else:
         return f"optional_arg<&Arg::{accessor}>({arg})" if type_.optional else f"{arg}.{accessor}()"

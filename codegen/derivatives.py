@@ -54,8 +54,13 @@ def builtin_signatures(ops: Sequence[Op]) -> list[dict[str, object]]:
     keys = ("kind", "operator", "layout_only", "roles")
     return [
         {"func": str(op.signature)} | {key: getattr(op, key) for key in keys if getattr(op, key)}
-        for op in ops
+        for op in _for_formulas(ops)
     ]
+
+
+def _for_formulas(ops: Sequence[Op]) -> list[Op]:
+    """A graph could not plan a gradient that called a decomposition."""
+    return [op for op in ops if not op.is_decomposition]
 
 
 @cache
@@ -70,6 +75,7 @@ def _builtin_ops() -> tuple[Op, ...]:
 class Resolver:
     def __init__(self, ops: Sequence[Op]) -> None:
         is_library = any(op.serves for op in ops)
+        ops = _for_formulas(ops)
         self._ops = list(ops) if is_library else [*ops, *_builtin_ops()]
         self._by_name = {op.qualifier + op.name: op for op in reversed(self._ops)}
 

@@ -183,6 +183,8 @@ _READERS: dict[str, Callable[[Node], Any]] = {
     "unpack": _cpp_name,
     "writes_when": lambda node: _name(node, "an argument's name"),
     "operator": lambda node: as_choice(node, "quoted operator", model.OPERATORS),
+    "aliases": lambda node: tuple(map(_cpp_name, as_items(node, "a list of names"))),
+    "module": lambda node: as_choice(node, "module", model.MODULES),
     "rewrites": _rewrites,
     "quantizes": _rewrites,
     "derivatives": _derivatives,
@@ -207,6 +209,8 @@ _NOT_INHERITED = (
     "rewrites",
     "quantizes",
     "serves",
+    "aliases",
+    "module",
 )
 
 
@@ -234,8 +238,11 @@ def read_entry(node: Node, declared: dict[str, Keys], report: Report) -> model.O
     if "kind" not in fields:
         return None
     if isinstance(name := fields.get("dispatch"), str):
-        backends = ("Composite",) if fields["kind"] == "composite" else ("CPU", "CUDA")
+        is_composite = fields["kind"] in ("composite", "decomposition")
+        backends = ("Composite",) if is_composite else ("CPU", "CUDA")
         fields["dispatch"] = dict.fromkeys(backends, name)
+    elif name is None and fields["kind"] == "decomposition":
+        fields["dispatch"] = {"Composite": signature.base}
     if "derivatives" in fields and "derivatives" not in own.values:
         fields["derivatives"] = _for_tensors_only(fields["derivatives"], signature)
     op = model.Op(signature, lines=keys.key_lines, **fields)

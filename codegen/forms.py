@@ -39,6 +39,7 @@ class Form:
     # Those of an inline overload that calls this form, and its arguments: see _with_strict_bools().
     forwarder: tuple[CppParameter, ...] = ()
     forwarded: tuple[str, ...] = ()
+    is_alias: bool = False
 
     @property
     def is_const(self) -> bool:
@@ -73,11 +74,11 @@ def lower_forms(ops: Iterable[Op]) -> dict[str, tuple[Form, ...]]:
 
 
 def _with_strict_bools(lowered: dict[str, tuple[Form, ...]]) -> dict[str, tuple[Form, ...]]:
-    """Lets only a true bool choose an overload, wherever another takes a Scalar in that place.
+    """Lets only a true bool choose an overload, wherever another takes a Scalar or a list there.
 
-    C++ would rather turn a 2 into true than into a Scalar.
+    C++ would rather turn a 2 into true than into one of those.
     """
-    takes_scalar = _places_of(lowered, "Scalar")
+    takes_scalar = _places_of(lowered, "Scalar") | _places_of(lowered, "OptionalIntList")
     flag = "::oploom::detail::Flag"
 
     def strict(form: Form) -> Form:
@@ -155,6 +156,8 @@ def out_params(op: Op) -> tuple[CppParameter, ...]:
 def return_type(op: Op, each: str = "Tensor") -> str:
     if op.signature.returns_list:
         return "std::vector<Tensor>"
+    if op.signature.returns_bool:
+        return "bool"
     count = len(op.signature.results)
     return each if count == 1 else f"std::tuple<{', '.join([each] * count)}>"
 
@@ -171,10 +174,18 @@ def _default(param: Parameter) -> str:
 
 
 def _forms(op: Op) -> Iterator[Form]:
-    base, params, returns = op.signature.base, typed_params(op), return_type(op)
+    yield from _forms_called(op, op.signature.base, op.inplace_base)
+    for alias in op.aliases:
+        yield from (replace(form, is_alias=True) for form in _forms_called(op, alias, f"{alias}_"))
+
+
+def _forms_called(op: Op, base: str, in_place: str) -> Iterator[Form]:
+    params, returns = typed_params(op), return_type(op)
     args = tuple(param.name for param in params)
-    if op.kind == "view":
+    if op.kind == "view" or op.signature.returns_list:
         runner = "run_views" if op.signature.returns_list else "run_view"
+    elif op.signature.returns_bool:
+        runner = "run_predicate"
     else:
         runner = "run_functional" if returns == "Tensor" else f"run_functional<{returns}>"
     free = [Form("functional", False, returns, base, params, runner, (), args)]
@@ -189,7 +200,7 @@ def _forms(op: Op) -> Iterator[Form]:
     if "inplace" in op.variants:
         params = (CppParameter("Tensor&", "self"), *params[1:])
         into = ("Form::InPlace", "self")
-        free.append(Form("inplace", False, "Tensor&", f"{base}_", params, "run_into", into, args))
+        free.append(Form("inplace", False, "Tensor&", in_place, params, "run_into", into, args))
     yield from free
     if "method" in op.variants:
         yield from (_as_method(form) for form in free if form.variant != "out")

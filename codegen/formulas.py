@@ -24,6 +24,8 @@ _SYMBOLS: dict[type[ast.AST], str] = {
     ast.Mod: "%",
     ast.BitAnd: "&",
     ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.MatMult: "@",
     ast.Eq: "==",
     ast.NotEq: "!=",
     ast.Lt: "<",

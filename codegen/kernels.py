@@ -63,6 +63,9 @@ def functions(op: Op) -> Iterator[Function]:
     if op.has_functor:
         return
     params, count = typed_params(op), len(op.signature.results)
+    if op.is_decomposition:
+        yield function("kernel", "decomposition", return_type(op), op.dispatch["Composite"], params)
+        return
     for argument, name in op.prepack.items():
         others = tuple(each for other in op.prepack_args for each in params if each.name == other)
         constant = CppParameter("const Tensor&", argument if others else "constant")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from . import cpp, cuda, kernels
+from .conveniences import lower_modules, lower_operators, lower_options
 from .derivatives import builtin_signatures, lower_derivatives
 from .forms import Form, lower_forms
 from .model import DTYPES, Op, symbol_prefix
@@ -29,9 +30,16 @@ def outputs(ops: Sequence[Op]) -> Iterator[Output]:
     if pack:
         forms = {op.name: tuple(its_functions) for op, its_functions in functions}
     named = {"pack": pack}
-    context = {"entries": functions, "constants": cpp.CONSTANTS}
+    options = lower_options(ops, forms)
+    modules = lower_modules(ops, forms, options)
+    context = {"entries": functions, "options": options, "modules": modules}
+    context |= {"constants": cpp.CONSTANTS}
     yield Output(f"include/{pack or 'oploom'}/ops.h", "ops.h.j2", context | named)
-    yield Output("ops.cc", "ops.cc.j2", {"entries": [(op, forms[op.name]) for op in ops]} | named)
+    operators = [] if pack else list(lower_operators(ops))
+    defined = [(op, forms[op.name]) for op in ops] + [(each.op, (each.form,)) for each in operators]
+    yield Output("ops.cc", "ops.cc.j2", {"entries": defined} | named)
+    if not pack:
+        yield Output("include/oploom/operators.h", "operators.h.j2", {"operators": operators})
     by_name = sorted(ops, key=lambda op: op.name)
     yield Output("op_table.h", "op_table.h.j2", {"ops": by_name} | named)
     yield from tables_and_loops(ops)
@@ -47,7 +55,11 @@ def tables_and_loops(ops: Sequence[Op]) -> Iterator[Output]:
     is_selective = any(op.is_left_out or op.selected_dtypes != DTYPES for op in ops)
     common = {"pack": pack, "prefix": symbol_prefix(pack), "is_selective": is_selective}
     rows = [lower_row(op) for op in ops]
-    yield Output("op_table.cc", "op_table.cc.j2", {"rows": rows, "by_name": by_name} | common)
+    renamed = [
+        op for op in by_name if op.inplace_overload or op.inplace_base != f"{op.signature.base}_"
+    ]
+    context = {"rows": rows, "by_name": by_name, "renamed": renamed}
+    yield Output("op_table.cc", "op_table.cc.j2", context | common)
     yield Output("derivatives.cc", "derivatives.cc.j2", lower_derivatives(ops) | common)
     loops = [kernels.loops(op) for op in built if op.has_functor]
     yield from _shards("cpu/loops_{}.cc", "loops.cc.j2", loops)
@@ -64,7 +76,7 @@ def _library_outputs(ops: Sequence[Op], forms: Mapping[str, tuple[Form, ...]]) -
     yield Output("include/oploom/tensor_methods.inc", "tensor_methods.inc.j2", {"entries": methods})
     rules = kernels.declarations(ops, "meta")
     yield Output("shape_rules.h", "shape_rules.h.j2", {"declarations": rules})
-    for namespace in ("cpu", "cuda", "composite"):
+    for namespace in ("cpu", "cuda", "composite", "decomposition"):
         context = {"namespace": namespace, "declarations": kernels.declarations(ops, namespace)}
         yield Output(f"{namespace}_kernels.h", "kernels.h.j2", context)
     yield Output("rewrites.cc", "rewrites.cc.j2", {"tables": lower_rewrites(ops)})

@@ -22,7 +22,7 @@ DTYPE_GROUPS = {
 
 # These kinds have a shared driver and shape rule; an op gives them only a functor.
 FUNCTOR_KINDS = ("pointwise", "reduction", "scan")
-KINDS = (*FUNCTOR_KINDS, "structured", "dynamic", "view", "factory", "composite")
+KINDS = (*FUNCTOR_KINDS, "structured", "dynamic", "view", "factory", "composite", "decomposition")
 VARIANTS = ("out", "inplace", "method")
 BACKENDS = ("CPU", "CUDA", "Composite")
 PROMOTIONS = ("common", "int_to_float", "int_to_int64", "to_bool")
@@ -45,8 +45,12 @@ TRAITS = (
     "undoable",
     "quantizer",
     "same_size_is_identity",
+    "varargs",
 )
-OPERATORS = ("+", "-", "*", "/", "**", "==", "!=", "<", "<=", ">", ">=", "&", "|", "~")
+# The prefix that an entry's name drops in each module.
+MODULES = {"linalg": "linalg_", "nn.functional": "functional_"}
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+OPERATORS = ("+", "-", "*", "/", "//", "%", "**", "@", *COMPARISONS, "&", "|", "^", "<<", ">>", "~")
 # In the order of Service, in core/derivatives.h.
 SERVICES = (
     "add_gradients",
@@ -166,6 +170,10 @@ class Signature:
     def returns_list(self) -> bool:
         return any(result.type.plain == "Tensor[]" for result in self.results)
 
+    @property
+    def returns_bool(self) -> bool:
+        return any(result.type.base == "bool" for result in self.results)
+
     def find(self, name: str) -> Parameter | None:
         return next((param for param in self.params if param.name == name), None)
 
@@ -218,6 +226,8 @@ class Op:
     unpack: str = ""
     writes_when: str = ""
     operator: str = ""
+    aliases: tuple[str, ...] = ()
+    module: str = ""
     rewrites: tuple[Rewrite, ...] = ()
     quantizes: tuple[Rewrite, ...] = ()
     derivatives: Derivatives | None = None
@@ -245,9 +255,22 @@ class Op:
         return self.signature.name
 
     @property
+    def inplace_base(self) -> str:
+        """As in ATen, `normal_` is the in-place form of `normal_functional`."""
+        return self.signature.base.removesuffix("_functional") + "_"
+
+    @property
     def inplace_name(self) -> str:
         overload = self.inplace_overload or self.signature.overload or "default"
-        return f"{self.signature.base}_.{overload}".removesuffix(".default")
+        return f"{self.inplace_base}.{overload}".removesuffix(".default")
+
+    @property
+    def name_in_module(self) -> str:
+        return self.signature.base.removeprefix(MODULES[self.module])
+
+    @property
+    def is_decomposition(self) -> bool:
+        return self.kind == "decomposition"
 
     @property
     def identifier(self) -> str:

@@ -49,7 +49,11 @@ def lower_case(op: Op, forms: tuple[Form, ...]) -> Case:
             for param in op.params
         ]
         examples.append((args, [_tensor(result) for result in example.results]))
-    calls = {_MEMBERS[form.variant, form.is_method]: _call(op, form) for form in forms}
+    calls = {
+        _MEMBERS[form.variant, form.is_method]: _call(op, form)
+        for form in forms
+        if not form.is_alias
+    }
     return Case(op, examples, calls)
 
 

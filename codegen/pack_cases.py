@@ -42,6 +42,7 @@ def _differentiable(op: Op) -> list[str]:
         gives_floats = any(x.dtype in (*FLOATS, *taken[:1]) for x in example.results)
         tensors = [p for p in op.params if p.type.base == "Tensor" and not p.type.is_written]
         can_check = (gives_floats or op.kind == "view") and "random" not in op.traits
+        can_check &= bool(set(op.dtypes) & set(FLOATS))
         return [p.name for p in tensors if can_check and p.name not in op.layout_only]
     formulas = op.derivatives.formulas if op.derivatives else {}
     return list(formulas) if op.kind == "pointwise" or set(formulas.values()) != {"0"} else []

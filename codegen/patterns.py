@@ -30,7 +30,7 @@ class PatternParser(Parser):
             for op, given in bindings
             if len(op.signature.results) == 1
             and not op.signature.returns_list
-            and op.kind != "dynamic"
+            and op.kind not in ("dynamic", "decomposition")
         ]
         return choice_of(calls) if calls else None
 

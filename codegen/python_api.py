@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from keyword import iskeyword
 
-from .model import Op, Parameter
+from .model import MODULES, Op, Parameter
 
 # The names are those of python/oploom/_typing.pyi, which the stubs import as _t.
 _TYPES = {
@@ -21,6 +21,8 @@ _TYPES = {
     "ScalarType": "_t.DType",
     "Device": "_t.Device",
 }
+# Its functions take `inplace`, and those that have its prefix are nowhere else.
+_LAYERS = "nn.functional"
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,16 @@ def python_files(ops: Sequence[Op]) -> Iterator[tuple[str, str, Mapping[str, obj
     functions: dict[str, list[Stub]] = {}
     methods: dict[str, list[Stub]] = {}
     packets: dict[str, dict[str, list[Stub]]] = {}
+    modules: dict[str, dict[str, list[Stub]]] = {module: {} for module in MODULES}
     for base, overloads in groups.items():
         for op in overloads:
             returns = _returns(op, tuples.get(op.name))
-            functions.setdefault(base, []).extend(_stubs(op, base, "function", returns))
-            for name in (base, f"{base}_") if "inplace" in op.variants else (base,):
-                in_place = name != base
+            if op.module:
+                name = op.name_in_module
+                modules[op.module].setdefault(name, []).extend(_stubs(op, name, op.module, returns))
+            for name, in_place in _names(op):
+                if not in_place and not base.startswith(MODULES[_LAYERS]):
+                    functions.setdefault(name, []).extend(_stubs(op, name, "function", returns))
                 if "method" in op.variants:
                     methods.setdefault(name, []).extend(_stubs(op, name, "method", returns))
                 overload = (op.inplace_name if in_place else op.name).partition(".")[2] or "default"
@@ -58,7 +64,8 @@ def python_files(ops: Sequence[Op]) -> Iterator[tuple[str, str, Mapping[str, obj
     fields = {tuples[op.name]: _fields(op) for op in ops if op.name in tuples}
     docs = {repr(op.name): repr(f"{op.signature}\n    {' '.join(op.doc.split())}") for op in ops}
     contexts: dict[str, Mapping[str, object]] = {
-        "docs.py": {"docs": docs},
+        "docs.py": {"docs": docs, "decompositions": [op.name for op in ops if op.is_decomposition]},
+        "names.py": {"tables": _name_tables(ops)},
         "functions.pyi": {"functions": functions},
         "methods.pyi": {"methods": methods},
         "overloads.pyi": {"packets": packets},
@@ -66,6 +73,36 @@ def python_files(ops: Sequence[Op]) -> Iterator[tuple[str, str, Mapping[str, obj
     }
     for name, context in contexts.items():
         yield f"python/oploom/_op_{name}", f"python/{name}.j2", context
+    for module, its_functions in modules.items():
+        path = f"python/oploom/_op_{module.rpartition('.')[2]}.pyi"
+        yield path, "python/functions.pyi.j2", {"functions": its_functions}
+
+
+def _names(op: Op) -> Iterator[tuple[str, bool]]:
+    """Each name of the op, and whether it is that of the in-place form."""
+    for name in (op.signature.base, *op.aliases):
+        yield name, False
+        if "inplace" in op.variants:
+            yield (op.inplace_base if name == op.signature.base else f"{name}_"), True
+
+
+def _name_tables(ops: Sequence[Op]) -> dict[str, Mapping[object, object]]:
+    """What the package needs besides the op table, by the name of its constant."""
+    tables: dict[str, dict[object, object]] = {"ALIASES": {}, "OPERATORS": {}, "INPLACE_AFTER": {}}
+    for op in ops:
+        base = op.signature.base
+        for name, in_place in _names(op):
+            if name not in (base, op.inplace_base):
+                tables["ALIASES"][name] = op.inplace_base if in_place else base
+        if op.operator:
+            tables["OPERATORS"][op.operator, sum(not each.default for each in op.params)] = base
+        if op.module == _LAYERS and "inplace" in op.variants:
+            flags = [i for i, each in enumerate(op.params) if each.type.base == "bool"]
+            tables["INPLACE_AFTER"][base] = max(flags, default=0)
+    for module in MODULES:
+        names = {op.name_in_module: op.signature.base for op in ops if op.module == module}
+        tables[module.rpartition(".")[2].upper()] = dict(names.items())
+    return dict(tables)
 
 
 def pack_stubs(ops: Sequence[Op]) -> Mapping[str, object]:
@@ -105,6 +142,8 @@ def _returns(op: Op, named_tuple: str | None) -> str:
         return f"_r.{named_tuple}"
     if op.signature.returns_list:
         return "tuple[_t.Tensor, ...]"
+    if op.signature.returns_bool:
+        return "_t.Bool"
     return _one_or_tuple("_t.Tensor", len(op.signature.results))
 
 
@@ -119,14 +158,17 @@ def _annotated(op: Op, param: Parameter, name: str) -> str:
     if param.type.has_holes:
         annotation = "_t.OptionalTensors"
     takes_single = param.type.plain == "int[]" and param.type.length > 0
-    annotation += " | _t.Int" * takes_single + " | None" * param.type.optional
+    annotation += " | _t.Number" * (param.type.plain == "float[]" and param.type.length == 1)
+    takes_none = param.type.optional or (param.type.plain, param.default) == ("int[]", "[]")
+    annotation += " | _t.Int" * takes_single + " | None" * takes_none
     return f"{name}: {annotation}" + " = ..." * (param.default is not None)
 
 
 def _stubs(op: Op, name: str, style: str, returns: str, in_place: bool = False) -> Iterator[Stub]:
     """The op as a function, a method or an overload; twice if a list may be spelt out."""
     params = [param for param in op.params if style != "method" or param.name != "self"]
-    renamed = {"self": "input"} if style == "function" and not op.signature.find("input") else {}
+    is_function = style not in ("method", "overload")
+    renamed = {"self": "input"} if is_function and not op.signature.find("input") else {}
     positional = ["self"] * (style == "method")
     keywords: list[str] = []
     for param in params:
@@ -137,6 +179,8 @@ def _stubs(op: Op, name: str, style: str, returns: str, in_place: bool = False) 
             positional += [_annotated(op, param, f"{shown}_"), "/"]
         elif not iskeyword(shown):
             (keywords if param.keyword_only else positional).append(_annotated(op, param, shown))
+    if style == _LAYERS and "inplace" in op.variants:
+        positional.append("inplace: _t.Bool = ...")
     if "out" in op.variants and style != "method" and not in_place:
         out = _one_or_tuple("_t.TensorLike", len(op.signature.results))
         keywords.append(f"out: {out} | None = None")
@@ -144,5 +188,8 @@ def _stubs(op: Op, name: str, style: str, returns: str, in_place: bool = False) 
     doc = repr(" ".join(op.doc.split()))
     yield Stub(name, positional + ["*"] * bool(keywords) + keywords, returns, doc)
     others = [param for param in op.params if not param.keyword_only and param.name != "self"]
-    if len(others) == 1 and others[0].type.plain == "int[]" and positional[-1] != "/":
+    if "varargs" in op.traits:
+        spelt_out = f"*{others[-1].name}: _t.TensorLike"
+        yield Stub(name, [*positional[:-1], spelt_out, *keywords], returns, doc)
+    elif len(others) == 1 and others[0].type.plain == "int[]" and positional[-1] != "/":
         yield Stub(name, [*positional[:-1], f"*{others[0].name}: _t.Int", *keywords], returns, doc)

@@ -41,6 +41,7 @@ def _facts(op: Op, forms: tuple[Form, ...]) -> dict[str, str]:
     everywhere = op.kind == "view" or "Composite" in op.dispatch
     facts = {
         "Forms": ", ".join(f"`{'Tensor::' * form.is_method}{form.name}`" for form in forms),
+        "Module": f"`{op.module}.{op.name_in_module}`" if op.module else "",
         "Dtypes": ", ".join(dtypes_in_short(op.dtypes)),
         "Promotion": _PROMOTIONS.get(op.promote, ""),
         "Result dtype": ", ".join(op.result),

@@ -19,12 +19,28 @@ def check_namespace(name: str) -> None:
 
 def _check_pack(ops: list[Op], report: Report) -> None:
     for op in ops:
-        for key in ("rewrites", "quantizes", "serves"):
+        for key in ("rewrites", "quantizes", "serves", "aliases", "module"):
             if getattr(op, key):
                 report.add(op.lines[key], f"{op.name}: a pack cannot have '{key}'")
+        if op.is_decomposition:
+            report.add(op.lines["kind"], f"{op.name}: in a pack, use 'kind: composite'")
         for trait in ("product", "undoable", "quantizer"):
             if trait in op.traits:
                 report.add(op.lines["traits"], f"{op.name}: a pack cannot have the trait '{trait}'")
+
+
+def _with_shared_names(ops: list[Op]) -> list[Op]:
+    """What one overload says in `aliases` and `module` holds for them all."""
+    aliases = {op.signature.base: op.aliases for op in ops if op.aliases}
+    modules = {op.signature.base: op.module for op in ops if op.module}
+    return [
+        replace(
+            op,
+            aliases=aliases.get(op.signature.base, ()),
+            module=modules.get(op.signature.base, ""),
+        )
+        for op in ops
+    ]
 
 
 def read_schema(path: Path, namespace: str | None = None) -> tuple[Op, ...]:
@@ -42,6 +58,7 @@ def read_schema(path: Path, namespace: str | None = None) -> tuple[Op, ...]:
             with report.catching(entry.line):
                 if op := read_entry(entry, declared, report):
                     ops.append(op)
+    ops = _with_shared_names(ops)
     check_clashes(ops, declared, report)
     ops = [replace(op, namespace=namespace or "") for op in ops]
     if not report.problems:

@@ -19,6 +19,9 @@ from .model import DTYPE_GROUPS, DTYPES, Op
 from .problems import GeneratorError, unknown
 from .rewrites import resolve
 
+# The folders of kernels/ whose functions call ops.
+_CALLERS = ("composite", "decomposition")
+
 
 def closure(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
     found, waiting = set(), list(start)
@@ -36,7 +39,7 @@ def _calls_by_function(path: Path) -> dict[str, list[str]]:
     _, *parts = re.split(r"^\w.*?([\w:]+)\(", text, flags=re.MULTILINE)
     functions = parts[::2]
     for function, body in zip(functions, parts[1::2], strict=True):
-        calls[function] += re.findall(r"(?<!std::)\b((?:composite::)?\w+)\(", body)
+        calls[function] += re.findall(r"(?<!std::)\b((?:composite::|decomposition::)?\w+)\(", body)
         calls[function] += set(re.findall(r"\w+", body)) & set(functions)  # Also by pointer.
     return calls
 
@@ -49,14 +52,15 @@ class Selector:
         for name, forms in lower_forms(ops).items():
             for form in forms:
                 self._by_cpp_name.setdefault(form.name, set()).add(name)
-        self._composites = [*map(_calls_by_function, root.glob("kernels/composite/*.cc"))]
+        sources = [path for each in _CALLERS for path in root.glob(f"kernels/{each}/*.cc")]
+        self._composites = [*map(_calls_by_function, sources)]
 
     def called_by(self, name: str) -> set[str]:
         """Every overload of each op that a composite calls by name, or a helper in its file does.
 
         tests/project/test_selection.py checks this against the compiled objects.
         """
-        own = [f.qualified for f in kernels.functions(self.ops[name]) if f.namespace == "composite"]
+        own = [f.qualified for f in kernels.functions(self.ops[name]) if f.namespace in _CALLERS]
         called = {each for calls in self._composites for each in closure(own, calls.__getitem__)}
         return {op for each in called for op in self._by_cpp_name.get(each, ())}
 
@@ -130,6 +134,8 @@ def _wanted(ops: Sequence[Op], names: Sequence[str], graphs: Sequence[Path]) -> 
             exact[name] = exact[name if "." in name else f"{name}.default"] = {op.name}
             by_base.setdefault(name.partition(".")[0], set()).add(op.name)
     # A person who names no overload means them all; a graph means the default one.
+    for op in ops:
+        by_base |= dict.fromkeys(op.aliases, by_base[op.signature.base])
     asked = [("oploom-gen", name, exact | by_base) for name in names]
     for graph in graphs:
         asked += [(f"{graph}:{line}", name, exact) for name, line in ops_in_graph(graph)]

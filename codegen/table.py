@@ -36,6 +36,7 @@ _IMPLIED = {
     "dynamic": ("runs_when_empty", "dynamic"),
     "view": ("mixed_devices",),
     "factory": ("device_from_out",),
+    "decomposition": ("runs_when_empty", "dynamic", "mixed_devices", "checks_dtypes"),
     "any_out": ("strided_out", "aliased_out"),
     "updates_self": ("strided_out",),
 }
@@ -58,14 +59,14 @@ class Row:
 
 
 def lower_row(op: Op) -> Row:
+    if op.is_left_out:
+        return _left_out_row(op)
     # CUDA kernels have a table of their own, in their own library.
     by_role = {each.role: each for each in kernels.functions(op) if each.namespace != "cuda"}
-    if op.is_left_out:
-        by_role = {}
     checks = _checks(op, by_role.get("check"))
     kernel = by_role.get("kernel")
     thunk = f"{op.identifier}_{kernel.namespace}_kernel" if kernel else ""
-    source = "args" if op.kind == "view" else "call.args"
+    source = "args" if op.kind in ("view", "decomposition") else "call.args"
     dtypes = op.result or ("same",) * len(op.signature.results)
     return Row(
         op=op,
@@ -93,11 +94,29 @@ def lower_row(op: Op) -> Row:
     )
 
 
+def _left_out_row(op: Op) -> Row:
+    """Only what it takes to name the op in an error, since a small build has hundreds of these."""
+    name = cpp_string(op.qualifier + op.name)
+    is_viewed = op.kind == "view" or op.signature.returns_list
+    fields = _given(
+        name=name,
+        signature=name,
+        kind='""',
+        params="{}",
+        results="{}",
+        has_inplace="inplace" in op.variants,
+        has_method="method" in op.variants,
+        shape_rule="left_out_rule",
+        view_rule=is_viewed and "left_out_view_rule",
+    )
+    return Row(op, {}, [], [], {}, [], None, None, "", "", [], fields)
+
+
 def _checks(op: Op, check: kernels.Function | None) -> list[str]:
     statements = []
     if check and op.namespace:
         statements.append(f"{check.qualified}(ArrayRef<Arg>(call.args, {len(op.params)}))")
-    if op.has_functor and not op.is_left_out and op.selected_dtypes != DTYPES:
+    if op.has_functor and op.selected_dtypes != DTYPES:
         statements.append(f"check_selected_dtype(call, {cpp.dtype_set(kernels.loop_dtypes(op))})")
         statements += [f"{check.qualified}(call)"] if check else []
     return statements
@@ -172,6 +191,7 @@ def _facts(op: Op) -> Fields:
         params=f"{op.identifier}_params" if op.params else "{}",
         results=f"{op.identifier}_results",
         returns_list=op.signature.returns_list,
+        returns_bool=op.signature.returns_bool,
         operands=bool(op.operands) and f"{op.identifier}_operands",
         has_out="out" in op.variants,
         has_inplace="inplace" in op.variants,
@@ -201,9 +221,14 @@ def _positions(op: Op) -> Fields:
 
 def _code(op: Op, by_role: dict[str, kernels.Function], thunk: str, has_checks: bool) -> Fields:
     if op.kind == "view":
-        return {"view_rule": "left_out_view_rule" if op.is_left_out else f"{op.identifier}_rule"}
-    if op.is_left_out:
-        return {"shape_rule": "left_out_rule"}
+        return {"view_rule": f"{op.identifier}_rule"}
+    if op.is_decomposition:
+        return _given(
+            shape_rule="no_shape_rule",
+            decomposition=f"{op.identifier}_rule",
+            cpu="{run_decomposition_into_new_memory}",
+            any_device=True,
+        )
     packed = _prepack_reads(op)
     sizes = f"{op.params[0].name}.shape" if "updates_self" in op.traits else op.sizes
     check = "check" in by_role and by_role["check"].qualified

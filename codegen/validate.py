@@ -26,17 +26,18 @@ _NOT_VIEWS = tuple(kind for kind in KINDS if kind != "view")
 _KINDS_OF_KEY = {
     "dispatch": _NOT_VIEWS,
     "dtypes": _NOT_VIEWS,
-    "check": _NOT_VIEWS,
+    "check": tuple(kind for kind in _NOT_VIEWS if kind != "decomposition"),
+    "derivatives": tuple(kind for kind in KINDS if kind != "decomposition"),
     "prepack": ("structured",),
     "prepack_args": ("structured",),
     "unpack": ("structured",),
     "rewrites": (*FUNCTOR_KINDS, "structured", "composite"),
     "quantizes": ("structured",),
     "sizes": ("structured", "factory", "composite"),
-    "layout_only": ("structured", "composite", "view", "factory"),
+    "layout_only": ("structured", "composite", "view", "factory", "decomposition"),
     "promote": FUNCTOR_KINDS,
     "result": FUNCTOR_KINDS,
-    "rule": tuple(kind for kind in KINDS if kind not in FUNCTOR_KINDS),
+    "rule": tuple(kind for kind in KINDS if kind not in (*FUNCTOR_KINDS, "decomposition")),
     **dict.fromkeys(("roles", "absent", "scalars", "cases", "max_ulp"), ("pointwise",)),
 }
 _KINDS_OF_TRAIT = {
@@ -53,8 +54,9 @@ _KINDS_OF_TRAIT = {
     "same_size_is_identity": ("structured", "composite"),
     "literal_dims": ("reduction",),
     "may_copy": ("view",),
-    "uninitialised": ("factory",),
-    "random": ("structured", "dynamic", "factory", "composite"),
+    "uninitialised": ("factory", "decomposition"),
+    "random": ("structured", "dynamic", "factory", "composite", "decomposition"),
+    "varargs": ("decomposition",),
 }
 # What the shared drivers understand after `Tensor self`.
 _DRIVER_ARGUMENTS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -103,7 +105,8 @@ def signature_problems(signature: Signature) -> Iterator[str]:
         elif after_default and not param.keyword_only:
             yield f"'{param.name}' follows a default; give it one, or put '*' before it"
     for result in signature.results:
-        if result.type.base != "Tensor" or result.type.suffix not in ("", "[]"):
+        is_flag = str(result.type) == "bool" and len(signature.results) == 1
+        if not is_flag and (result.type.base != "Tensor" or result.type.suffix not in ("", "[]")):
             yield f"unsupported result type '{result.type}'; an op returns Tensor"
 
 
@@ -163,7 +166,12 @@ def _aliasing(op: Op) -> Problems:
         yield "writes_when", "no argument is written; mark one as 'Tensor(a!)'"
     elif op.writes_when and op.writes_when not in flags:
         yield "writes_when", unknown("bool argument", op.writes_when, flags)
-    if written and op.kind not in ("structured", "composite"):
+    if op.is_decomposition:
+        if op.signature.returns_list and (len(results) > 1 or "out" in op.variants):
+            yield "func", "an op that returns Tensor[] has no other result, and no out form"
+    elif op.signature.returns_bool:
+        yield "func", "only a decomposition returns bool; return a Tensor"
+    elif written and op.kind not in ("structured", "composite"):
         yield "func", f"kind {op.kind} cannot write to '{written[0]}'; use 'kind: structured'"
     elif written and "inplace" in op.variants and op.params[0] in written:
         yield "variants", f"'{op.params[0]}' is written already; remove 'inplace'"
@@ -198,9 +206,9 @@ def _variants(op: Op) -> Problems:
 
 def _dispatch(op: Op) -> Problems:
     backends = set(op.dispatch)
-    if op.kind == "composite":
+    if op.kind in ("composite", "decomposition"):
         if backends != {"Composite"}:
-            yield "dispatch", "kind composite needs 'dispatch: {Composite: function}'"
+            yield "dispatch", f"kind {op.kind} needs 'dispatch: {{Composite: function}}'"
     elif "Composite" in backends and op.has_functor:
         yield "dispatch", f"kind {op.kind} runs a functor; use 'dispatch: {{CPU: Functor}}'"
     elif "Composite" in backends and len(backends) > 1:

@@ -41,6 +41,9 @@ OpForm find_declared(std::string_view name) {
   const std::string_view wanted = name.substr(base.size()) == ".default" ? base : name;
   if (const Op* op = find_exactly(ops, wanted)) return {op, Form::Functional};
 
+  for (const InPlaceName& each : builtin_in_place_names()) {
+    if (each.op->has_inplace && wanted == each.name) return {each.op, Form::InPlace};
+  }
   const bool in_place = base.ends_with('_');
   if (in_place) base.remove_suffix(1);
   std::string overloads;
@@ -140,7 +143,7 @@ std::string type_name(const Param& param) {
 
 std::vector<Tensor> run_boxed(const Op& op, Form form, const Arg* args) {
   std::vector<Tensor> results(op.returns_list ? 0 : op.results.size());
-  if (op.is_view()) {
+  if (op.is_view() || op.returns_list) {
     dispatch_view(op, args, results.data(), &results);
   } else {
     if (form == Form::InPlace) results[0] = args[0].tensor();

@@ -7,6 +7,7 @@
 #include "core/channels_last.h"
 #include "core/context.h"
 #include "core/cuda_backend.h"
+#include "core/decomposition.h"
 #include "core/outputs.h"
 #include "core/packs.h"
 #include "core/profiler_hooks.h"
@@ -213,6 +214,9 @@ void run_kernel(const Kernel& kernel, Call& call) {
 
 void dispatch(const Op& op, Form form, const Arg* args, Tensor* const* outs,
               ResultObserver* observer) {
+  if (op.is_decomposition()) {
+    return as_call_of(op, form, args, [&] { run_decomposition(op, form, args, outs); });
+  }
   if (Recorder* recorder = current_recorder()) [[unlikely]] {
     if (recorder->run(op, form, args, outs, observer)) return;
   }
@@ -226,6 +230,7 @@ void dispatch(const Op& op, Form form, const Arg* args, Tensor* const* outs,
 
 void dispatch_view(const Op& op, const Arg* args, Tensor* single, std::vector<Tensor>* list) {
   as_call_of(op, Form::Functional, args, [&] {
+    if (op.is_decomposition()) return run_decomposition(op, args, *list);
     device_of_call(op, args, nullptr);
     op.view_rule(args, single, list);
     if (Recorder* recorder = current_recorder()) [[unlikely]] {

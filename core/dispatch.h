@@ -24,7 +24,7 @@ class ResultObserver {
 OPLOOM_API void dispatch(const Op& op, Form form, const Arg* args, Tensor* const* outs,
                          ResultObserver* observer = nullptr);
 
-/// Runs a view op, into `single` or `list` as its signature says.
+/// Runs a view op, or any op that returns a list, into `single` or `list` as its signature says.
 OPLOOM_API void dispatch_view(const Op& op, const Arg* args, Tensor* single,
                               std::vector<Tensor>* list);
 

@@ -63,6 +63,10 @@ Tensor from_blob(void* data, IntList sizes, ScalarType dtype, const BlobOptions&
   return tensor;
 }
 
+void detail::refuse_ragged(size_t expected, size_t length) {
+  fail<ValueError>("tensor: expected rows of one length, but got {} and {}", expected, length);
+}
+
 Tensor detail::copy_values(const void* values, size_t count, ScalarType dtype,
                            OptionalIntList sizes) {
   const auto length = static_cast<int64_t>(count);

@@ -127,6 +127,8 @@ struct Op {
   ArrayRef<Result> results;
   /// The one result is a list of tensors.
   bool returns_list = false;
+  /// The one result is a bool tensor with no dims, which typed and Python calls give as a bool.
+  bool returns_bool = false;
   /// A pointwise op's operands in the order in which its loop takes them, as argument positions.
   /// Those after the first kMaxTensorOperands are always numbers.
   ArrayRef<uint8_t> operands = {};
@@ -171,6 +173,7 @@ struct Op {
   bool undoable = false;
   bool quantizer = false;
   bool same_size_is_identity = false;
+  bool varargs = false;
   /// The stated bound on a math function's error, or 0.
   float max_ulp = 0;
 
@@ -201,12 +204,15 @@ struct Op {
   void (*shape_rule)(Call& call) = nullptr;
   /// Appends the views that a view op returns.
   void (*view_rule)(const Arg* args, Tensor* single, std::vector<Tensor>* list) = nullptr;
+  /// Sets a decomposition's `results`, or its `list`, to what other ops give.
+  void (*decomposition)(const Arg* args, Tensor* results, std::vector<Tensor>* list) = nullptr;
 
   /// Serves every device when `any_device` is set.
   Kernel cpu = {};
   bool any_device = false;
 
   constexpr bool is_view() const { return view_rule != nullptr; }
+  constexpr bool is_decomposition() const { return decomposition != nullptr; }
   constexpr bool is_pointwise() const { return !operands.empty(); }
 };
 

@@ -119,4 +119,10 @@ std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
   return stream << to_string(tensor);
 }
 
+std::ostream& operator<<(std::ostream& stream, IntList sizes) {
+  return stream << detail::printable(sizes);
+}
+
+std::ostream& operator<<(std::ostream& stream, Device device) { return stream << device.str(); }
+
 }  // namespace oploom

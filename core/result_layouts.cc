@@ -15,7 +15,9 @@ Tensor layout_only(IntList sizes, IntList strides, ScalarType dtype) {
 
 std::vector<ResultLayout> result_layouts(const Op& op, const Arg* args) {
   try {
-    if (op.is_view()) fail<NotImplementedError>("a view has no shape rule");
+    if (op.is_view() || op.is_decomposition()) {
+      fail<NotImplementedError>("a {} has no shape rule", op.kind);
+    }
     Call call(select_case(op, args), args);
     prepare_call(call);
     std::vector<ResultLayout> layouts(op.results.size());

@@ -16,7 +16,7 @@ inline bool is_left_out(const Op& op) {
 }
 
 /// Throws NotImplementedError, with the op's name, if the op was left out.
-void check_selected(const Op& op);
+OPLOOM_API void check_selected(const Op& op);
 
 /// Throws NotImplementedError unless the call computes in a dtype whose loops were built.
 void check_selected_dtype(const Call& call, DTypeSet built);

@@ -23,6 +23,14 @@ int64_t existing_dim(const Tensor& tensor, int64_t dim) {
 int64_t Tensor::size(int64_t dim) const { return sizes_[existing_dim(*this, dim)]; }
 int64_t Tensor::stride(int64_t dim) const { return strides_[existing_dim(*this, dim)]; }
 
+void Tensor::check_host_access(int64_t rank) const {
+  if (!device_.is_cpu()) fail<ValueError>("expected a tensor on the CPU, but it is on {}", device_);
+  if (rank < 0 && !contiguous_) fail<ValueError>("a span needs a contiguous tensor");
+  if (rank >= 0 && rank != dim()) {
+    fail<ValueError>("expected a tensor with {} dims, but got shape {}", rank, sizes());
+  }
+}
+
 void* Tensor::checked_data(ScalarType dtype, bool writing) const {
   check_defined(*this);
   if (dtype != dtype_) fail<TypeError>("asked for {} data, but the tensor is {}", dtype, dtype_);

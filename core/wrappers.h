@@ -28,6 +28,8 @@ Tuple run_functional(const Op& op, Args args) {
   return results;
 }
 
+inline bool run_predicate(const Op& op, Args args) { return run_functional(op, args).item<bool>(); }
+
 inline Tensor& run_into(const Op& op, Form form, Tensor& out, Args args) {
   Tensor* outs[] = {&out};
   dispatch(op, form, args.begin(), outs);

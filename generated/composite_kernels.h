@@ -36,6 +36,13 @@ void clone(const Context& context, const Tensor& self, Tensor& out);
 // fill.Scalar
 void fill(const Context& context, const Tensor& self, Scalar value, Tensor& out);
 
+// zero
+void zero(const Context& context, const Tensor& self, Tensor& out);
+
+// fill_diagonal
+void fill_diagonal(const Context& context, const Tensor& self, Scalar fill_value, bool wrap,
+    Tensor& out);
+
 // stack
 void stack(const Context& context, TensorList tensors, int64_t dim, Tensor& out);
 
@@ -108,6 +115,10 @@ void scalar_tensor(const Context& context, Scalar s, std::optional<ScalarType> d
 
 // eye
 void eye(const Context& context, int64_t n, std::optional<ScalarType> dtype,
+    std::optional<Device> device, Tensor& out);
+
+// eye.m
+void eye(const Context& context, int64_t n, int64_t m, std::optional<ScalarType> dtype,
     std::optional<Device> device, Tensor& out);
 
 // rand_like

@@ -558,1671 +558,1721 @@ constexpr Formula part_526{.kind = Kind::Call, .op = "mul.Tensor", .operands = p
 constexpr std::array<DerivativeTerm, 4> part_527{DerivativeTerm{0, 1, true, 0x10004, &part_406},
     DerivativeTerm{1, 1, true, 0x10004, &part_185}, DerivativeTerm{2, 1, true, 0x10003, &part_526},
     DerivativeTerm{3, 1, false, 0x10000, &part_1}};
-constexpr Formula part_528{.kind = Kind::Call, .op = "_softmax_backward", .operands = part_382};
-constexpr std::array<DerivativeTerm, 1> part_529{DerivativeTerm{0, 1, false, 0x110000, &part_528}};
-constexpr Formulas<2> part_530{&part_15, &part_16};
-constexpr Formula part_531{.kind = Kind::Native, .op = "graph::truediv", .operands = part_530};
-constexpr Formula part_532{.kind = Kind::Native, .op = "graph::sizes", .operands = part_385};
-constexpr Formulas<1> part_533{&part_532};
-constexpr Formula part_534{.kind = Kind::Native, .op = "graph::len", .operands = part_533};
-constexpr Formula part_535{.kind = Kind::Native, .op = "graph::sizes", .operands = part_323};
-constexpr Formulas<1> part_536{&part_535};
-constexpr Formula part_537{.kind = Kind::Native, .op = "graph::len", .operands = part_536};
-constexpr Formulas<2> part_538{&part_534, &part_537};
-constexpr Formula part_539{.kind = Kind::Native, .op = "graph::min", .operands = part_538};
-constexpr Formulas<2> part_540{&part_49, &part_539};
-constexpr Formula part_541{.kind = Kind::Native, .op = "graph::min", .operands = part_540};
-constexpr Formulas<2> part_542{&part_541, &part_44};
-constexpr Formula part_543{.kind = Kind::Native, .op = "graph::gt", .operands = part_542};
-constexpr Formulas<9> part_544{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4, &part_531,
-    &part_543, &part_4};
-constexpr Formula part_545{.kind = Kind::Call, .op = "_attention_backward", .operands = part_544};
-constexpr Formulas<2> part_546{&part_545, &part_5};
-constexpr Formula part_547{.kind = Kind::Native, .op = "graph::get", .operands = part_546};
-constexpr Formulas<2> part_548{&part_545, &part_34};
-constexpr Formula part_549{.kind = Kind::Native, .op = "graph::get", .operands = part_548};
-constexpr Formulas<2> part_550{&part_545, &part_44};
-constexpr Formula part_551{.kind = Kind::Native, .op = "graph::get", .operands = part_550};
-constexpr Formulas<9> part_552{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4, &part_531,
-    &part_543, &part_9};
-constexpr Formula part_553{.kind = Kind::Call, .op = "_attention_backward", .operands = part_552};
-constexpr Formula part_554{.kind = Kind::Literal, .literal = 3};
-constexpr Formulas<2> part_555{&part_553, &part_554};
-constexpr Formula part_556{.kind = Kind::Native, .op = "graph::get", .operands = part_555};
-constexpr std::array<DerivativeTerm, 4> part_557{DerivativeTerm{0, 1, false, 0x1000f, &part_547},
-    DerivativeTerm{1, 1, false, 0x1000f, &part_549},
-    DerivativeTerm{2, 1, false, 0x1000f, &part_551},
-    DerivativeTerm{3, 1, false, 0x1000f, &part_556}};
-constexpr Formulas<3> part_558{&part_1, &part_6, &part_13};
-constexpr Formula part_559{.kind = Kind::Call, .op = "_softmax_backward", .operands = part_558};
-constexpr Formulas<2> part_560{&part_2, &part_6};
-constexpr Formula part_561{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_560};
-constexpr Formulas<4> part_562{&part_561, &part_389, &part_9, &part_89};
-constexpr Formula part_563{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_562};
-constexpr Formulas<3> part_564{&part_2, &part_563, &part_34};
-constexpr Formula part_565{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_564};
-constexpr Formulas<2> part_566{&part_1, &part_565};
-constexpr Formula part_567{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_566};
-constexpr Formulas<4> part_568{&part_412, &part_389, &part_9, &part_89};
-constexpr Formula part_569{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_568};
-constexpr Formulas<2> part_570{&part_2, &part_569};
-constexpr Formula part_571{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_570};
-constexpr Formulas<3> part_572{&part_567, &part_571, &part_34};
-constexpr Formula part_573{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_572};
-constexpr std::array<DerivativeTerm, 2> part_574{DerivativeTerm{0, 1, false, 0x10002, &part_559},
-    DerivativeTerm{1, 1, false, 0x10003, &part_573}};
-constexpr std::array<DerivativeTerm, 1> part_575{DerivativeTerm{1, 1, false, 0x10000, &part_1}};
-constexpr Formula part_576{.kind = Kind::Literal, .literal = "smooth_cubic"};
-constexpr Formulas<3> part_577{&part_14, &part_14, &part_5};
-constexpr Formula part_578{.kind = Kind::Conditional, .operands = part_577};
-constexpr Formulas<2> part_579{&part_578, &part_340};
-constexpr Formula part_580{.kind = Kind::List, .operands = part_579};
-constexpr Formulas<6> part_581{&part_1, &part_2, &part_576, &part_13, &part_580, &part_9};
-constexpr Formula part_582{.kind = Kind::Call, .op = "_resample", .operands = part_581};
-constexpr std::array<DerivativeTerm, 1> part_583{DerivativeTerm{0, 1, false, 0x10000, &part_582}};
-constexpr Formulas<2> part_584{&part_5, &part_5};
-constexpr Formula part_585{.kind = Kind::List, .operands = part_584};
-constexpr Formulas<3> part_586{&part_14, &part_14, &part_585};
-constexpr Formula part_587{.kind = Kind::Conditional, .operands = part_586};
-constexpr Formulas<6> part_588{&part_1, &part_2, &part_576, &part_13, &part_587, &part_9};
-constexpr Formula part_589{.kind = Kind::Call, .op = "_resample", .operands = part_588};
-constexpr std::array<DerivativeTerm, 1> part_590{DerivativeTerm{0, 1, false, 0x10000, &part_589}};
-constexpr Formula part_591{.kind = Kind::Literal, .literal = "smooth_linear"};
-constexpr Formulas<6> part_592{&part_1, &part_2, &part_591, &part_13, &part_580, &part_9};
-constexpr Formula part_593{.kind = Kind::Call, .op = "_resample", .operands = part_592};
-constexpr std::array<DerivativeTerm, 1> part_594{DerivativeTerm{0, 1, false, 0x10000, &part_593}};
-constexpr Formulas<6> part_595{&part_1, &part_2, &part_591, &part_13, &part_587, &part_9};
-constexpr Formula part_596{.kind = Kind::Call, .op = "_resample", .operands = part_595};
-constexpr std::array<DerivativeTerm, 1> part_597{DerivativeTerm{0, 1, false, 0x10000, &part_596}};
-constexpr Formula part_598{.kind = Kind::Literal, .literal = "nearest_exact"};
-constexpr Formulas<3> part_599{&part_13, &part_13, &part_5};
+constexpr Formulas<1> part_528{&part_524};
+constexpr Formula part_529{.kind = Kind::Call, .op = "sign", .operands = part_528};
+constexpr Formulas<2> part_530{&part_524, &part_13};
+constexpr Formula part_531{.kind = Kind::Call, .op = "div.Scalar", .operands = part_530};
+constexpr Formulas<3> part_532{&part_531, &part_41, &part_34};
+constexpr Formula part_533{.kind = Kind::Call, .op = "clamp", .operands = part_532};
+constexpr Formulas<3> part_534{&part_99, &part_529, &part_533};
+constexpr Formula part_535{.kind = Kind::Conditional, .operands = part_534};
+constexpr Formulas<2> part_536{&part_1, &part_535};
+constexpr Formula part_537{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_536};
+constexpr Formulas<2> part_538{&part_183, &part_535};
+constexpr Formula part_539{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_538};
+constexpr std::array<DerivativeTerm, 2> part_540{DerivativeTerm{0, 1, true, 0x10003, &part_537},
+    DerivativeTerm{1, 1, true, 0x10003, &part_539}};
+constexpr Formula part_541{.kind = Kind::Call, .op = "_softmax_backward", .operands = part_382};
+constexpr std::array<DerivativeTerm, 1> part_542{DerivativeTerm{0, 1, false, 0x110000, &part_541}};
+constexpr Formulas<2> part_543{&part_15, &part_16};
+constexpr Formula part_544{.kind = Kind::Native, .op = "graph::truediv", .operands = part_543};
+constexpr Formula part_545{.kind = Kind::Native, .op = "graph::sizes", .operands = part_385};
+constexpr Formulas<1> part_546{&part_545};
+constexpr Formula part_547{.kind = Kind::Native, .op = "graph::len", .operands = part_546};
+constexpr Formula part_548{.kind = Kind::Native, .op = "graph::sizes", .operands = part_323};
+constexpr Formulas<1> part_549{&part_548};
+constexpr Formula part_550{.kind = Kind::Native, .op = "graph::len", .operands = part_549};
+constexpr Formulas<2> part_551{&part_547, &part_550};
+constexpr Formula part_552{.kind = Kind::Native, .op = "graph::min", .operands = part_551};
+constexpr Formulas<2> part_553{&part_49, &part_552};
+constexpr Formula part_554{.kind = Kind::Native, .op = "graph::min", .operands = part_553};
+constexpr Formulas<2> part_555{&part_554, &part_44};
+constexpr Formula part_556{.kind = Kind::Native, .op = "graph::gt", .operands = part_555};
+constexpr Formulas<9> part_557{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4, &part_544,
+    &part_556, &part_4};
+constexpr Formula part_558{.kind = Kind::Call, .op = "_attention_backward", .operands = part_557};
+constexpr Formulas<2> part_559{&part_558, &part_5};
+constexpr Formula part_560{.kind = Kind::Native, .op = "graph::get", .operands = part_559};
+constexpr Formulas<2> part_561{&part_558, &part_34};
+constexpr Formula part_562{.kind = Kind::Native, .op = "graph::get", .operands = part_561};
+constexpr Formulas<2> part_563{&part_558, &part_44};
+constexpr Formula part_564{.kind = Kind::Native, .op = "graph::get", .operands = part_563};
+constexpr Formulas<9> part_565{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4, &part_544,
+    &part_556, &part_9};
+constexpr Formula part_566{.kind = Kind::Call, .op = "_attention_backward", .operands = part_565};
+constexpr Formula part_567{.kind = Kind::Literal, .literal = 3};
+constexpr Formulas<2> part_568{&part_566, &part_567};
+constexpr Formula part_569{.kind = Kind::Native, .op = "graph::get", .operands = part_568};
+constexpr std::array<DerivativeTerm, 4> part_570{DerivativeTerm{0, 1, false, 0x1000f, &part_560},
+    DerivativeTerm{1, 1, false, 0x1000f, &part_562},
+    DerivativeTerm{2, 1, false, 0x1000f, &part_564},
+    DerivativeTerm{3, 1, false, 0x1000f, &part_569}};
+constexpr Formulas<3> part_571{&part_1, &part_6, &part_13};
+constexpr Formula part_572{.kind = Kind::Call, .op = "_softmax_backward", .operands = part_571};
+constexpr Formulas<2> part_573{&part_2, &part_6};
+constexpr Formula part_574{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_573};
+constexpr Formulas<4> part_575{&part_574, &part_389, &part_9, &part_89};
+constexpr Formula part_576{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_575};
+constexpr Formulas<3> part_577{&part_2, &part_576, &part_34};
+constexpr Formula part_578{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_577};
+constexpr Formulas<2> part_579{&part_1, &part_578};
+constexpr Formula part_580{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_579};
+constexpr Formulas<4> part_581{&part_412, &part_389, &part_9, &part_89};
+constexpr Formula part_582{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_581};
+constexpr Formulas<2> part_583{&part_2, &part_582};
+constexpr Formula part_584{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_583};
+constexpr Formulas<3> part_585{&part_580, &part_584, &part_34};
+constexpr Formula part_586{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_585};
+constexpr std::array<DerivativeTerm, 2> part_587{DerivativeTerm{0, 1, false, 0x10002, &part_572},
+    DerivativeTerm{1, 1, false, 0x10003, &part_586}};
+constexpr std::array<DerivativeTerm, 1> part_588{DerivativeTerm{1, 1, false, 0x10000, &part_1}};
+constexpr Formula part_589{.kind = Kind::Literal, .literal = "smooth_cubic"};
+constexpr Formulas<3> part_590{&part_14, &part_14, &part_5};
+constexpr Formula part_591{.kind = Kind::Conditional, .operands = part_590};
+constexpr Formulas<2> part_592{&part_591, &part_340};
+constexpr Formula part_593{.kind = Kind::List, .operands = part_592};
+constexpr Formulas<6> part_594{&part_1, &part_2, &part_589, &part_13, &part_593, &part_9};
+constexpr Formula part_595{.kind = Kind::Call, .op = "_resample", .operands = part_594};
+constexpr std::array<DerivativeTerm, 1> part_596{DerivativeTerm{0, 1, false, 0x10000, &part_595}};
+constexpr Formulas<2> part_597{&part_5, &part_5};
+constexpr Formula part_598{.kind = Kind::List, .operands = part_597};
+constexpr Formulas<3> part_599{&part_14, &part_14, &part_598};
 constexpr Formula part_600{.kind = Kind::Conditional, .operands = part_599};
-constexpr Formulas<1> part_601{&part_600};
-constexpr Formula part_602{.kind = Kind::List, .operands = part_601};
-constexpr Formulas<6> part_603{&part_1, &part_2, &part_598, &part_4, &part_602, &part_9};
-constexpr Formula part_604{.kind = Kind::Call, .op = "_resample", .operands = part_603};
-constexpr std::array<DerivativeTerm, 1> part_605{DerivativeTerm{0, 1, false, 0x10000, &part_604}};
-constexpr Formulas<1> part_606{&part_5};
-constexpr Formula part_607{.kind = Kind::List, .operands = part_606};
-constexpr Formulas<3> part_608{&part_13, &part_13, &part_607};
-constexpr Formula part_609{.kind = Kind::Conditional, .operands = part_608};
-constexpr Formulas<6> part_610{&part_1, &part_2, &part_598, &part_4, &part_609, &part_9};
-constexpr Formula part_611{.kind = Kind::Call, .op = "_resample", .operands = part_610};
-constexpr std::array<DerivativeTerm, 1> part_612{DerivativeTerm{0, 1, false, 0x10000, &part_611}};
-constexpr Formulas<2> part_613{&part_600, &part_578};
-constexpr Formula part_614{.kind = Kind::List, .operands = part_613};
-constexpr Formulas<6> part_615{&part_1, &part_2, &part_598, &part_4, &part_614, &part_9};
-constexpr Formula part_616{.kind = Kind::Call, .op = "_resample", .operands = part_615};
-constexpr std::array<DerivativeTerm, 1> part_617{DerivativeTerm{0, 1, false, 0x10000, &part_616}};
-constexpr Formulas<3> part_618{&part_13, &part_13, &part_585};
-constexpr Formula part_619{.kind = Kind::Conditional, .operands = part_618};
-constexpr Formulas<6> part_620{&part_1, &part_2, &part_598, &part_4, &part_619, &part_9};
-constexpr Formula part_621{.kind = Kind::Call, .op = "_resample", .operands = part_620};
-constexpr std::array<DerivativeTerm, 1> part_622{DerivativeTerm{0, 1, false, 0x10000, &part_621}};
-constexpr Formulas<3> part_623{&part_600, &part_578, &part_340};
-constexpr Formula part_624{.kind = Kind::List, .operands = part_623};
-constexpr Formulas<6> part_625{&part_1, &part_2, &part_598, &part_4, &part_624, &part_9};
-constexpr Formula part_626{.kind = Kind::Call, .op = "_resample", .operands = part_625};
-constexpr std::array<DerivativeTerm, 1> part_627{DerivativeTerm{0, 1, false, 0x10000, &part_626}};
-constexpr Formulas<3> part_628{&part_5, &part_5, &part_5};
-constexpr Formula part_629{.kind = Kind::List, .operands = part_628};
-constexpr Formulas<3> part_630{&part_13, &part_13, &part_629};
-constexpr Formula part_631{.kind = Kind::Conditional, .operands = part_630};
-constexpr Formulas<6> part_632{&part_1, &part_2, &part_598, &part_4, &part_631, &part_9};
-constexpr Formula part_633{.kind = Kind::Call, .op = "_resample", .operands = part_632};
-constexpr std::array<DerivativeTerm, 1> part_634{DerivativeTerm{0, 1, false, 0x10000, &part_633}};
-constexpr Formula part_635{.kind = Kind::Call, .op = "sign", .operands = part_31};
-constexpr Formulas<2> part_636{&part_1, &part_635};
-constexpr Formula part_637{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_636};
-constexpr std::array<DerivativeTerm, 1> part_638{DerivativeTerm{0, 1, true, 0x10001, &part_637}};
-constexpr Formulas<3> part_639{&part_34, &part_2, &part_34};
-constexpr Formula part_640{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_639};
-constexpr Formulas<3> part_641{&part_2, &part_34, &part_34};
-constexpr Formula part_642{.kind = Kind::Call, .op = "add.Scalar", .operands = part_641};
-constexpr Formulas<2> part_643{&part_640, &part_642};
-constexpr Formula part_644{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_643};
-constexpr Formulas<1> part_645{&part_644};
-constexpr Formula part_646{.kind = Kind::Call, .op = "rsqrt", .operands = part_645};
-constexpr Formulas<2> part_647{&part_183, &part_646};
-constexpr Formula part_648{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_647};
-constexpr std::array<DerivativeTerm, 1> part_649{DerivativeTerm{0, 1, true, 0x10001, &part_648}};
-constexpr Formula part_650{.kind = Kind::Call, .op = "sub.Scalar", .operands = part_641};
-constexpr Formulas<1> part_651{&part_650};
-constexpr Formula part_652{.kind = Kind::Call, .op = "rsqrt", .operands = part_651};
-constexpr Formulas<2> part_653{&part_1, &part_652};
-constexpr Formula part_654{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_653};
-constexpr Formulas<1> part_655{&part_642};
-constexpr Formula part_656{.kind = Kind::Call, .op = "rsqrt", .operands = part_655};
-constexpr Formulas<2> part_657{&part_654, &part_656};
-constexpr Formula part_658{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_657};
-constexpr std::array<DerivativeTerm, 1> part_659{DerivativeTerm{0, 1, true, 0x10001, &part_658}};
-constexpr Formula part_660{.kind = Kind::Native, .op = "graph::len", .operands = part_385};
-constexpr Formulas<5> part_661{&part_1, &part_2, &part_24, &part_660, &part_4};
-constexpr Formula part_662{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_661};
-constexpr std::array<DerivativeTerm, 1> part_663{DerivativeTerm{0, 1, false, 0x210000, &part_662}};
-constexpr Formula part_664{.kind = Kind::Native, .op = "graph::eq", .operands = part_133};
-constexpr Formula part_665{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_405};
-constexpr Formulas<3> part_666{&part_664, &part_1, &part_665};
-constexpr Formula part_667{.kind = Kind::Conditional, .operands = part_666};
-constexpr std::array<DerivativeTerm, 2> part_668{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, false, 0x10000, &part_667}};
-constexpr Formula part_669{.kind = Kind::Call, .op = "div.Tensor", .operands = part_405};
-constexpr Formulas<2> part_670{&part_669, &part_14};
-constexpr Formula part_671{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_670};
-constexpr Formulas<3> part_672{&part_173, &part_669, &part_671};
-constexpr Formula part_673{.kind = Kind::Conditional, .operands = part_672};
-constexpr Formulas<1> part_674{&part_14};
-constexpr Formula part_675{.kind = Kind::Native, .op = "graph::neg", .operands = part_674};
-constexpr Formulas<2> part_676{&part_675, &part_34};
-constexpr Formula part_677{.kind = Kind::Native, .op = "graph::eq", .operands = part_676};
-constexpr Formulas<2> part_678{&part_6, &part_13};
-constexpr Formula part_679{.kind = Kind::Call, .op = "div.Tensor", .operands = part_678};
-constexpr Formulas<2> part_680{&part_1, &part_679};
-constexpr Formula part_681{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_680};
-constexpr Formulas<2> part_682{&part_681, &part_13};
-constexpr Formula part_683{.kind = Kind::Call, .op = "div.Tensor", .operands = part_682};
-constexpr Formulas<2> part_684{&part_683, &part_675};
-constexpr Formula part_685{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_684};
-constexpr Formulas<3> part_686{&part_677, &part_683, &part_685};
-constexpr Formula part_687{.kind = Kind::Conditional, .operands = part_686};
-constexpr std::array<DerivativeTerm, 3> part_688{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, true, 0x10004, &part_673}, DerivativeTerm{2, 1, true, 0x10006, &part_687}};
-constexpr Formulas<2> part_689{&part_406, &part_14};
-constexpr Formula part_690{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_689};
-constexpr Formulas<3> part_691{&part_173, &part_406, &part_690};
-constexpr Formula part_692{.kind = Kind::Conditional, .operands = part_691};
-constexpr Formulas<2> part_693{&part_412, &part_14};
-constexpr Formula part_694{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_693};
-constexpr Formulas<3> part_695{&part_173, &part_412, &part_694};
-constexpr Formula part_696{.kind = Kind::Conditional, .operands = part_695};
-constexpr std::array<DerivativeTerm, 3> part_697{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, true, 0x10004, &part_692}, DerivativeTerm{2, 1, true, 0x10002, &part_696}};
-constexpr Formula part_698{.kind = Kind::Call, .op = "t", .operands = part_323};
-constexpr Formulas<2> part_699{&part_1, &part_698};
-constexpr Formula part_700{.kind = Kind::Call, .op = "mm", .operands = part_699};
-constexpr Formulas<2> part_701{&part_700, &part_15};
-constexpr Formula part_702{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_701};
-constexpr Formulas<3> part_703{&part_216, &part_700, &part_702};
-constexpr Formula part_704{.kind = Kind::Conditional, .operands = part_703};
-constexpr Formula part_705{.kind = Kind::Call, .op = "t", .operands = part_385};
-constexpr Formulas<2> part_706{&part_705, &part_1};
-constexpr Formula part_707{.kind = Kind::Call, .op = "mm", .operands = part_706};
-constexpr Formulas<2> part_708{&part_707, &part_15};
-constexpr Formula part_709{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_708};
-constexpr Formulas<3> part_710{&part_216, &part_707, &part_709};
-constexpr Formula part_711{.kind = Kind::Conditional, .operands = part_710};
-constexpr std::array<DerivativeTerm, 3> part_712{DerivativeTerm{0, 1, false, 0x10000, &part_404},
-    DerivativeTerm{1, 1, false, 0x10004, &part_704},
-    DerivativeTerm{2, 1, false, 0x10002, &part_711}};
-constexpr Formulas<2> part_713{&part_2, &part_82};
-constexpr Formula part_714{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_713};
-constexpr Formula part_715{.kind = Kind::Call, .op = "isnan", .operands = part_31};
-constexpr Formulas<2> part_716{&part_714, &part_715};
-constexpr Formula part_717{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_716};
-constexpr Formulas<4> part_718{&part_717, &part_6, &part_9, &part_89};
-constexpr Formula part_719{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_718};
-constexpr Formulas<2> part_720{&part_1, &part_719};
-constexpr Formula part_721{.kind = Kind::Call, .op = "div.Tensor", .operands = part_720};
-constexpr Formulas<3> part_722{&part_717, &part_721, &part_5};
-constexpr Formula part_723{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_722};
-constexpr std::array<DerivativeTerm, 1> part_724{DerivativeTerm{0, 1, true, 0x110001, &part_723}};
-constexpr Formulas<2> part_725{&part_6, &part_89};
-constexpr Formula part_726{.kind = Kind::Native, .op = "graph::eq", .operands = part_725};
-constexpr Formula part_727{.kind = Kind::List, .operands = part_385};
-constexpr Formulas<3> part_728{&part_726, &part_89, &part_727};
-constexpr Formula part_729{.kind = Kind::Conditional, .operands = part_728};
-constexpr Formulas<4> part_730{&part_717, &part_729, &part_9, &part_89};
-constexpr Formula part_731{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_730};
-constexpr Formulas<2> part_732{&part_1, &part_731};
-constexpr Formula part_733{.kind = Kind::Call, .op = "div.Tensor", .operands = part_732};
-constexpr Formulas<3> part_734{&part_717, &part_733, &part_5};
-constexpr Formula part_735{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_734};
-constexpr Formulas<2> part_736{&part_2, &part_24};
-constexpr Formula part_737{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_736};
-constexpr Formulas<2> part_738{&part_737, &part_715};
-constexpr Formula part_739{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_738};
-constexpr Formulas<4> part_740{&part_739, &part_729, &part_9, &part_89};
-constexpr Formula part_741{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_740};
-constexpr Formulas<2> part_742{&part_30, &part_741};
-constexpr Formula part_743{.kind = Kind::Call, .op = "div.Tensor", .operands = part_742};
-constexpr Formulas<3> part_744{&part_739, &part_743, &part_5};
-constexpr Formula part_745{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_744};
-constexpr std::array<DerivativeTerm, 2> part_746{DerivativeTerm{0, 1, true, 0x110001, &part_735},
-    DerivativeTerm{0, 2, true, 0x220001, &part_745}};
-constexpr Formulas<2> part_747{&part_1, &part_646};
-constexpr Formula part_748{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_747};
-constexpr std::array<DerivativeTerm, 1> part_749{DerivativeTerm{0, 1, true, 0x10001, &part_748}};
-constexpr Formula part_750{.kind = Kind::Call, .op = "hypot", .operands = part_462};
-constexpr Formulas<2> part_751{&part_1, &part_750};
-constexpr Formula part_752{.kind = Kind::Call, .op = "div.Tensor", .operands = part_751};
-constexpr std::array<DerivativeTerm, 1> part_753{DerivativeTerm{0, 1, true, 0x10001, &part_752}};
-constexpr Formulas<2> part_754{&part_2, &part_2};
-constexpr Formula part_755{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_754};
-constexpr Formulas<3> part_756{&part_755, &part_34, &part_34};
-constexpr Formula part_757{.kind = Kind::Call, .op = "add.Scalar", .operands = part_756};
-constexpr Formulas<2> part_758{&part_1, &part_757};
-constexpr Formula part_759{.kind = Kind::Call, .op = "div.Tensor", .operands = part_758};
-constexpr std::array<DerivativeTerm, 1> part_760{DerivativeTerm{0, 1, true, 0x10001, &part_759}};
-constexpr Formula part_761{.kind = Kind::Call, .op = "hypot", .operands = part_560};
-constexpr Formulas<2> part_762{&part_761, &part_5};
-constexpr Formula part_763{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_762};
-constexpr Formulas<2> part_764{&part_6, &part_761};
+constexpr Formulas<6> part_601{&part_1, &part_2, &part_589, &part_13, &part_600, &part_9};
+constexpr Formula part_602{.kind = Kind::Call, .op = "_resample", .operands = part_601};
+constexpr std::array<DerivativeTerm, 1> part_603{DerivativeTerm{0, 1, false, 0x10000, &part_602}};
+constexpr Formula part_604{.kind = Kind::Literal, .literal = "smooth_linear"};
+constexpr Formulas<6> part_605{&part_1, &part_2, &part_604, &part_13, &part_593, &part_9};
+constexpr Formula part_606{.kind = Kind::Call, .op = "_resample", .operands = part_605};
+constexpr std::array<DerivativeTerm, 1> part_607{DerivativeTerm{0, 1, false, 0x10000, &part_606}};
+constexpr Formulas<6> part_608{&part_1, &part_2, &part_604, &part_13, &part_600, &part_9};
+constexpr Formula part_609{.kind = Kind::Call, .op = "_resample", .operands = part_608};
+constexpr std::array<DerivativeTerm, 1> part_610{DerivativeTerm{0, 1, false, 0x10000, &part_609}};
+constexpr Formula part_611{.kind = Kind::Literal, .literal = "nearest_exact"};
+constexpr Formulas<3> part_612{&part_13, &part_13, &part_5};
+constexpr Formula part_613{.kind = Kind::Conditional, .operands = part_612};
+constexpr Formulas<1> part_614{&part_613};
+constexpr Formula part_615{.kind = Kind::List, .operands = part_614};
+constexpr Formulas<6> part_616{&part_1, &part_2, &part_611, &part_4, &part_615, &part_9};
+constexpr Formula part_617{.kind = Kind::Call, .op = "_resample", .operands = part_616};
+constexpr std::array<DerivativeTerm, 1> part_618{DerivativeTerm{0, 1, false, 0x10000, &part_617}};
+constexpr Formulas<1> part_619{&part_5};
+constexpr Formula part_620{.kind = Kind::List, .operands = part_619};
+constexpr Formulas<3> part_621{&part_13, &part_13, &part_620};
+constexpr Formula part_622{.kind = Kind::Conditional, .operands = part_621};
+constexpr Formulas<6> part_623{&part_1, &part_2, &part_611, &part_4, &part_622, &part_9};
+constexpr Formula part_624{.kind = Kind::Call, .op = "_resample", .operands = part_623};
+constexpr std::array<DerivativeTerm, 1> part_625{DerivativeTerm{0, 1, false, 0x10000, &part_624}};
+constexpr Formulas<2> part_626{&part_613, &part_591};
+constexpr Formula part_627{.kind = Kind::List, .operands = part_626};
+constexpr Formulas<6> part_628{&part_1, &part_2, &part_611, &part_4, &part_627, &part_9};
+constexpr Formula part_629{.kind = Kind::Call, .op = "_resample", .operands = part_628};
+constexpr std::array<DerivativeTerm, 1> part_630{DerivativeTerm{0, 1, false, 0x10000, &part_629}};
+constexpr Formulas<3> part_631{&part_13, &part_13, &part_598};
+constexpr Formula part_632{.kind = Kind::Conditional, .operands = part_631};
+constexpr Formulas<6> part_633{&part_1, &part_2, &part_611, &part_4, &part_632, &part_9};
+constexpr Formula part_634{.kind = Kind::Call, .op = "_resample", .operands = part_633};
+constexpr std::array<DerivativeTerm, 1> part_635{DerivativeTerm{0, 1, false, 0x10000, &part_634}};
+constexpr Formulas<3> part_636{&part_613, &part_591, &part_340};
+constexpr Formula part_637{.kind = Kind::List, .operands = part_636};
+constexpr Formulas<6> part_638{&part_1, &part_2, &part_611, &part_4, &part_637, &part_9};
+constexpr Formula part_639{.kind = Kind::Call, .op = "_resample", .operands = part_638};
+constexpr std::array<DerivativeTerm, 1> part_640{DerivativeTerm{0, 1, false, 0x10000, &part_639}};
+constexpr Formulas<3> part_641{&part_5, &part_5, &part_5};
+constexpr Formula part_642{.kind = Kind::List, .operands = part_641};
+constexpr Formulas<3> part_643{&part_13, &part_13, &part_642};
+constexpr Formula part_644{.kind = Kind::Conditional, .operands = part_643};
+constexpr Formulas<6> part_645{&part_1, &part_2, &part_611, &part_4, &part_644, &part_9};
+constexpr Formula part_646{.kind = Kind::Call, .op = "_resample", .operands = part_645};
+constexpr std::array<DerivativeTerm, 1> part_647{DerivativeTerm{0, 1, false, 0x10000, &part_646}};
+constexpr Formula part_648{.kind = Kind::Call, .op = "sign", .operands = part_31};
+constexpr Formulas<2> part_649{&part_1, &part_648};
+constexpr Formula part_650{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_649};
+constexpr std::array<DerivativeTerm, 1> part_651{DerivativeTerm{0, 1, true, 0x10001, &part_650}};
+constexpr Formulas<3> part_652{&part_34, &part_2, &part_34};
+constexpr Formula part_653{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_652};
+constexpr Formulas<3> part_654{&part_2, &part_34, &part_34};
+constexpr Formula part_655{.kind = Kind::Call, .op = "add.Scalar", .operands = part_654};
+constexpr Formulas<2> part_656{&part_653, &part_655};
+constexpr Formula part_657{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_656};
+constexpr Formulas<1> part_658{&part_657};
+constexpr Formula part_659{.kind = Kind::Call, .op = "rsqrt", .operands = part_658};
+constexpr Formulas<2> part_660{&part_183, &part_659};
+constexpr Formula part_661{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_660};
+constexpr std::array<DerivativeTerm, 1> part_662{DerivativeTerm{0, 1, true, 0x10001, &part_661}};
+constexpr Formula part_663{.kind = Kind::Call, .op = "sub.Scalar", .operands = part_654};
+constexpr Formulas<1> part_664{&part_663};
+constexpr Formula part_665{.kind = Kind::Call, .op = "rsqrt", .operands = part_664};
+constexpr Formulas<2> part_666{&part_1, &part_665};
+constexpr Formula part_667{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_666};
+constexpr Formulas<1> part_668{&part_655};
+constexpr Formula part_669{.kind = Kind::Call, .op = "rsqrt", .operands = part_668};
+constexpr Formulas<2> part_670{&part_667, &part_669};
+constexpr Formula part_671{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_670};
+constexpr std::array<DerivativeTerm, 1> part_672{DerivativeTerm{0, 1, true, 0x10001, &part_671}};
+constexpr Formula part_673{.kind = Kind::Native, .op = "graph::len", .operands = part_385};
+constexpr Formulas<5> part_674{&part_1, &part_2, &part_24, &part_673, &part_4};
+constexpr Formula part_675{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_674};
+constexpr std::array<DerivativeTerm, 1> part_676{DerivativeTerm{0, 1, false, 0x210000, &part_675}};
+constexpr Formula part_677{.kind = Kind::Native, .op = "graph::eq", .operands = part_133};
+constexpr Formula part_678{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_405};
+constexpr Formulas<3> part_679{&part_677, &part_1, &part_678};
+constexpr Formula part_680{.kind = Kind::Conditional, .operands = part_679};
+constexpr std::array<DerivativeTerm, 2> part_681{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, false, 0x10000, &part_680}};
+constexpr Formula part_682{.kind = Kind::Call, .op = "div.Tensor", .operands = part_405};
+constexpr Formulas<2> part_683{&part_682, &part_14};
+constexpr Formula part_684{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_683};
+constexpr Formulas<3> part_685{&part_173, &part_682, &part_684};
+constexpr Formula part_686{.kind = Kind::Conditional, .operands = part_685};
+constexpr Formulas<1> part_687{&part_14};
+constexpr Formula part_688{.kind = Kind::Native, .op = "graph::neg", .operands = part_687};
+constexpr Formulas<2> part_689{&part_688, &part_34};
+constexpr Formula part_690{.kind = Kind::Native, .op = "graph::eq", .operands = part_689};
+constexpr Formulas<2> part_691{&part_6, &part_13};
+constexpr Formula part_692{.kind = Kind::Call, .op = "div.Tensor", .operands = part_691};
+constexpr Formulas<2> part_693{&part_1, &part_692};
+constexpr Formula part_694{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_693};
+constexpr Formulas<2> part_695{&part_694, &part_13};
+constexpr Formula part_696{.kind = Kind::Call, .op = "div.Tensor", .operands = part_695};
+constexpr Formulas<2> part_697{&part_696, &part_688};
+constexpr Formula part_698{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_697};
+constexpr Formulas<3> part_699{&part_690, &part_696, &part_698};
+constexpr Formula part_700{.kind = Kind::Conditional, .operands = part_699};
+constexpr std::array<DerivativeTerm, 3> part_701{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, true, 0x10004, &part_686}, DerivativeTerm{2, 1, true, 0x10006, &part_700}};
+constexpr Formulas<2> part_702{&part_406, &part_14};
+constexpr Formula part_703{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_702};
+constexpr Formulas<3> part_704{&part_173, &part_406, &part_703};
+constexpr Formula part_705{.kind = Kind::Conditional, .operands = part_704};
+constexpr Formulas<2> part_706{&part_412, &part_14};
+constexpr Formula part_707{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_706};
+constexpr Formulas<3> part_708{&part_173, &part_412, &part_707};
+constexpr Formula part_709{.kind = Kind::Conditional, .operands = part_708};
+constexpr std::array<DerivativeTerm, 3> part_710{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, true, 0x10004, &part_705}, DerivativeTerm{2, 1, true, 0x10002, &part_709}};
+constexpr Formula part_711{.kind = Kind::Call, .op = "t", .operands = part_323};
+constexpr Formulas<2> part_712{&part_1, &part_711};
+constexpr Formula part_713{.kind = Kind::Call, .op = "mm", .operands = part_712};
+constexpr Formulas<2> part_714{&part_713, &part_15};
+constexpr Formula part_715{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_714};
+constexpr Formulas<3> part_716{&part_216, &part_713, &part_715};
+constexpr Formula part_717{.kind = Kind::Conditional, .operands = part_716};
+constexpr Formula part_718{.kind = Kind::Call, .op = "t", .operands = part_385};
+constexpr Formulas<2> part_719{&part_718, &part_1};
+constexpr Formula part_720{.kind = Kind::Call, .op = "mm", .operands = part_719};
+constexpr Formulas<2> part_721{&part_720, &part_15};
+constexpr Formula part_722{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_721};
+constexpr Formulas<3> part_723{&part_216, &part_720, &part_722};
+constexpr Formula part_724{.kind = Kind::Conditional, .operands = part_723};
+constexpr std::array<DerivativeTerm, 3> part_725{DerivativeTerm{0, 1, false, 0x10000, &part_404},
+    DerivativeTerm{1, 1, false, 0x10004, &part_717},
+    DerivativeTerm{2, 1, false, 0x10002, &part_724}};
+constexpr Formulas<2> part_726{&part_2, &part_82};
+constexpr Formula part_727{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_726};
+constexpr Formula part_728{.kind = Kind::Call, .op = "isnan", .operands = part_31};
+constexpr Formulas<2> part_729{&part_727, &part_728};
+constexpr Formula part_730{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_729};
+constexpr Formulas<4> part_731{&part_730, &part_6, &part_9, &part_89};
+constexpr Formula part_732{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_731};
+constexpr Formulas<2> part_733{&part_1, &part_732};
+constexpr Formula part_734{.kind = Kind::Call, .op = "div.Tensor", .operands = part_733};
+constexpr Formulas<3> part_735{&part_730, &part_734, &part_5};
+constexpr Formula part_736{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_735};
+constexpr std::array<DerivativeTerm, 1> part_737{DerivativeTerm{0, 1, true, 0x110001, &part_736}};
+constexpr Formulas<2> part_738{&part_6, &part_89};
+constexpr Formula part_739{.kind = Kind::Native, .op = "graph::eq", .operands = part_738};
+constexpr Formula part_740{.kind = Kind::List, .operands = part_385};
+constexpr Formulas<3> part_741{&part_739, &part_89, &part_740};
+constexpr Formula part_742{.kind = Kind::Conditional, .operands = part_741};
+constexpr Formulas<4> part_743{&part_730, &part_742, &part_9, &part_89};
+constexpr Formula part_744{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_743};
+constexpr Formulas<2> part_745{&part_1, &part_744};
+constexpr Formula part_746{.kind = Kind::Call, .op = "div.Tensor", .operands = part_745};
+constexpr Formulas<3> part_747{&part_730, &part_746, &part_5};
+constexpr Formula part_748{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_747};
+constexpr Formulas<2> part_749{&part_2, &part_24};
+constexpr Formula part_750{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_749};
+constexpr Formulas<2> part_751{&part_750, &part_728};
+constexpr Formula part_752{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_751};
+constexpr Formulas<4> part_753{&part_752, &part_742, &part_9, &part_89};
+constexpr Formula part_754{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_753};
+constexpr Formulas<2> part_755{&part_30, &part_754};
+constexpr Formula part_756{.kind = Kind::Call, .op = "div.Tensor", .operands = part_755};
+constexpr Formulas<3> part_757{&part_752, &part_756, &part_5};
+constexpr Formula part_758{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_757};
+constexpr std::array<DerivativeTerm, 2> part_759{DerivativeTerm{0, 1, true, 0x110001, &part_748},
+    DerivativeTerm{0, 2, true, 0x220001, &part_758}};
+constexpr Formulas<2> part_760{&part_1, &part_659};
+constexpr Formula part_761{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_760};
+constexpr std::array<DerivativeTerm, 1> part_762{DerivativeTerm{0, 1, true, 0x10001, &part_761}};
+constexpr Formula part_763{.kind = Kind::Call, .op = "hypot", .operands = part_462};
+constexpr Formulas<2> part_764{&part_1, &part_763};
 constexpr Formula part_765{.kind = Kind::Call, .op = "div.Tensor", .operands = part_764};
-constexpr Formulas<2> part_766{&part_1, &part_765};
-constexpr Formula part_767{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_766};
-constexpr Formulas<2> part_768{&part_767, &part_761};
-constexpr Formula part_769{.kind = Kind::Call, .op = "div.Tensor", .operands = part_768};
-constexpr Formulas<3> part_770{&part_763, &part_5, &part_769};
-constexpr Formula part_771{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_770};
-constexpr Formulas<2> part_772{&part_2, &part_761};
-constexpr Formula part_773{.kind = Kind::Call, .op = "div.Tensor", .operands = part_772};
-constexpr Formulas<2> part_774{&part_183, &part_773};
-constexpr Formula part_775{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_774};
-constexpr Formulas<2> part_776{&part_775, &part_761};
-constexpr Formula part_777{.kind = Kind::Call, .op = "div.Tensor", .operands = part_776};
-constexpr Formulas<3> part_778{&part_763, &part_5, &part_777};
-constexpr Formula part_779{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_778};
-constexpr std::array<DerivativeTerm, 2> part_780{DerivativeTerm{0, 1, true, 0x10003, &part_771},
-    DerivativeTerm{1, 1, true, 0x10003, &part_779}};
-constexpr Formulas<2> part_781{&part_1, &part_644};
+constexpr std::array<DerivativeTerm, 1> part_766{DerivativeTerm{0, 1, true, 0x10001, &part_765}};
+constexpr Formulas<2> part_767{&part_2, &part_2};
+constexpr Formula part_768{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_767};
+constexpr Formulas<3> part_769{&part_768, &part_34, &part_34};
+constexpr Formula part_770{.kind = Kind::Call, .op = "add.Scalar", .operands = part_769};
+constexpr Formulas<2> part_771{&part_1, &part_770};
+constexpr Formula part_772{.kind = Kind::Call, .op = "div.Tensor", .operands = part_771};
+constexpr std::array<DerivativeTerm, 1> part_773{DerivativeTerm{0, 1, true, 0x10001, &part_772}};
+constexpr Formula part_774{.kind = Kind::Call, .op = "hypot", .operands = part_573};
+constexpr Formulas<2> part_775{&part_774, &part_5};
+constexpr Formula part_776{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_775};
+constexpr Formulas<2> part_777{&part_6, &part_774};
+constexpr Formula part_778{.kind = Kind::Call, .op = "div.Tensor", .operands = part_777};
+constexpr Formulas<2> part_779{&part_1, &part_778};
+constexpr Formula part_780{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_779};
+constexpr Formulas<2> part_781{&part_780, &part_774};
 constexpr Formula part_782{.kind = Kind::Call, .op = "div.Tensor", .operands = part_781};
-constexpr std::array<DerivativeTerm, 1> part_783{DerivativeTerm{0, 1, true, 0x10001, &part_782}};
-constexpr Formulas<8> part_784{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_89,
+constexpr Formulas<3> part_783{&part_776, &part_5, &part_782};
+constexpr Formula part_784{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_783};
+constexpr Formulas<2> part_785{&part_2, &part_774};
+constexpr Formula part_786{.kind = Kind::Call, .op = "div.Tensor", .operands = part_785};
+constexpr Formulas<2> part_787{&part_183, &part_786};
+constexpr Formula part_788{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_787};
+constexpr Formulas<2> part_789{&part_788, &part_774};
+constexpr Formula part_790{.kind = Kind::Call, .op = "div.Tensor", .operands = part_789};
+constexpr Formulas<3> part_791{&part_776, &part_5, &part_790};
+constexpr Formula part_792{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_791};
+constexpr std::array<DerivativeTerm, 2> part_793{DerivativeTerm{0, 1, true, 0x10003, &part_784},
+    DerivativeTerm{1, 1, true, 0x10003, &part_792}};
+constexpr Formulas<2> part_794{&part_1, &part_657};
+constexpr Formula part_795{.kind = Kind::Call, .op = "div.Tensor", .operands = part_794};
+constexpr std::array<DerivativeTerm, 1> part_796{DerivativeTerm{0, 1, true, 0x10001, &part_795}};
+constexpr Formulas<8> part_797{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_89,
     &part_9};
-constexpr Formula part_785{.kind = Kind::Call, .op = "_average_windows", .operands = part_784};
-constexpr std::array<DerivativeTerm, 1> part_786{DerivativeTerm{0, 1, false, 0x10000, &part_785}};
-constexpr Formulas<8> part_787{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
+constexpr Formula part_798{.kind = Kind::Call, .op = "_average_windows", .operands = part_797};
+constexpr std::array<DerivativeTerm, 1> part_799{DerivativeTerm{0, 1, false, 0x10000, &part_798}};
+constexpr Formulas<8> part_800{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
     &part_9};
-constexpr Formula part_788{.kind = Kind::Call, .op = "_average_windows", .operands = part_787};
-constexpr std::array<DerivativeTerm, 1> part_789{DerivativeTerm{0, 1, false, 0x10000, &part_788}};
-constexpr Formulas<3> part_790{&part_16, &part_89, &part_14};
-constexpr Formula part_791{.kind = Kind::Conditional, .operands = part_790};
-constexpr Formulas<3> part_792{&part_16, &part_89, &part_15};
-constexpr Formula part_793{.kind = Kind::Conditional, .operands = part_792};
-constexpr Formulas<8> part_794{&part_1, &part_2, &part_6, &part_791, &part_793, &part_5, &part_519,
+constexpr Formula part_801{.kind = Kind::Call, .op = "_average_windows", .operands = part_800};
+constexpr std::array<DerivativeTerm, 1> part_802{DerivativeTerm{0, 1, false, 0x10000, &part_801}};
+constexpr Formulas<3> part_803{&part_16, &part_89, &part_14};
+constexpr Formula part_804{.kind = Kind::Conditional, .operands = part_803};
+constexpr Formulas<3> part_805{&part_16, &part_89, &part_15};
+constexpr Formula part_806{.kind = Kind::Conditional, .operands = part_805};
+constexpr Formulas<8> part_807{&part_1, &part_2, &part_6, &part_804, &part_806, &part_5, &part_519,
     &part_18};
-constexpr Formula part_795{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_794};
-constexpr Formulas<2> part_796{&part_795, &part_5};
-constexpr Formula part_797{.kind = Kind::Native, .op = "graph::get", .operands = part_796};
-constexpr Formulas<2> part_798{&part_795, &part_34};
-constexpr Formula part_799{.kind = Kind::Native, .op = "graph::get", .operands = part_798};
-constexpr Formulas<2> part_800{&part_795, &part_44};
-constexpr Formula part_801{.kind = Kind::Native, .op = "graph::get", .operands = part_800};
-constexpr std::array<DerivativeTerm, 3> part_802{DerivativeTerm{0, 1, false, 0x1001b, &part_797},
-    DerivativeTerm{1, 1, false, 0x1001b, &part_799},
-    DerivativeTerm{2, 1, false, 0x1001b, &part_801}};
-constexpr Formula part_803{.kind = Kind::Literal, .literal = kInt64};
-constexpr Formulas<4> part_804{&part_2, &part_803, &part_89, &part_4};
-constexpr Formula part_805{.kind = Kind::Call, .op = "_to_copy", .operands = part_804};
-constexpr Formulas<3> part_806{&part_1, &part_5, &part_805};
-constexpr Formula part_807{.kind = Kind::Call, .op = "index_select", .operands = part_806};
-constexpr std::array<DerivativeTerm, 1> part_808{DerivativeTerm{1, 1, false, 0x10001, &part_807}};
-constexpr Formulas<3> part_809{&part_6, &part_34, &part_44};
-constexpr Formula part_810{.kind = Kind::Call, .op = "transpose.int", .operands = part_809};
-constexpr Formulas<2> part_811{&part_1, &part_810};
-constexpr Formula part_812{.kind = Kind::Call, .op = "bmm", .operands = part_811};
-constexpr Formulas<3> part_813{&part_2, &part_34, &part_44};
-constexpr Formula part_814{.kind = Kind::Call, .op = "transpose.int", .operands = part_813};
-constexpr Formulas<2> part_815{&part_814, &part_1};
-constexpr Formula part_816{.kind = Kind::Call, .op = "bmm", .operands = part_815};
-constexpr std::array<DerivativeTerm, 2> part_817{DerivativeTerm{0, 1, false, 0x10002, &part_812},
-    DerivativeTerm{1, 1, false, 0x10001, &part_816}};
-constexpr Formula part_818{.kind = Kind::Variable, .name = 25};
-constexpr Formula part_819{.kind = Kind::Variable, .name = 24};
-constexpr Formulas<1> part_820{&part_819};
-constexpr Formula part_821{.kind = Kind::Native, .op = "graph::sizes", .operands = part_820};
-constexpr Formulas<2> part_822{&part_818, &part_821};
-constexpr Formula part_823{.kind = Kind::Call, .op = "reshape", .operands = part_822};
-constexpr Formulas<1> part_824{&part_821};
-constexpr Formula part_825{.kind = Kind::Native, .op = "graph::len", .operands = part_824};
-constexpr Formula part_826{.kind = Kind::Native, .op = "graph::sizes", .operands = part_182};
-constexpr Formulas<1> part_827{&part_826};
-constexpr Formula part_828{.kind = Kind::Native, .op = "graph::len", .operands = part_827};
-constexpr Formulas<2> part_829{&part_825, &part_828};
-constexpr Formula part_830{.kind = Kind::Native, .op = "graph::eq", .operands = part_829};
-constexpr Formulas<3> part_831{&part_826, &part_6, &part_5};
-constexpr Formula part_832{.kind = Kind::Native, .op = "graph::replace", .operands = part_831};
-constexpr Formulas<3> part_833{&part_830, &part_821, &part_832};
-constexpr Formula part_834{.kind = Kind::Conditional, .operands = part_833};
-constexpr Formulas<2> part_835{&part_834, &part_6};
-constexpr Formula part_836{.kind = Kind::Native, .op = "graph::get", .operands = part_835};
-constexpr Formulas<2> part_837{&part_836, &part_2};
-constexpr Formula part_838{.kind = Kind::ForEach, .name = 24, .operands = part_837};
-constexpr Formulas<3> part_839{&part_1, &part_838, &part_6};
-constexpr Formula part_840{.kind = Kind::Call, .op = "split_with_sizes", .operands = part_839};
-constexpr Formulas<3> part_841{&part_823, &part_2, &part_840};
-constexpr Formula part_842{.kind = Kind::ForEach, .name = 24, .operands = part_841};
-constexpr std::array<DerivativeTerm, 1> part_843{DerivativeTerm{0, 1, false, 0x10001, &part_842}};
-constexpr Formula part_844{.kind = Kind::Call, .op = "cat", .operands = part_405};
-constexpr std::array<DerivativeTerm, 1> part_845{DerivativeTerm{0, 1, false, 0x10000, &part_844}};
-constexpr Formulas<2> part_846{&part_13, &part_89};
-constexpr Formula part_847{.kind = Kind::Native, .op = "graph::eq", .operands = part_846};
-constexpr Formulas<2> part_848{&part_2, &part_13};
-constexpr Formula part_849{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_848};
-constexpr Formulas<3> part_850{&part_849, &part_1, &part_5};
-constexpr Formula part_851{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_850};
-constexpr Formulas<3> part_852{&part_847, &part_1, &part_851};
-constexpr Formula part_853{.kind = Kind::Conditional, .operands = part_852};
-constexpr Formula part_854{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_560};
-constexpr Formulas<3> part_855{&part_854, &part_853, &part_5};
-constexpr Formula part_856{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_855};
-constexpr Formulas<3> part_857{&part_726, &part_853, &part_856};
-constexpr Formula part_858{.kind = Kind::Conditional, .operands = part_857};
-constexpr std::array<DerivativeTerm, 1> part_859{DerivativeTerm{0, 1, false, 0x10001, &part_858}};
-constexpr Formula part_860{.kind = Kind::Call, .op = "maximum", .operands = part_560};
-constexpr Formulas<3> part_861{&part_726, &part_2, &part_860};
-constexpr Formula part_862{.kind = Kind::Conditional, .operands = part_861};
-constexpr Formulas<2> part_863{&part_862, &part_13};
-constexpr Formula part_864{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_863};
-constexpr Formula part_865{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_863};
-constexpr Formulas<2> part_866{&part_1, &part_44};
-constexpr Formula part_867{.kind = Kind::Call, .op = "div.Scalar", .operands = part_866};
-constexpr Formulas<3> part_868{&part_865, &part_867, &part_5};
+constexpr Formula part_808{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_807};
+constexpr Formulas<2> part_809{&part_808, &part_5};
+constexpr Formula part_810{.kind = Kind::Native, .op = "graph::get", .operands = part_809};
+constexpr Formulas<2> part_811{&part_808, &part_34};
+constexpr Formula part_812{.kind = Kind::Native, .op = "graph::get", .operands = part_811};
+constexpr Formulas<2> part_813{&part_808, &part_44};
+constexpr Formula part_814{.kind = Kind::Native, .op = "graph::get", .operands = part_813};
+constexpr std::array<DerivativeTerm, 3> part_815{DerivativeTerm{0, 1, false, 0x1001b, &part_810},
+    DerivativeTerm{1, 1, false, 0x1001b, &part_812},
+    DerivativeTerm{2, 1, false, 0x1001b, &part_814}};
+constexpr Formula part_816{.kind = Kind::Literal, .literal = kInt64};
+constexpr Formulas<4> part_817{&part_2, &part_816, &part_89, &part_4};
+constexpr Formula part_818{.kind = Kind::Call, .op = "_to_copy", .operands = part_817};
+constexpr Formulas<3> part_819{&part_1, &part_5, &part_818};
+constexpr Formula part_820{.kind = Kind::Call, .op = "index_select", .operands = part_819};
+constexpr std::array<DerivativeTerm, 1> part_821{DerivativeTerm{1, 1, false, 0x10001, &part_820}};
+constexpr Formulas<3> part_822{&part_6, &part_34, &part_44};
+constexpr Formula part_823{.kind = Kind::Call, .op = "transpose.int", .operands = part_822};
+constexpr Formulas<2> part_824{&part_1, &part_823};
+constexpr Formula part_825{.kind = Kind::Call, .op = "bmm", .operands = part_824};
+constexpr Formulas<3> part_826{&part_2, &part_34, &part_44};
+constexpr Formula part_827{.kind = Kind::Call, .op = "transpose.int", .operands = part_826};
+constexpr Formulas<2> part_828{&part_827, &part_1};
+constexpr Formula part_829{.kind = Kind::Call, .op = "bmm", .operands = part_828};
+constexpr std::array<DerivativeTerm, 2> part_830{DerivativeTerm{0, 1, false, 0x10002, &part_825},
+    DerivativeTerm{1, 1, false, 0x10001, &part_829}};
+constexpr Formula part_831{.kind = Kind::Variable, .name = 25};
+constexpr Formula part_832{.kind = Kind::Variable, .name = 24};
+constexpr Formulas<1> part_833{&part_832};
+constexpr Formula part_834{.kind = Kind::Native, .op = "graph::sizes", .operands = part_833};
+constexpr Formulas<2> part_835{&part_831, &part_834};
+constexpr Formula part_836{.kind = Kind::Call, .op = "reshape", .operands = part_835};
+constexpr Formulas<1> part_837{&part_834};
+constexpr Formula part_838{.kind = Kind::Native, .op = "graph::len", .operands = part_837};
+constexpr Formula part_839{.kind = Kind::Native, .op = "graph::sizes", .operands = part_182};
+constexpr Formulas<1> part_840{&part_839};
+constexpr Formula part_841{.kind = Kind::Native, .op = "graph::len", .operands = part_840};
+constexpr Formulas<2> part_842{&part_838, &part_841};
+constexpr Formula part_843{.kind = Kind::Native, .op = "graph::eq", .operands = part_842};
+constexpr Formulas<3> part_844{&part_839, &part_6, &part_5};
+constexpr Formula part_845{.kind = Kind::Native, .op = "graph::replace", .operands = part_844};
+constexpr Formulas<3> part_846{&part_843, &part_834, &part_845};
+constexpr Formula part_847{.kind = Kind::Conditional, .operands = part_846};
+constexpr Formulas<2> part_848{&part_847, &part_6};
+constexpr Formula part_849{.kind = Kind::Native, .op = "graph::get", .operands = part_848};
+constexpr Formulas<2> part_850{&part_849, &part_2};
+constexpr Formula part_851{.kind = Kind::ForEach, .name = 24, .operands = part_850};
+constexpr Formulas<3> part_852{&part_1, &part_851, &part_6};
+constexpr Formula part_853{.kind = Kind::Call, .op = "split_with_sizes", .operands = part_852};
+constexpr Formulas<3> part_854{&part_836, &part_2, &part_853};
+constexpr Formula part_855{.kind = Kind::ForEach, .name = 24, .operands = part_854};
+constexpr std::array<DerivativeTerm, 1> part_856{DerivativeTerm{0, 1, false, 0x10001, &part_855}};
+constexpr Formula part_857{.kind = Kind::Call, .op = "cat", .operands = part_405};
+constexpr std::array<DerivativeTerm, 1> part_858{DerivativeTerm{0, 1, false, 0x10000, &part_857}};
+constexpr Formulas<2> part_859{&part_13, &part_89};
+constexpr Formula part_860{.kind = Kind::Native, .op = "graph::eq", .operands = part_859};
+constexpr Formulas<2> part_861{&part_2, &part_13};
+constexpr Formula part_862{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_861};
+constexpr Formulas<3> part_863{&part_862, &part_1, &part_5};
+constexpr Formula part_864{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_863};
+constexpr Formulas<3> part_865{&part_860, &part_1, &part_864};
+constexpr Formula part_866{.kind = Kind::Conditional, .operands = part_865};
+constexpr Formula part_867{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_573};
+constexpr Formulas<3> part_868{&part_867, &part_866, &part_5};
 constexpr Formula part_869{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_868};
-constexpr Formulas<3> part_870{&part_864, &part_1, &part_869};
-constexpr Formula part_871{.kind = Kind::Call, .op = "where.self", .operands = part_870};
-constexpr Formulas<3> part_872{&part_847, &part_1, &part_871};
-constexpr Formula part_873{.kind = Kind::Conditional, .operands = part_872};
-constexpr Formula part_874{.kind = Kind::Call, .op = "gt.Tensor", .operands = part_560};
-constexpr Formula part_875{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_560};
-constexpr Formulas<2> part_876{&part_873, &part_44};
-constexpr Formula part_877{.kind = Kind::Call, .op = "div.Scalar", .operands = part_876};
-constexpr Formulas<3> part_878{&part_875, &part_877, &part_5};
-constexpr Formula part_879{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_878};
-constexpr Formulas<3> part_880{&part_874, &part_873, &part_879};
-constexpr Formula part_881{.kind = Kind::Call, .op = "where.self", .operands = part_880};
-constexpr Formulas<3> part_882{&part_726, &part_873, &part_881};
-constexpr Formula part_883{.kind = Kind::Conditional, .operands = part_882};
-constexpr Formulas<3> part_884{&part_873, &part_883, &part_34};
-constexpr Formula part_885{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_884};
-constexpr Formulas<3> part_886{&part_874, &part_5, &part_885};
-constexpr Formula part_887{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_886};
-constexpr Formulas<3> part_888{&part_1, &part_873, &part_34};
-constexpr Formula part_889{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_888};
-constexpr Formulas<3> part_890{&part_864, &part_5, &part_889};
-constexpr Formula part_891{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_890};
-constexpr std::array<DerivativeTerm, 3> part_892{DerivativeTerm{0, 1, false, 0x10007, &part_883},
-    DerivativeTerm{1, 1, false, 0x10007, &part_887},
-    DerivativeTerm{2, 1, false, 0x10007, &part_891}};
-constexpr Formulas<9> part_893{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_4,
-    &part_607, &part_17};
-constexpr Formula part_894{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_893};
-constexpr Formula part_895{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_893};
-constexpr Formulas<3> part_896{&part_532, &part_44, &part_45};
-constexpr Formula part_897{.kind = Kind::Native, .op = "graph::slice", .operands = part_896};
-constexpr Formulas<2> part_898{&part_44, &part_534};
-constexpr Formula part_899{.kind = Kind::Native, .op = "graph::sub", .operands = part_898};
-constexpr Formulas<2> part_900{&part_899, &part_5};
-constexpr Formula part_901{.kind = Kind::Native, .op = "graph::range", .operands = part_900};
-constexpr Formulas<3> part_902{&part_897, &part_901, &part_34};
-constexpr Formula part_903{.kind = Kind::Native, .op = "graph::replace", .operands = part_902};
-constexpr Formulas<2> part_904{&part_535, &part_903};
-constexpr Formula part_905{.kind = Kind::Native, .op = "graph::join", .operands = part_904};
-constexpr Formulas<2> part_906{&part_1, &part_905};
-constexpr Formula part_907{.kind = Kind::Call, .op = "sum_to_size", .operands = part_906};
-constexpr Formulas<2> part_908{&part_907, &part_535};
-constexpr Formula part_909{.kind = Kind::Call, .op = "reshape", .operands = part_908};
-constexpr std::array<DerivativeTerm, 3> part_910{DerivativeTerm{0, 1, false, 0x10002, &part_894},
-    DerivativeTerm{1, 1, false, 0x10001, &part_895},
-    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
-constexpr Formula part_911{.kind = Kind::Literal, .literal = "same"};
-constexpr Formulas<2> part_912{&part_15, &part_911};
-constexpr Formula part_913{.kind = Kind::Native, .op = "graph::eq", .operands = part_912};
-constexpr Formulas<3> part_914{&part_913, &part_89, &part_607};
-constexpr Formula part_915{.kind = Kind::Conditional, .operands = part_914};
-constexpr Formulas<9> part_916{&part_1, &part_2, &part_6, &part_14, &part_915, &part_16, &part_4,
-    &part_607, &part_17};
-constexpr Formula part_917{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_916};
-constexpr Formula part_918{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_916};
-constexpr std::array<DerivativeTerm, 3> part_919{DerivativeTerm{0, 1, false, 0x10002, &part_917},
-    DerivativeTerm{1, 1, false, 0x10001, &part_918},
-    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
-constexpr Formulas<9> part_920{&part_1, &part_2, &part_6, &part_14, &part_15, &part_18, &part_9,
+constexpr Formulas<3> part_870{&part_739, &part_866, &part_869};
+constexpr Formula part_871{.kind = Kind::Conditional, .operands = part_870};
+constexpr std::array<DerivativeTerm, 1> part_872{DerivativeTerm{0, 1, false, 0x10001, &part_871}};
+constexpr Formula part_873{.kind = Kind::Call, .op = "maximum", .operands = part_573};
+constexpr Formulas<3> part_874{&part_739, &part_2, &part_873};
+constexpr Formula part_875{.kind = Kind::Conditional, .operands = part_874};
+constexpr Formulas<2> part_876{&part_875, &part_13};
+constexpr Formula part_877{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_876};
+constexpr Formula part_878{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_876};
+constexpr Formulas<2> part_879{&part_1, &part_44};
+constexpr Formula part_880{.kind = Kind::Call, .op = "div.Scalar", .operands = part_879};
+constexpr Formulas<3> part_881{&part_878, &part_880, &part_5};
+constexpr Formula part_882{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_881};
+constexpr Formulas<3> part_883{&part_877, &part_1, &part_882};
+constexpr Formula part_884{.kind = Kind::Call, .op = "where.self", .operands = part_883};
+constexpr Formulas<3> part_885{&part_860, &part_1, &part_884};
+constexpr Formula part_886{.kind = Kind::Conditional, .operands = part_885};
+constexpr Formula part_887{.kind = Kind::Call, .op = "gt.Tensor", .operands = part_573};
+constexpr Formula part_888{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_573};
+constexpr Formulas<2> part_889{&part_886, &part_44};
+constexpr Formula part_890{.kind = Kind::Call, .op = "div.Scalar", .operands = part_889};
+constexpr Formulas<3> part_891{&part_888, &part_890, &part_5};
+constexpr Formula part_892{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_891};
+constexpr Formulas<3> part_893{&part_887, &part_886, &part_892};
+constexpr Formula part_894{.kind = Kind::Call, .op = "where.self", .operands = part_893};
+constexpr Formulas<3> part_895{&part_739, &part_886, &part_894};
+constexpr Formula part_896{.kind = Kind::Conditional, .operands = part_895};
+constexpr Formulas<3> part_897{&part_886, &part_896, &part_34};
+constexpr Formula part_898{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_897};
+constexpr Formulas<3> part_899{&part_887, &part_5, &part_898};
+constexpr Formula part_900{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_899};
+constexpr Formulas<3> part_901{&part_1, &part_886, &part_34};
+constexpr Formula part_902{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_901};
+constexpr Formulas<3> part_903{&part_877, &part_5, &part_902};
+constexpr Formula part_904{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_903};
+constexpr std::array<DerivativeTerm, 3> part_905{DerivativeTerm{0, 1, false, 0x10007, &part_896},
+    DerivativeTerm{1, 1, false, 0x10007, &part_900},
+    DerivativeTerm{2, 1, false, 0x10007, &part_904}};
+constexpr Formula part_906{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_573};
+constexpr Formulas<3> part_907{&part_906, &part_1, &part_5};
+constexpr Formula part_908{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_907};
+constexpr std::array<DerivativeTerm, 1> part_909{DerivativeTerm{0, 1, false, 0x10001, &part_908}};
+constexpr Formula part_910{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_573};
+constexpr Formulas<3> part_911{&part_888, &part_880, &part_5};
+constexpr Formula part_912{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_911};
+constexpr Formulas<3> part_913{&part_910, &part_1, &part_912};
+constexpr Formula part_914{.kind = Kind::Call, .op = "where.self", .operands = part_913};
+constexpr Formulas<3> part_915{&part_1, &part_914, &part_34};
+constexpr Formula part_916{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_915};
+constexpr std::array<DerivativeTerm, 2> part_917{DerivativeTerm{0, 1, false, 0x10003, &part_914},
+    DerivativeTerm{1, 1, false, 0x10003, &part_916}};
+constexpr Formulas<3> part_918{&part_867, &part_1, &part_5};
+constexpr Formula part_919{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_918};
+constexpr std::array<DerivativeTerm, 1> part_920{DerivativeTerm{0, 1, false, 0x10001, &part_919}};
+constexpr Formulas<3> part_921{&part_887, &part_1, &part_912};
+constexpr Formula part_922{.kind = Kind::Call, .op = "where.self", .operands = part_921};
+constexpr Formulas<3> part_923{&part_1, &part_922, &part_34};
+constexpr Formula part_924{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_923};
+constexpr std::array<DerivativeTerm, 2> part_925{DerivativeTerm{0, 1, false, 0x10003, &part_922},
+    DerivativeTerm{1, 1, false, 0x10003, &part_924}};
+constexpr Formulas<9> part_926{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_4,
+    &part_620, &part_17};
+constexpr Formula part_927{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_926};
+constexpr Formula part_928{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_926};
+constexpr Formulas<3> part_929{&part_545, &part_44, &part_45};
+constexpr Formula part_930{.kind = Kind::Native, .op = "graph::slice", .operands = part_929};
+constexpr Formulas<2> part_931{&part_44, &part_547};
+constexpr Formula part_932{.kind = Kind::Native, .op = "graph::sub", .operands = part_931};
+constexpr Formulas<2> part_933{&part_932, &part_5};
+constexpr Formula part_934{.kind = Kind::Native, .op = "graph::range", .operands = part_933};
+constexpr Formulas<3> part_935{&part_930, &part_934, &part_34};
+constexpr Formula part_936{.kind = Kind::Native, .op = "graph::replace", .operands = part_935};
+constexpr Formulas<2> part_937{&part_548, &part_936};
+constexpr Formula part_938{.kind = Kind::Native, .op = "graph::join", .operands = part_937};
+constexpr Formulas<2> part_939{&part_1, &part_938};
+constexpr Formula part_940{.kind = Kind::Call, .op = "sum_to_size", .operands = part_939};
+constexpr Formulas<2> part_941{&part_940, &part_548};
+constexpr Formula part_942{.kind = Kind::Call, .op = "reshape", .operands = part_941};
+constexpr std::array<DerivativeTerm, 3> part_943{DerivativeTerm{0, 1, false, 0x10002, &part_927},
+    DerivativeTerm{1, 1, false, 0x10001, &part_928},
+    DerivativeTerm{2, 1, false, 0x10000, &part_942}};
+constexpr Formula part_944{.kind = Kind::Literal, .literal = "same"};
+constexpr Formulas<2> part_945{&part_15, &part_944};
+constexpr Formula part_946{.kind = Kind::Native, .op = "graph::eq", .operands = part_945};
+constexpr Formulas<3> part_947{&part_946, &part_89, &part_620};
+constexpr Formula part_948{.kind = Kind::Conditional, .operands = part_947};
+constexpr Formulas<9> part_949{&part_1, &part_2, &part_6, &part_14, &part_948, &part_16, &part_4,
+    &part_620, &part_17};
+constexpr Formula part_950{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_949};
+constexpr Formula part_951{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_949};
+constexpr std::array<DerivativeTerm, 3> part_952{DerivativeTerm{0, 1, false, 0x10002, &part_950},
+    DerivativeTerm{1, 1, false, 0x10001, &part_951},
+    DerivativeTerm{2, 1, false, 0x10000, &part_942}};
+constexpr Formulas<9> part_953{&part_1, &part_2, &part_6, &part_14, &part_15, &part_18, &part_9,
     &part_16, &part_17};
-constexpr Formula part_921{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_920};
-constexpr Formula part_922{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_920};
-constexpr std::array<DerivativeTerm, 3> part_923{DerivativeTerm{0, 1, false, 0x10002, &part_921},
-    DerivativeTerm{1, 1, false, 0x10001, &part_922},
-    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
-constexpr Formulas<9> part_924{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_17,
+constexpr Formula part_954{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_953};
+constexpr Formula part_955{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_953};
+constexpr std::array<DerivativeTerm, 3> part_956{DerivativeTerm{0, 1, false, 0x10002, &part_954},
+    DerivativeTerm{1, 1, false, 0x10001, &part_955},
+    DerivativeTerm{2, 1, false, 0x10000, &part_942}};
+constexpr Formulas<9> part_957{&part_1, &part_2, &part_6, &part_14, &part_15, &part_16, &part_17,
     &part_18, &part_212};
-constexpr Formula part_925{.kind = Kind::Call, .op = "_convolution_input_backward",
-    .operands = part_924};
-constexpr Formula part_926{.kind = Kind::Call, .op = "_convolution_weight_backward",
-    .operands = part_924};
-constexpr std::array<DerivativeTerm, 3> part_927{DerivativeTerm{0, 1, false, 0x10002, &part_925},
-    DerivativeTerm{1, 1, false, 0x10001, &part_926},
-    DerivativeTerm{2, 1, false, 0x10000, &part_909}};
-constexpr Formula part_928{.kind = Kind::Native, .op = "graph::is_floating_point",
+constexpr Formula part_958{.kind = Kind::Call, .op = "_convolution_input_backward",
+    .operands = part_957};
+constexpr Formula part_959{.kind = Kind::Call, .op = "_convolution_weight_backward",
+    .operands = part_957};
+constexpr std::array<DerivativeTerm, 3> part_960{DerivativeTerm{0, 1, false, 0x10002, &part_958},
+    DerivativeTerm{1, 1, false, 0x10001, &part_959},
+    DerivativeTerm{2, 1, false, 0x10000, &part_942}};
+constexpr Formula part_961{.kind = Kind::Native, .op = "graph::is_floating_point",
     .operands = part_31};
-constexpr Formulas<2> part_929{&part_928, &part_34};
-constexpr Formula part_930{.kind = Kind::Native, .op = "graph::eq", .operands = part_929};
-constexpr Formulas<2> part_931{&part_1, &part_928};
-constexpr Formula part_932{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_931};
-constexpr Formulas<3> part_933{&part_930, &part_1, &part_932};
-constexpr Formula part_934{.kind = Kind::Conditional, .operands = part_933};
-constexpr std::array<DerivativeTerm, 1> part_935{DerivativeTerm{1, 1, false, 0x10000, &part_934}};
-constexpr Formula part_936{.kind = Kind::Call, .op = "sin", .operands = part_31};
-constexpr Formulas<2> part_937{&part_183, &part_936};
-constexpr Formula part_938{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_937};
-constexpr std::array<DerivativeTerm, 1> part_939{DerivativeTerm{0, 1, true, 0x10001, &part_938}};
-constexpr Formula part_940{.kind = Kind::Call, .op = "sinh", .operands = part_31};
-constexpr Formulas<2> part_941{&part_1, &part_940};
-constexpr Formula part_942{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_941};
-constexpr std::array<DerivativeTerm, 1> part_943{DerivativeTerm{0, 1, true, 0x10001, &part_942}};
-constexpr Formulas<7> part_944{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_945{.kind = Kind::Call, .op = "_cross_entropy_backward",
-    .operands = part_944};
-constexpr Formulas<2> part_946{&part_16, &part_34};
-constexpr Formula part_947{.kind = Kind::Native, .op = "graph::sub", .operands = part_946};
-constexpr Formulas<2> part_948{&part_947, &part_34};
-constexpr Formula part_949{.kind = Kind::Native, .op = "graph::eq", .operands = part_948};
-constexpr Formulas<2> part_950{&part_14, &part_5};
-constexpr Formula part_951{.kind = Kind::Native, .op = "graph::eq", .operands = part_950};
-constexpr Formulas<2> part_952{&part_49, &part_34};
-constexpr Formula part_953{.kind = Kind::Native, .op = "graph::sub", .operands = part_952};
-constexpr Formulas<2> part_954{&part_953, &part_34};
-constexpr Formula part_955{.kind = Kind::Native, .op = "graph::min", .operands = part_954};
-constexpr Formulas<3> part_956{&part_33, &part_955, &part_34};
-constexpr Formula part_957{.kind = Kind::Native, .op = "graph::replace", .operands = part_956};
-constexpr Formula part_958{.kind = Kind::List};
-constexpr Formulas<3> part_959{&part_951, &part_957, &part_958};
-constexpr Formula part_960{.kind = Kind::Conditional, .operands = part_959};
-constexpr Formulas<2> part_961{&part_1, &part_960};
-constexpr Formula part_962{.kind = Kind::Call, .op = "reshape", .operands = part_961};
-constexpr Formulas<2> part_963{&part_33, &part_955};
-constexpr Formula part_964{.kind = Kind::Native, .op = "graph::get", .operands = part_963};
-constexpr Formulas<2> part_965{&part_32, &part_964};
-constexpr Formula part_966{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_965};
-constexpr Formulas<3> part_967{&part_173, &part_966, &part_34};
-constexpr Formula part_968{.kind = Kind::Conditional, .operands = part_967};
-constexpr Formulas<2> part_969{&part_962, &part_968};
-constexpr Formula part_970{.kind = Kind::Call, .op = "div.Scalar", .operands = part_969};
-constexpr Formulas<2> part_971{&part_13, &part_57};
-constexpr Formula part_972{.kind = Kind::Call, .op = "reshape", .operands = part_971};
-constexpr Formulas<2> part_973{&part_970, &part_972};
-constexpr Formula part_974{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_973};
-constexpr Formulas<3> part_975{&part_847, &part_970, &part_974};
-constexpr Formula part_976{.kind = Kind::Conditional, .operands = part_975};
-constexpr Formulas<3> part_977{&part_2, &part_955, &part_89};
-constexpr Formula part_978{.kind = Kind::Call, .op = "log_softmax.int", .operands = part_977};
-constexpr Formulas<2> part_979{&part_976, &part_978};
-constexpr Formula part_980{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_979};
-constexpr Formulas<2> part_981{&part_980, &part_947};
-constexpr Formula part_982{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_981};
-constexpr Formulas<3> part_983{&part_949, &part_980, &part_982};
-constexpr Formula part_984{.kind = Kind::Conditional, .operands = part_983};
-constexpr std::array<DerivativeTerm, 2> part_985{DerivativeTerm{0, 1, false, 0x10007, &part_945},
-    DerivativeTerm{1, 1, false, 0x10005, &part_984}};
-constexpr Formulas<4> part_986{&part_198, &part_6, &part_24, &part_1};
-constexpr Formula part_987{.kind = Kind::Call, .op = "scatter_add", .operands = part_986};
-constexpr std::array<DerivativeTerm, 1> part_988{DerivativeTerm{0, 1, false, 0x210000, &part_987}};
-constexpr Formulas<2> part_989{&part_2, &part_1};
-constexpr Formula part_990{.kind = Kind::Call, .op = "type_as", .operands = part_989};
-constexpr Formulas<3> part_991{&part_1, &part_990, &part_6};
-constexpr Formula part_992{.kind = Kind::Call, .op = "_cumprod_backward", .operands = part_991};
-constexpr std::array<DerivativeTerm, 1> part_993{DerivativeTerm{0, 1, false, 0x10001, &part_992}};
-constexpr Formulas<2> part_994{&part_1, &part_727};
-constexpr Formula part_995{.kind = Kind::Call, .op = "flip", .operands = part_994};
-constexpr Formulas<3> part_996{&part_995, &part_6, &part_89};
-constexpr Formula part_997{.kind = Kind::Call, .op = "cumsum", .operands = part_996};
-constexpr Formulas<2> part_998{&part_997, &part_727};
-constexpr Formula part_999{.kind = Kind::Call, .op = "flip", .operands = part_998};
-constexpr std::array<DerivativeTerm, 1> part_1000{DerivativeTerm{0, 1, false, 0x10000, &part_999}};
-constexpr Formula part_1001{.kind = Kind::Call, .op = "div.Scalar", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1002{DerivativeTerm{0, 1, false, 0x10000, &part_1001}};
-constexpr Formula part_1003{.kind = Kind::Call, .op = "div.Tensor", .operands = part_411};
-constexpr Formulas<2> part_1004{&part_82, &part_6};
-constexpr Formula part_1005{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1004};
-constexpr Formulas<2> part_1006{&part_183, &part_1005};
+constexpr Formulas<2> part_962{&part_961, &part_34};
+constexpr Formula part_963{.kind = Kind::Native, .op = "graph::eq", .operands = part_962};
+constexpr Formulas<2> part_964{&part_1, &part_961};
+constexpr Formula part_965{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_964};
+constexpr Formulas<3> part_966{&part_963, &part_1, &part_965};
+constexpr Formula part_967{.kind = Kind::Conditional, .operands = part_966};
+constexpr std::array<DerivativeTerm, 1> part_968{DerivativeTerm{1, 1, false, 0x10000, &part_967}};
+constexpr Formula part_969{.kind = Kind::Call, .op = "sin", .operands = part_31};
+constexpr Formulas<2> part_970{&part_183, &part_969};
+constexpr Formula part_971{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_970};
+constexpr std::array<DerivativeTerm, 1> part_972{DerivativeTerm{0, 1, true, 0x10001, &part_971}};
+constexpr Formula part_973{.kind = Kind::Call, .op = "sinh", .operands = part_31};
+constexpr Formulas<2> part_974{&part_1, &part_973};
+constexpr Formula part_975{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_974};
+constexpr std::array<DerivativeTerm, 1> part_976{DerivativeTerm{0, 1, true, 0x10001, &part_975}};
+constexpr Formulas<7> part_977{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_978{.kind = Kind::Call, .op = "_cross_entropy_backward",
+    .operands = part_977};
+constexpr Formulas<2> part_979{&part_16, &part_34};
+constexpr Formula part_980{.kind = Kind::Native, .op = "graph::sub", .operands = part_979};
+constexpr Formulas<2> part_981{&part_980, &part_34};
+constexpr Formula part_982{.kind = Kind::Native, .op = "graph::eq", .operands = part_981};
+constexpr Formulas<2> part_983{&part_14, &part_5};
+constexpr Formula part_984{.kind = Kind::Native, .op = "graph::eq", .operands = part_983};
+constexpr Formulas<2> part_985{&part_49, &part_34};
+constexpr Formula part_986{.kind = Kind::Native, .op = "graph::sub", .operands = part_985};
+constexpr Formulas<2> part_987{&part_986, &part_34};
+constexpr Formula part_988{.kind = Kind::Native, .op = "graph::min", .operands = part_987};
+constexpr Formulas<3> part_989{&part_33, &part_988, &part_34};
+constexpr Formula part_990{.kind = Kind::Native, .op = "graph::replace", .operands = part_989};
+constexpr Formula part_991{.kind = Kind::List};
+constexpr Formulas<3> part_992{&part_984, &part_990, &part_991};
+constexpr Formula part_993{.kind = Kind::Conditional, .operands = part_992};
+constexpr Formulas<2> part_994{&part_1, &part_993};
+constexpr Formula part_995{.kind = Kind::Call, .op = "reshape", .operands = part_994};
+constexpr Formulas<2> part_996{&part_33, &part_988};
+constexpr Formula part_997{.kind = Kind::Native, .op = "graph::get", .operands = part_996};
+constexpr Formulas<2> part_998{&part_32, &part_997};
+constexpr Formula part_999{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_998};
+constexpr Formulas<3> part_1000{&part_173, &part_999, &part_34};
+constexpr Formula part_1001{.kind = Kind::Conditional, .operands = part_1000};
+constexpr Formulas<2> part_1002{&part_995, &part_1001};
+constexpr Formula part_1003{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1002};
+constexpr Formulas<2> part_1004{&part_13, &part_57};
+constexpr Formula part_1005{.kind = Kind::Call, .op = "reshape", .operands = part_1004};
+constexpr Formulas<2> part_1006{&part_1003, &part_1005};
 constexpr Formula part_1007{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1006};
-constexpr std::array<DerivativeTerm, 2> part_1008{DerivativeTerm{0, 1, true, 0x10002, &part_1003},
-    DerivativeTerm{1, 1, true, 0x110002, &part_1007}};
-constexpr std::array<DerivativeTerm, 2> part_1009{DerivativeTerm{0, 1, false, 0x10002, &part_412},
+constexpr Formulas<3> part_1008{&part_860, &part_1003, &part_1007};
+constexpr Formula part_1009{.kind = Kind::Conditional, .operands = part_1008};
+constexpr Formulas<3> part_1010{&part_2, &part_988, &part_89};
+constexpr Formula part_1011{.kind = Kind::Call, .op = "log_softmax.int", .operands = part_1010};
+constexpr Formulas<2> part_1012{&part_1009, &part_1011};
+constexpr Formula part_1013{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1012};
+constexpr Formulas<2> part_1014{&part_1013, &part_980};
+constexpr Formula part_1015{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1014};
+constexpr Formulas<3> part_1016{&part_982, &part_1013, &part_1015};
+constexpr Formula part_1017{.kind = Kind::Conditional, .operands = part_1016};
+constexpr std::array<DerivativeTerm, 2> part_1018{DerivativeTerm{0, 1, false, 0x10007, &part_978},
+    DerivativeTerm{1, 1, false, 0x10005, &part_1017}};
+constexpr Formulas<4> part_1019{&part_198, &part_6, &part_24, &part_1};
+constexpr Formula part_1020{.kind = Kind::Call, .op = "scatter_add", .operands = part_1019};
+constexpr std::array<DerivativeTerm,
+    1> part_1021{DerivativeTerm{0, 1, false, 0x210000, &part_1020}};
+constexpr Formulas<2> part_1022{&part_2, &part_1};
+constexpr Formula part_1023{.kind = Kind::Call, .op = "type_as", .operands = part_1022};
+constexpr Formulas<3> part_1024{&part_1, &part_1023, &part_6};
+constexpr Formula part_1025{.kind = Kind::Call, .op = "_cumprod_backward", .operands = part_1024};
+constexpr std::array<DerivativeTerm, 1> part_1026{DerivativeTerm{0, 1, false, 0x10001, &part_1025}};
+constexpr Formulas<2> part_1027{&part_1, &part_740};
+constexpr Formula part_1028{.kind = Kind::Call, .op = "flip", .operands = part_1027};
+constexpr Formulas<3> part_1029{&part_1028, &part_6, &part_89};
+constexpr Formula part_1030{.kind = Kind::Call, .op = "cumsum", .operands = part_1029};
+constexpr Formulas<2> part_1031{&part_1030, &part_740};
+constexpr Formula part_1032{.kind = Kind::Call, .op = "flip", .operands = part_1031};
+constexpr std::array<DerivativeTerm, 1> part_1033{DerivativeTerm{0, 1, false, 0x10000, &part_1032}};
+constexpr Formula part_1034{.kind = Kind::Call, .op = "div.Scalar", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1035{DerivativeTerm{0, 1, false, 0x10000, &part_1034}};
+constexpr Formula part_1036{.kind = Kind::Call, .op = "div.Tensor", .operands = part_411};
+constexpr Formulas<2> part_1037{&part_82, &part_6};
+constexpr Formula part_1038{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1037};
+constexpr Formulas<2> part_1039{&part_183, &part_1038};
+constexpr Formula part_1040{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1039};
+constexpr std::array<DerivativeTerm, 2> part_1041{DerivativeTerm{0, 1, true, 0x10002, &part_1036},
+    DerivativeTerm{1, 1, true, 0x110002, &part_1040}};
+constexpr std::array<DerivativeTerm, 2> part_1042{DerivativeTerm{0, 1, false, 0x10002, &part_412},
     DerivativeTerm{1, 1, false, 0x10001, &part_514}};
-constexpr Formulas<2> part_1010{&part_13, &part_6};
-constexpr Formula part_1011{.kind = Kind::Native, .op = "graph::mul", .operands = part_1010};
-constexpr Formulas<2> part_1012{&part_1011, &part_14};
-constexpr Formula part_1013{.kind = Kind::Native, .op = "graph::mul", .operands = part_1012};
-constexpr Formulas<2> part_1014{&part_1013, &part_34};
-constexpr Formula part_1015{.kind = Kind::Native, .op = "graph::eq", .operands = part_1014};
-constexpr Formulas<1> part_1016{&part_189};
-constexpr Formula part_1017{.kind = Kind::Call, .op = "exp", .operands = part_1016};
-constexpr Formulas<2> part_1018{&part_1, &part_1017};
-constexpr Formula part_1019{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1018};
-constexpr Formulas<2> part_1020{&part_1019, &part_1013};
-constexpr Formula part_1021{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1020};
-constexpr Formulas<3> part_1022{&part_1015, &part_1019, &part_1021};
-constexpr Formula part_1023{.kind = Kind::Conditional, .operands = part_1022};
-constexpr Formulas<3> part_1024{&part_510, &part_667, &part_1023};
-constexpr Formula part_1025{.kind = Kind::Call, .op = "where.self", .operands = part_1024};
-constexpr std::array<DerivativeTerm, 1> part_1026{DerivativeTerm{0, 1, true, 0x10001, &part_1025}};
-constexpr Formula part_1027{.kind = Kind::Native, .op = "graph::lt", .operands = part_98};
-constexpr Formula part_1028{.kind = Kind::Native, .op = "graph::numel", .operands = part_385};
-constexpr Formulas<1> part_1029{&part_1028};
-constexpr Formula part_1030{.kind = Kind::List, .operands = part_1029};
-constexpr Formulas<2> part_1031{&part_6, &part_1030};
-constexpr Formula part_1032{.kind = Kind::Call, .op = "reshape", .operands = part_1031};
-constexpr Formulas<2> part_1033{&part_1028, &part_36};
-constexpr Formula part_1034{.kind = Kind::List, .operands = part_1033};
-constexpr Formulas<2> part_1035{&part_1, &part_1034};
-constexpr Formula part_1036{.kind = Kind::Call, .op = "reshape", .operands = part_1035};
-constexpr Formulas<5> part_1037{&part_198, &part_5, &part_1032, &part_1036, &part_34};
-constexpr Formula part_1038{.kind = Kind::Call, .op = "index_add", .operands = part_1037};
-constexpr Formulas<3> part_1039{&part_1036, &part_89, &part_89};
-constexpr Formula part_1040{.kind = Kind::Call, .op = "ones_like", .operands = part_1039};
-constexpr Formulas<5> part_1041{&part_198, &part_5, &part_1032, &part_1040, &part_34};
-constexpr Formula part_1042{.kind = Kind::Call, .op = "index_add", .operands = part_1041};
-constexpr Formulas<3> part_1043{&part_1042, &part_34, &part_89};
-constexpr Formula part_1044{.kind = Kind::Call, .op = "clamp", .operands = part_1043};
-constexpr Formulas<2> part_1045{&part_1038, &part_1044};
-constexpr Formula part_1046{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1045};
-constexpr Formulas<3> part_1047{&part_14, &part_1046, &part_1038};
-constexpr Formula part_1048{.kind = Kind::Conditional, .operands = part_1047};
-constexpr Formulas<4> part_1049{&part_274, &part_13, &part_89, &part_89};
-constexpr Formula part_1050{.kind = Kind::Call, .op = "full", .operands = part_1049};
-constexpr Formulas<4> part_1051{&part_1048, &part_5, &part_1050, &part_5};
-constexpr Formula part_1052{.kind = Kind::Call, .op = "index_fill.int_Scalar",
-    .operands = part_1051};
-constexpr Formulas<3> part_1053{&part_1027, &part_1048, &part_1052};
-constexpr Formula part_1054{.kind = Kind::Conditional, .operands = part_1053};
-constexpr std::array<DerivativeTerm, 1> part_1055{DerivativeTerm{0, 1, false, 0x10002, &part_1054}};
-constexpr Formulas<2> part_1056{&part_212, &part_89};
-constexpr Formula part_1057{.kind = Kind::Native, .op = "graph::eq", .operands = part_1056};
-constexpr Formulas<3> part_1058{&part_1057, &part_236, &part_246};
-constexpr Formula part_1059{.kind = Kind::Conditional, .operands = part_1058};
-constexpr Formulas<2> part_1060{&part_1059, &part_250};
-constexpr Formula part_1061{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1060};
-constexpr Formulas<3> part_1062{&part_211, &part_1059, &part_1061};
-constexpr Formula part_1063{.kind = Kind::Conditional, .operands = part_1062};
-constexpr Formulas<5> part_1064{&part_198, &part_5, &part_6, &part_1063, &part_34};
-constexpr Formula part_1065{.kind = Kind::Call, .op = "index_add", .operands = part_1064};
-constexpr Formulas<3> part_1066{&part_1059, &part_89, &part_89};
-constexpr Formula part_1067{.kind = Kind::Call, .op = "ones_like", .operands = part_1066};
-constexpr Formulas<5> part_1068{&part_198, &part_5, &part_6, &part_1067, &part_34};
-constexpr Formula part_1069{.kind = Kind::Call, .op = "index_add", .operands = part_1068};
-constexpr Formulas<3> part_1070{&part_1069, &part_34, &part_89};
-constexpr Formula part_1071{.kind = Kind::Call, .op = "clamp", .operands = part_1070};
-constexpr Formulas<2> part_1072{&part_1065, &part_1071};
-constexpr Formula part_1073{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1072};
-constexpr Formulas<3> part_1074{&part_14, &part_1073, &part_1065};
-constexpr Formula part_1075{.kind = Kind::Conditional, .operands = part_1074};
-constexpr Formulas<3> part_1076{&part_196, &part_209, &part_1075};
-constexpr Formula part_1077{.kind = Kind::Conditional, .operands = part_1076};
-constexpr Formulas<2> part_1078{&part_1059, &part_270};
-constexpr Formula part_1079{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1078};
-constexpr Formulas<4> part_1080{&part_1079, &part_274, &part_4, &part_89};
-constexpr Formula part_1081{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1080};
-constexpr std::array<DerivativeTerm, 2> part_1082{DerivativeTerm{0, 1, false, 0xe10042, &part_1077},
-    DerivativeTerm{6, 1, false, 0x610003, &part_1081}};
-constexpr Formula part_1083{.kind = Kind::Call, .op = "neg", .operands = part_31};
-constexpr Formulas<2> part_1084{&part_1083, &part_2};
-constexpr Formula part_1085{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1084};
-constexpr Formulas<1> part_1086{&part_1085};
-constexpr Formula part_1087{.kind = Kind::Call, .op = "exp", .operands = part_1086};
-constexpr Formulas<2> part_1088{&part_1, &part_1087};
-constexpr Formula part_1089{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1088};
-constexpr Formula part_1090{.kind = Kind::Literal, .literal = 1.1283791670955126};
-constexpr Formulas<2> part_1091{&part_1089, &part_1090};
-constexpr Formula part_1092{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1091};
-constexpr std::array<DerivativeTerm, 1> part_1093{DerivativeTerm{0, 1, true, 0x10001, &part_1092}};
-constexpr Formula part_1094{.kind = Kind::Literal, .literal = -1.1283791670955126};
-constexpr Formulas<2> part_1095{&part_1089, &part_1094};
-constexpr Formula part_1096{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1095};
-constexpr std::array<DerivativeTerm, 1> part_1097{DerivativeTerm{0, 1, true, 0x10001, &part_1096}};
-constexpr std::array<DerivativeTerm, 1> part_1098{DerivativeTerm{0, 1, true, 0x110000, &part_353}};
-constexpr Formula part_1099{.kind = Kind::Literal, .literal = 0.6931471805599453};
-constexpr Formulas<2> part_1100{&part_353, &part_1099};
-constexpr Formula part_1101{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1100};
-constexpr std::array<DerivativeTerm, 1> part_1102{DerivativeTerm{0, 1, true, 0x110000, &part_1101}};
-constexpr Formula part_1103{.kind = Kind::Call, .op = "sum_to_size", .operands = part_432};
-constexpr std::array<DerivativeTerm, 1> part_1104{DerivativeTerm{0, 1, false, 0x10000, &part_1103}};
-constexpr Formula part_1105{.kind = Kind::Call, .op = "exp", .operands = part_31};
-constexpr Formulas<2> part_1106{&part_1, &part_1105};
-constexpr Formula part_1107{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1106};
-constexpr std::array<DerivativeTerm, 1> part_1108{DerivativeTerm{0, 1, true, 0x10001, &part_1107}};
-constexpr Formula part_1109{.kind = Kind::Call, .op = "reshape", .operands = part_432};
-constexpr std::array<DerivativeTerm, 1> part_1110{DerivativeTerm{0, 1, false, 0x10000, &part_1109}};
-constexpr Formula part_1111{.kind = Kind::Call, .op = "unflatten_dense_tensors",
-    .operands = part_513};
-constexpr std::array<DerivativeTerm, 1> part_1112{DerivativeTerm{0, 1, false, 0x10000, &part_1111}};
-constexpr Formula part_1113{.kind = Kind::Call, .op = "flip", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1114{DerivativeTerm{0, 1, false, 0x10000, &part_1113}};
-constexpr Formula part_1115{.kind = Kind::Call, .op = "_trunc_divide", .operands = part_560};
-constexpr Formulas<2> part_1116{&part_183, &part_1115};
-constexpr Formula part_1117{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1116};
-constexpr std::array<DerivativeTerm, 2> part_1118{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, true, 0x10003, &part_1117}};
-constexpr Formulas<4> part_1119{&part_198, &part_6, &part_13, &part_1};
-constexpr Formula part_1120{.kind = Kind::Call, .op = "scatter_add", .operands = part_1119};
-constexpr std::array<DerivativeTerm, 1> part_1121{DerivativeTerm{0, 1, false, 0x10004, &part_1120}};
-constexpr Formula part_1122{.kind = Kind::Literal, .literal = -0.7071067811865476};
-constexpr Formulas<2> part_1123{&part_2, &part_1122};
-constexpr Formula part_1124{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1123};
-constexpr Formulas<1> part_1125{&part_1124};
-constexpr Formula part_1126{.kind = Kind::Call, .op = "erfc", .operands = part_1125};
-constexpr Formula part_1127{.kind = Kind::Literal, .literal = 0.5};
-constexpr Formulas<2> part_1128{&part_1126, &part_1127};
+constexpr Formulas<2> part_1043{&part_13, &part_6};
+constexpr Formula part_1044{.kind = Kind::Native, .op = "graph::mul", .operands = part_1043};
+constexpr Formulas<2> part_1045{&part_1044, &part_14};
+constexpr Formula part_1046{.kind = Kind::Native, .op = "graph::mul", .operands = part_1045};
+constexpr Formulas<2> part_1047{&part_1046, &part_34};
+constexpr Formula part_1048{.kind = Kind::Native, .op = "graph::eq", .operands = part_1047};
+constexpr Formulas<1> part_1049{&part_189};
+constexpr Formula part_1050{.kind = Kind::Call, .op = "exp", .operands = part_1049};
+constexpr Formulas<2> part_1051{&part_1, &part_1050};
+constexpr Formula part_1052{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1051};
+constexpr Formulas<2> part_1053{&part_1052, &part_1046};
+constexpr Formula part_1054{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1053};
+constexpr Formulas<3> part_1055{&part_1048, &part_1052, &part_1054};
+constexpr Formula part_1056{.kind = Kind::Conditional, .operands = part_1055};
+constexpr Formulas<3> part_1057{&part_510, &part_680, &part_1056};
+constexpr Formula part_1058{.kind = Kind::Call, .op = "where.self", .operands = part_1057};
+constexpr std::array<DerivativeTerm, 1> part_1059{DerivativeTerm{0, 1, true, 0x10001, &part_1058}};
+constexpr Formula part_1060{.kind = Kind::Native, .op = "graph::lt", .operands = part_98};
+constexpr Formula part_1061{.kind = Kind::Native, .op = "graph::numel", .operands = part_385};
+constexpr Formulas<1> part_1062{&part_1061};
+constexpr Formula part_1063{.kind = Kind::List, .operands = part_1062};
+constexpr Formulas<2> part_1064{&part_6, &part_1063};
+constexpr Formula part_1065{.kind = Kind::Call, .op = "reshape", .operands = part_1064};
+constexpr Formulas<2> part_1066{&part_1061, &part_36};
+constexpr Formula part_1067{.kind = Kind::List, .operands = part_1066};
+constexpr Formulas<2> part_1068{&part_1, &part_1067};
+constexpr Formula part_1069{.kind = Kind::Call, .op = "reshape", .operands = part_1068};
+constexpr Formulas<5> part_1070{&part_198, &part_5, &part_1065, &part_1069, &part_34};
+constexpr Formula part_1071{.kind = Kind::Call, .op = "index_add", .operands = part_1070};
+constexpr Formulas<3> part_1072{&part_1069, &part_89, &part_89};
+constexpr Formula part_1073{.kind = Kind::Call, .op = "ones_like", .operands = part_1072};
+constexpr Formulas<5> part_1074{&part_198, &part_5, &part_1065, &part_1073, &part_34};
+constexpr Formula part_1075{.kind = Kind::Call, .op = "index_add", .operands = part_1074};
+constexpr Formulas<3> part_1076{&part_1075, &part_34, &part_89};
+constexpr Formula part_1077{.kind = Kind::Call, .op = "clamp", .operands = part_1076};
+constexpr Formulas<2> part_1078{&part_1071, &part_1077};
+constexpr Formula part_1079{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1078};
+constexpr Formulas<3> part_1080{&part_14, &part_1079, &part_1071};
+constexpr Formula part_1081{.kind = Kind::Conditional, .operands = part_1080};
+constexpr Formulas<4> part_1082{&part_274, &part_13, &part_89, &part_89};
+constexpr Formula part_1083{.kind = Kind::Call, .op = "full", .operands = part_1082};
+constexpr Formulas<4> part_1084{&part_1081, &part_5, &part_1083, &part_5};
+constexpr Formula part_1085{.kind = Kind::Call, .op = "index_fill.int_Scalar",
+    .operands = part_1084};
+constexpr Formulas<3> part_1086{&part_1060, &part_1081, &part_1085};
+constexpr Formula part_1087{.kind = Kind::Conditional, .operands = part_1086};
+constexpr std::array<DerivativeTerm, 1> part_1088{DerivativeTerm{0, 1, false, 0x10002, &part_1087}};
+constexpr Formulas<2> part_1089{&part_212, &part_89};
+constexpr Formula part_1090{.kind = Kind::Native, .op = "graph::eq", .operands = part_1089};
+constexpr Formulas<3> part_1091{&part_1090, &part_236, &part_246};
+constexpr Formula part_1092{.kind = Kind::Conditional, .operands = part_1091};
+constexpr Formulas<2> part_1093{&part_1092, &part_250};
+constexpr Formula part_1094{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1093};
+constexpr Formulas<3> part_1095{&part_211, &part_1092, &part_1094};
+constexpr Formula part_1096{.kind = Kind::Conditional, .operands = part_1095};
+constexpr Formulas<5> part_1097{&part_198, &part_5, &part_6, &part_1096, &part_34};
+constexpr Formula part_1098{.kind = Kind::Call, .op = "index_add", .operands = part_1097};
+constexpr Formulas<3> part_1099{&part_1092, &part_89, &part_89};
+constexpr Formula part_1100{.kind = Kind::Call, .op = "ones_like", .operands = part_1099};
+constexpr Formulas<5> part_1101{&part_198, &part_5, &part_6, &part_1100, &part_34};
+constexpr Formula part_1102{.kind = Kind::Call, .op = "index_add", .operands = part_1101};
+constexpr Formulas<3> part_1103{&part_1102, &part_34, &part_89};
+constexpr Formula part_1104{.kind = Kind::Call, .op = "clamp", .operands = part_1103};
+constexpr Formulas<2> part_1105{&part_1098, &part_1104};
+constexpr Formula part_1106{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1105};
+constexpr Formulas<3> part_1107{&part_14, &part_1106, &part_1098};
+constexpr Formula part_1108{.kind = Kind::Conditional, .operands = part_1107};
+constexpr Formulas<3> part_1109{&part_196, &part_209, &part_1108};
+constexpr Formula part_1110{.kind = Kind::Conditional, .operands = part_1109};
+constexpr Formulas<2> part_1111{&part_1092, &part_270};
+constexpr Formula part_1112{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1111};
+constexpr Formulas<4> part_1113{&part_1112, &part_274, &part_4, &part_89};
+constexpr Formula part_1114{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1113};
+constexpr std::array<DerivativeTerm, 2> part_1115{DerivativeTerm{0, 1, false, 0xe10042, &part_1110},
+    DerivativeTerm{6, 1, false, 0x610003, &part_1114}};
+constexpr Formula part_1116{.kind = Kind::Call, .op = "neg", .operands = part_31};
+constexpr Formulas<2> part_1117{&part_1116, &part_2};
+constexpr Formula part_1118{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1117};
+constexpr Formulas<1> part_1119{&part_1118};
+constexpr Formula part_1120{.kind = Kind::Call, .op = "exp", .operands = part_1119};
+constexpr Formulas<2> part_1121{&part_1, &part_1120};
+constexpr Formula part_1122{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1121};
+constexpr Formula part_1123{.kind = Kind::Literal, .literal = 1.1283791670955126};
+constexpr Formulas<2> part_1124{&part_1122, &part_1123};
+constexpr Formula part_1125{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1124};
+constexpr std::array<DerivativeTerm, 1> part_1126{DerivativeTerm{0, 1, true, 0x10001, &part_1125}};
+constexpr Formula part_1127{.kind = Kind::Literal, .literal = -1.1283791670955126};
+constexpr Formulas<2> part_1128{&part_1122, &part_1127};
 constexpr Formula part_1129{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1128};
-constexpr Formulas<2> part_1130{&part_2, &part_418};
-constexpr Formula part_1131{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1130};
-constexpr Formulas<2> part_1132{&part_1131, &part_2};
-constexpr Formula part_1133{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1132};
-constexpr Formulas<1> part_1134{&part_1133};
-constexpr Formula part_1135{.kind = Kind::Call, .op = "exp", .operands = part_1134};
-constexpr Formula part_1136{.kind = Kind::Literal, .literal = 0.3989422804014327};
-constexpr Formulas<4> part_1137{&part_1129, &part_2, &part_1135, &part_1136};
-constexpr Formula part_1138{.kind = Kind::Call, .op = "addcmul", .operands = part_1137};
+constexpr std::array<DerivativeTerm, 1> part_1130{DerivativeTerm{0, 1, true, 0x10001, &part_1129}};
+constexpr std::array<DerivativeTerm, 1> part_1131{DerivativeTerm{0, 1, true, 0x110000, &part_353}};
+constexpr Formula part_1132{.kind = Kind::Literal, .literal = 0.6931471805599453};
+constexpr Formulas<2> part_1133{&part_353, &part_1132};
+constexpr Formula part_1134{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1133};
+constexpr std::array<DerivativeTerm, 1> part_1135{DerivativeTerm{0, 1, true, 0x110000, &part_1134}};
+constexpr Formula part_1136{.kind = Kind::Call, .op = "sum_to_size", .operands = part_432};
+constexpr std::array<DerivativeTerm, 1> part_1137{DerivativeTerm{0, 1, false, 0x10000, &part_1136}};
+constexpr Formula part_1138{.kind = Kind::Call, .op = "exp", .operands = part_31};
 constexpr Formulas<2> part_1139{&part_1, &part_1138};
 constexpr Formula part_1140{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1139};
 constexpr std::array<DerivativeTerm, 1> part_1141{DerivativeTerm{0, 1, true, 0x10001, &part_1140}};
-constexpr Formulas<6> part_1142{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15};
-constexpr Formula part_1143{.kind = Kind::Call, .op = "_grid_sampler_backward",
-    .operands = part_1142};
-constexpr Formulas<2> part_1144{&part_1143, &part_5};
-constexpr Formula part_1145{.kind = Kind::Native, .op = "graph::get", .operands = part_1144};
-constexpr Formulas<2> part_1146{&part_1143, &part_34};
-constexpr Formula part_1147{.kind = Kind::Native, .op = "graph::get", .operands = part_1146};
-constexpr std::array<DerivativeTerm, 2> part_1148{DerivativeTerm{0, 1, false, 0x10003, &part_1145},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1147}};
-constexpr Formulas<8> part_1149{&part_1, &part_2, &part_13, &part_89, &part_89, &part_6, &part_4,
+constexpr Formulas<3> part_1142{&part_1, &part_5, &part_13};
+constexpr Formula part_1143{.kind = Kind::Call, .op = "fill_diagonal", .operands = part_1142};
+constexpr std::array<DerivativeTerm, 1> part_1144{DerivativeTerm{0, 1, false, 0x10000, &part_1143}};
+constexpr Formula part_1145{.kind = Kind::Call, .op = "reshape", .operands = part_432};
+constexpr std::array<DerivativeTerm, 1> part_1146{DerivativeTerm{0, 1, false, 0x10000, &part_1145}};
+constexpr Formula part_1147{.kind = Kind::Call, .op = "unflatten_dense_tensors",
+    .operands = part_513};
+constexpr std::array<DerivativeTerm, 1> part_1148{DerivativeTerm{0, 1, false, 0x10000, &part_1147}};
+constexpr Formula part_1149{.kind = Kind::Call, .op = "flip", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1150{DerivativeTerm{0, 1, false, 0x10000, &part_1149}};
+constexpr Formula part_1151{.kind = Kind::Call, .op = "_trunc_divide", .operands = part_573};
+constexpr Formulas<2> part_1152{&part_183, &part_1151};
+constexpr Formula part_1153{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1152};
+constexpr std::array<DerivativeTerm, 2> part_1154{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, true, 0x10003, &part_1153}};
+constexpr Formulas<4> part_1155{&part_198, &part_6, &part_13, &part_1};
+constexpr Formula part_1156{.kind = Kind::Call, .op = "scatter_add", .operands = part_1155};
+constexpr std::array<DerivativeTerm, 1> part_1157{DerivativeTerm{0, 1, false, 0x10004, &part_1156}};
+constexpr Formula part_1158{.kind = Kind::Literal, .literal = -0.7071067811865476};
+constexpr Formulas<2> part_1159{&part_2, &part_1158};
+constexpr Formula part_1160{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1159};
+constexpr Formulas<1> part_1161{&part_1160};
+constexpr Formula part_1162{.kind = Kind::Call, .op = "erfc", .operands = part_1161};
+constexpr Formula part_1163{.kind = Kind::Literal, .literal = 0.5};
+constexpr Formulas<2> part_1164{&part_1162, &part_1163};
+constexpr Formula part_1165{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1164};
+constexpr Formulas<2> part_1166{&part_2, &part_418};
+constexpr Formula part_1167{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1166};
+constexpr Formulas<2> part_1168{&part_1167, &part_2};
+constexpr Formula part_1169{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1168};
+constexpr Formulas<1> part_1170{&part_1169};
+constexpr Formula part_1171{.kind = Kind::Call, .op = "exp", .operands = part_1170};
+constexpr Formula part_1172{.kind = Kind::Literal, .literal = 0.3989422804014327};
+constexpr Formulas<4> part_1173{&part_1165, &part_2, &part_1171, &part_1172};
+constexpr Formula part_1174{.kind = Kind::Call, .op = "addcmul", .operands = part_1173};
+constexpr Formulas<2> part_1175{&part_1, &part_1174};
+constexpr Formula part_1176{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1175};
+constexpr std::array<DerivativeTerm, 1> part_1177{DerivativeTerm{0, 1, true, 0x10001, &part_1176}};
+constexpr Formulas<6> part_1178{&part_1, &part_2, &part_6, &part_13, &part_14, &part_15};
+constexpr Formula part_1179{.kind = Kind::Call, .op = "_grid_sampler_backward",
+    .operands = part_1178};
+constexpr Formulas<2> part_1180{&part_1179, &part_5};
+constexpr Formula part_1181{.kind = Kind::Native, .op = "graph::get", .operands = part_1180};
+constexpr Formulas<2> part_1182{&part_1179, &part_34};
+constexpr Formula part_1183{.kind = Kind::Native, .op = "graph::get", .operands = part_1182};
+constexpr std::array<DerivativeTerm, 2> part_1184{DerivativeTerm{0, 1, false, 0x10003, &part_1181},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1183}};
+constexpr Formulas<8> part_1185{&part_1, &part_2, &part_13, &part_89, &part_89, &part_6, &part_4,
     &part_15};
-constexpr Formula part_1150{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_1149};
-constexpr Formulas<2> part_1151{&part_1150, &part_5};
-constexpr Formula part_1152{.kind = Kind::Native, .op = "graph::get", .operands = part_1151};
-constexpr Formulas<2> part_1153{&part_1150, &part_34};
-constexpr Formula part_1154{.kind = Kind::Native, .op = "graph::get", .operands = part_1153};
-constexpr Formulas<2> part_1155{&part_1150, &part_44};
-constexpr Formula part_1156{.kind = Kind::Native, .op = "graph::get", .operands = part_1155};
-constexpr std::array<DerivativeTerm, 3> part_1157{DerivativeTerm{0, 1, false, 0x10005, &part_1152},
-    DerivativeTerm{2, 1, false, 0x10005, &part_1154},
-    DerivativeTerm{3, 1, false, 0x10005, &part_1156}};
-constexpr Formula part_1158{.kind = Kind::Call, .op = "abs", .operands = part_31};
-constexpr Formulas<2> part_1159{&part_1158, &part_554};
-constexpr Formula part_1160{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_1159};
-constexpr Formula part_1161{.kind = Kind::Literal, .literal = 6};
-constexpr Formulas<2> part_1162{&part_1, &part_1161};
-constexpr Formula part_1163{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1162};
-constexpr Formulas<3> part_1164{&part_1160, &part_1163, &part_5};
-constexpr Formula part_1165{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1164};
-constexpr std::array<DerivativeTerm, 1> part_1166{DerivativeTerm{0, 1, false, 0x10001, &part_1165}};
-constexpr Formulas<2> part_1167{&part_2, &part_103};
-constexpr Formula part_1168{.kind = Kind::Call, .op = "le.Scalar", .operands = part_1167};
-constexpr Formulas<2> part_1169{&part_2, &part_554};
-constexpr Formula part_1170{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_1169};
-constexpr Formula part_1171{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1169};
-constexpr Formulas<3> part_1172{&part_1171, &part_1127, &part_34};
-constexpr Formula part_1173{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1172};
-constexpr Formulas<2> part_1174{&part_1, &part_1173};
-constexpr Formula part_1175{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1174};
-constexpr Formulas<3> part_1176{&part_1170, &part_1, &part_1175};
-constexpr Formula part_1177{.kind = Kind::Call, .op = "where.self", .operands = part_1176};
-constexpr Formulas<3> part_1178{&part_1168, &part_5, &part_1177};
-constexpr Formula part_1179{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1178};
-constexpr std::array<DerivativeTerm, 1> part_1180{DerivativeTerm{0, 1, true, 0x10001, &part_1179}};
-constexpr Formula part_1181{.kind = Kind::Call, .op = "le.Scalar", .operands = part_560};
-constexpr Formula part_1182{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_848};
-constexpr Formulas<2> part_1183{&part_1181, &part_1182};
-constexpr Formula part_1184{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_1183};
-constexpr Formulas<3> part_1185{&part_1184, &part_5, &part_1};
-constexpr Formula part_1186{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1185};
-constexpr std::array<DerivativeTerm, 1> part_1187{DerivativeTerm{0, 1, false, 0x10001, &part_1186}};
-constexpr Formula part_1188{.kind = Kind::Call, .op = "div.Tensor", .operands = part_713};
-constexpr Formulas<2> part_1189{&part_1, &part_1188};
-constexpr Formula part_1190{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1189};
-constexpr Formulas<3> part_1191{&part_84, &part_5, &part_1190};
-constexpr Formula part_1192{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1191};
-constexpr Formulas<2> part_1193{&part_6, &part_82};
-constexpr Formula part_1194{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1193};
-constexpr Formulas<2> part_1195{&part_1, &part_1194};
-constexpr Formula part_1196{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1195};
-constexpr Formulas<3> part_1197{&part_84, &part_5, &part_1196};
-constexpr Formula part_1198{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1197};
-constexpr std::array<DerivativeTerm, 2> part_1199{DerivativeTerm{0, 1, true, 0x110001, &part_1192},
-    DerivativeTerm{1, 1, true, 0x110002, &part_1198}};
-constexpr Formulas<4> part_1200{&part_198, &part_6, &part_1, &part_9};
-constexpr Formula part_1201{.kind = Kind::Call, .op = "index_put", .operands = part_1200};
-constexpr std::array<DerivativeTerm, 1> part_1202{DerivativeTerm{0, 1, false, 0x10002, &part_1201}};
-constexpr Formula part_1203{.kind = Kind::Call, .op = "index_select", .operands = part_558};
-constexpr Formula part_1204{.kind = Kind::Native, .op = "graph::sizes", .operands = part_674};
-constexpr Formulas<2> part_1205{&part_1203, &part_1204};
-constexpr Formula part_1206{.kind = Kind::Call, .op = "reshape", .operands = part_1205};
-constexpr Formulas<2> part_1207{&part_1206, &part_15};
-constexpr Formula part_1208{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1207};
-constexpr Formulas<3> part_1209{&part_216, &part_1206, &part_1208};
-constexpr Formula part_1210{.kind = Kind::Conditional, .operands = part_1209};
-constexpr std::array<DerivativeTerm, 2> part_1211{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1210}};
-constexpr Formulas<4> part_1212{&part_1, &part_6, &part_13, &part_5};
-constexpr Formula part_1213{.kind = Kind::Call, .op = "index_fill.int_Scalar",
-    .operands = part_1212};
-constexpr Formulas<3> part_1214{&part_2, &part_803, &part_89};
-constexpr Formula part_1215{.kind = Kind::Call, .op = "zeros_like", .operands = part_1214};
-constexpr Formula part_1216{.kind = Kind::Native, .op = "graph::numel", .operands = part_674};
-constexpr Formulas<3> part_1217{&part_1216, &part_89, &part_89};
-constexpr Formula part_1218{.kind = Kind::Call, .op = "arange", .operands = part_1217};
-constexpr Formulas<2> part_1219{&part_1218, &part_1204};
-constexpr Formula part_1220{.kind = Kind::Call, .op = "reshape", .operands = part_1219};
-constexpr Formulas<4> part_1221{&part_1215, &part_6, &part_13, &part_1220};
-constexpr Formula part_1222{.kind = Kind::Call, .op = "index_copy", .operands = part_1221};
-constexpr Formulas<3> part_1223{&part_1222, &part_6, &part_13};
-constexpr Formula part_1224{.kind = Kind::Call, .op = "index_select", .operands = part_1223};
-constexpr Formulas<2> part_1225{&part_1224, &part_1204};
-constexpr Formula part_1226{.kind = Kind::Call, .op = "reshape", .operands = part_1225};
-constexpr Formulas<2> part_1227{&part_1226, &part_1220};
-constexpr Formula part_1228{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1227};
-constexpr Formulas<3> part_1229{&part_1228, &part_1206, &part_5};
-constexpr Formula part_1230{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1229};
-constexpr std::array<DerivativeTerm, 2> part_1231{DerivativeTerm{0, 1, false, 0x10004, &part_1213},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1230}};
-constexpr std::array<DerivativeTerm, 1> part_1232{DerivativeTerm{0, 1, false, 0x10004, &part_1213}};
-constexpr Formulas<3> part_1233{&part_2, &part_447, &part_89};
-constexpr Formula part_1234{.kind = Kind::Call, .op = "zeros_like", .operands = part_1233};
-constexpr Formulas<4> part_1235{&part_1234, &part_6, &part_13, &part_9};
-constexpr Formula part_1236{.kind = Kind::Call, .op = "index_fill.int_Scalar",
-    .operands = part_1235};
-constexpr Formulas<3> part_1237{&part_1236, &part_1, &part_5};
-constexpr Formula part_1238{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1237};
-constexpr std::array<DerivativeTerm, 2> part_1239{DerivativeTerm{0, 1, false, 0x10004, &part_1213},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1238}};
-constexpr Formulas<3> part_1240{&part_13, &part_89, &part_89};
-constexpr Formula part_1241{.kind = Kind::Call, .op = "zeros_like", .operands = part_1240};
-constexpr Formulas<4> part_1242{&part_1, &part_6, &part_1241, &part_4};
-constexpr Formula part_1243{.kind = Kind::Call, .op = "index_put", .operands = part_1242};
-constexpr Formulas<3> part_1244{&part_14, &part_1, &part_1243};
-constexpr Formula part_1245{.kind = Kind::Conditional, .operands = part_1244};
-constexpr Formula part_1246{.kind = Kind::Call, .op = "index.Tensor", .operands = part_411};
-constexpr Formulas<1> part_1247{&part_1246};
-constexpr Formula part_1248{.kind = Kind::Native, .op = "graph::numel", .operands = part_1247};
-constexpr Formulas<3> part_1249{&part_1248, &part_89, &part_89};
-constexpr Formula part_1250{.kind = Kind::Call, .op = "arange", .operands = part_1249};
-constexpr Formula part_1251{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1247};
-constexpr Formulas<2> part_1252{&part_1250, &part_1251};
-constexpr Formula part_1253{.kind = Kind::Call, .op = "reshape", .operands = part_1252};
-constexpr Formulas<4> part_1254{&part_1215, &part_6, &part_1253, &part_4};
-constexpr Formula part_1255{.kind = Kind::Call, .op = "index_put", .operands = part_1254};
-constexpr Formulas<2> part_1256{&part_1255, &part_6};
-constexpr Formula part_1257{.kind = Kind::Call, .op = "index.Tensor", .operands = part_1256};
-constexpr Formulas<2> part_1258{&part_1257, &part_1253};
-constexpr Formula part_1259{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1258};
-constexpr Formulas<3> part_1260{&part_1259, &part_1246, &part_5};
-constexpr Formula part_1261{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1260};
-constexpr Formulas<3> part_1262{&part_14, &part_1246, &part_1261};
-constexpr Formula part_1263{.kind = Kind::Conditional, .operands = part_1262};
-constexpr std::array<DerivativeTerm, 2> part_1264{DerivativeTerm{0, 1, false, 0x10002, &part_1245},
-    DerivativeTerm{2, 1, false, 0x10002, &part_1263}};
-constexpr Formulas<5> part_1265{&part_198, &part_6, &part_13, &part_1, &part_34};
-constexpr Formula part_1266{.kind = Kind::Call, .op = "index_add", .operands = part_1265};
-constexpr std::array<DerivativeTerm, 1> part_1267{DerivativeTerm{0, 1, false, 0x10004, &part_1266}};
-constexpr Formulas<8> part_1268{&part_1, &part_2, &part_6, &part_89, &part_89, &part_36, &part_4,
+constexpr Formula part_1186{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_1185};
+constexpr Formulas<2> part_1187{&part_1186, &part_5};
+constexpr Formula part_1188{.kind = Kind::Native, .op = "graph::get", .operands = part_1187};
+constexpr Formulas<2> part_1189{&part_1186, &part_34};
+constexpr Formula part_1190{.kind = Kind::Native, .op = "graph::get", .operands = part_1189};
+constexpr Formulas<2> part_1191{&part_1186, &part_44};
+constexpr Formula part_1192{.kind = Kind::Native, .op = "graph::get", .operands = part_1191};
+constexpr std::array<DerivativeTerm, 3> part_1193{DerivativeTerm{0, 1, false, 0x10005, &part_1188},
+    DerivativeTerm{2, 1, false, 0x10005, &part_1190},
+    DerivativeTerm{3, 1, false, 0x10005, &part_1192}};
+constexpr Formula part_1194{.kind = Kind::Call, .op = "abs", .operands = part_31};
+constexpr Formulas<2> part_1195{&part_1194, &part_567};
+constexpr Formula part_1196{.kind = Kind::Call, .op = "lt.Scalar", .operands = part_1195};
+constexpr Formula part_1197{.kind = Kind::Literal, .literal = 6};
+constexpr Formulas<2> part_1198{&part_1, &part_1197};
+constexpr Formula part_1199{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1198};
+constexpr Formulas<3> part_1200{&part_1196, &part_1199, &part_5};
+constexpr Formula part_1201{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1200};
+constexpr std::array<DerivativeTerm, 1> part_1202{DerivativeTerm{0, 1, false, 0x10001, &part_1201}};
+constexpr Formulas<2> part_1203{&part_2, &part_103};
+constexpr Formula part_1204{.kind = Kind::Call, .op = "le.Scalar", .operands = part_1203};
+constexpr Formulas<2> part_1205{&part_2, &part_567};
+constexpr Formula part_1206{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_1205};
+constexpr Formula part_1207{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1205};
+constexpr Formulas<3> part_1208{&part_1207, &part_1163, &part_34};
+constexpr Formula part_1209{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1208};
+constexpr Formulas<2> part_1210{&part_1, &part_1209};
+constexpr Formula part_1211{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1210};
+constexpr Formulas<3> part_1212{&part_1206, &part_1, &part_1211};
+constexpr Formula part_1213{.kind = Kind::Call, .op = "where.self", .operands = part_1212};
+constexpr Formulas<3> part_1214{&part_1204, &part_5, &part_1213};
+constexpr Formula part_1215{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1214};
+constexpr std::array<DerivativeTerm, 1> part_1216{DerivativeTerm{0, 1, true, 0x10001, &part_1215}};
+constexpr Formula part_1217{.kind = Kind::Call, .op = "le.Scalar", .operands = part_573};
+constexpr Formula part_1218{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_861};
+constexpr Formulas<2> part_1219{&part_1217, &part_1218};
+constexpr Formula part_1220{.kind = Kind::Call, .op = "bitwise_or.Tensor", .operands = part_1219};
+constexpr Formulas<3> part_1221{&part_1220, &part_5, &part_1};
+constexpr Formula part_1222{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1221};
+constexpr std::array<DerivativeTerm, 1> part_1223{DerivativeTerm{0, 1, false, 0x10001, &part_1222}};
+constexpr Formula part_1224{.kind = Kind::Call, .op = "div.Tensor", .operands = part_726};
+constexpr Formulas<2> part_1225{&part_1, &part_1224};
+constexpr Formula part_1226{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1225};
+constexpr Formulas<3> part_1227{&part_84, &part_5, &part_1226};
+constexpr Formula part_1228{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1227};
+constexpr Formulas<2> part_1229{&part_6, &part_82};
+constexpr Formula part_1230{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1229};
+constexpr Formulas<2> part_1231{&part_1, &part_1230};
+constexpr Formula part_1232{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1231};
+constexpr Formulas<3> part_1233{&part_84, &part_5, &part_1232};
+constexpr Formula part_1234{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1233};
+constexpr std::array<DerivativeTerm, 2> part_1235{DerivativeTerm{0, 1, true, 0x110001, &part_1228},
+    DerivativeTerm{1, 1, true, 0x110002, &part_1234}};
+constexpr Formulas<4> part_1236{&part_198, &part_6, &part_1, &part_9};
+constexpr Formula part_1237{.kind = Kind::Call, .op = "index_put", .operands = part_1236};
+constexpr std::array<DerivativeTerm, 1> part_1238{DerivativeTerm{0, 1, false, 0x10002, &part_1237}};
+constexpr Formula part_1239{.kind = Kind::Call, .op = "index_select", .operands = part_571};
+constexpr Formula part_1240{.kind = Kind::Native, .op = "graph::sizes", .operands = part_687};
+constexpr Formulas<2> part_1241{&part_1239, &part_1240};
+constexpr Formula part_1242{.kind = Kind::Call, .op = "reshape", .operands = part_1241};
+constexpr Formulas<2> part_1243{&part_1242, &part_15};
+constexpr Formula part_1244{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1243};
+constexpr Formulas<3> part_1245{&part_216, &part_1242, &part_1244};
+constexpr Formula part_1246{.kind = Kind::Conditional, .operands = part_1245};
+constexpr std::array<DerivativeTerm, 2> part_1247{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1246}};
+constexpr Formulas<4> part_1248{&part_1, &part_6, &part_13, &part_5};
+constexpr Formula part_1249{.kind = Kind::Call, .op = "index_fill.int_Scalar",
+    .operands = part_1248};
+constexpr Formulas<3> part_1250{&part_2, &part_816, &part_89};
+constexpr Formula part_1251{.kind = Kind::Call, .op = "zeros_like", .operands = part_1250};
+constexpr Formula part_1252{.kind = Kind::Native, .op = "graph::numel", .operands = part_687};
+constexpr Formulas<3> part_1253{&part_1252, &part_89, &part_89};
+constexpr Formula part_1254{.kind = Kind::Call, .op = "arange", .operands = part_1253};
+constexpr Formulas<2> part_1255{&part_1254, &part_1240};
+constexpr Formula part_1256{.kind = Kind::Call, .op = "reshape", .operands = part_1255};
+constexpr Formulas<4> part_1257{&part_1251, &part_6, &part_13, &part_1256};
+constexpr Formula part_1258{.kind = Kind::Call, .op = "index_copy", .operands = part_1257};
+constexpr Formulas<3> part_1259{&part_1258, &part_6, &part_13};
+constexpr Formula part_1260{.kind = Kind::Call, .op = "index_select", .operands = part_1259};
+constexpr Formulas<2> part_1261{&part_1260, &part_1240};
+constexpr Formula part_1262{.kind = Kind::Call, .op = "reshape", .operands = part_1261};
+constexpr Formulas<2> part_1263{&part_1262, &part_1256};
+constexpr Formula part_1264{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1263};
+constexpr Formulas<3> part_1265{&part_1264, &part_1242, &part_5};
+constexpr Formula part_1266{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1265};
+constexpr std::array<DerivativeTerm, 2> part_1267{DerivativeTerm{0, 1, false, 0x10004, &part_1249},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1266}};
+constexpr std::array<DerivativeTerm, 1> part_1268{DerivativeTerm{0, 1, false, 0x10004, &part_1249}};
+constexpr Formulas<3> part_1269{&part_2, &part_447, &part_89};
+constexpr Formula part_1270{.kind = Kind::Call, .op = "zeros_like", .operands = part_1269};
+constexpr Formulas<4> part_1271{&part_1270, &part_6, &part_13, &part_9};
+constexpr Formula part_1272{.kind = Kind::Call, .op = "index_fill.int_Scalar",
+    .operands = part_1271};
+constexpr Formulas<3> part_1273{&part_1272, &part_1, &part_5};
+constexpr Formula part_1274{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1273};
+constexpr std::array<DerivativeTerm, 2> part_1275{DerivativeTerm{0, 1, false, 0x10004, &part_1249},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1274}};
+constexpr Formulas<3> part_1276{&part_13, &part_89, &part_89};
+constexpr Formula part_1277{.kind = Kind::Call, .op = "zeros_like", .operands = part_1276};
+constexpr Formulas<4> part_1278{&part_1, &part_6, &part_1277, &part_4};
+constexpr Formula part_1279{.kind = Kind::Call, .op = "index_put", .operands = part_1278};
+constexpr Formulas<3> part_1280{&part_14, &part_1, &part_1279};
+constexpr Formula part_1281{.kind = Kind::Conditional, .operands = part_1280};
+constexpr Formula part_1282{.kind = Kind::Call, .op = "index.Tensor", .operands = part_411};
+constexpr Formulas<1> part_1283{&part_1282};
+constexpr Formula part_1284{.kind = Kind::Native, .op = "graph::numel", .operands = part_1283};
+constexpr Formulas<3> part_1285{&part_1284, &part_89, &part_89};
+constexpr Formula part_1286{.kind = Kind::Call, .op = "arange", .operands = part_1285};
+constexpr Formula part_1287{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1283};
+constexpr Formulas<2> part_1288{&part_1286, &part_1287};
+constexpr Formula part_1289{.kind = Kind::Call, .op = "reshape", .operands = part_1288};
+constexpr Formulas<4> part_1290{&part_1251, &part_6, &part_1289, &part_4};
+constexpr Formula part_1291{.kind = Kind::Call, .op = "index_put", .operands = part_1290};
+constexpr Formulas<2> part_1292{&part_1291, &part_6};
+constexpr Formula part_1293{.kind = Kind::Call, .op = "index.Tensor", .operands = part_1292};
+constexpr Formulas<2> part_1294{&part_1293, &part_1289};
+constexpr Formula part_1295{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1294};
+constexpr Formulas<3> part_1296{&part_1295, &part_1282, &part_5};
+constexpr Formula part_1297{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1296};
+constexpr Formulas<3> part_1298{&part_14, &part_1282, &part_1297};
+constexpr Formula part_1299{.kind = Kind::Conditional, .operands = part_1298};
+constexpr std::array<DerivativeTerm, 2> part_1300{DerivativeTerm{0, 1, false, 0x10002, &part_1281},
+    DerivativeTerm{2, 1, false, 0x10002, &part_1299}};
+constexpr Formulas<5> part_1301{&part_198, &part_6, &part_13, &part_1, &part_34};
+constexpr Formula part_1302{.kind = Kind::Call, .op = "index_add", .operands = part_1301};
+constexpr std::array<DerivativeTerm, 1> part_1303{DerivativeTerm{0, 1, false, 0x10004, &part_1302}};
+constexpr Formulas<8> part_1304{&part_1, &part_2, &part_6, &part_89, &part_89, &part_36, &part_4,
     &part_18};
-constexpr Formula part_1269{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_1268};
-constexpr Formulas<8> part_1270{&part_1, &part_2, &part_6, &part_14, &part_15, &part_5, &part_9,
+constexpr Formula part_1305{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_1304};
+constexpr Formulas<8> part_1306{&part_1, &part_2, &part_6, &part_14, &part_15, &part_5, &part_9,
     &part_18};
-constexpr Formula part_1271{.kind = Kind::Call, .op = "_channel_norm_backward",
-    .operands = part_1270};
-constexpr Formulas<3> part_1272{&part_16, &part_1269, &part_1271};
-constexpr Formula part_1273{.kind = Kind::Conditional, .operands = part_1272};
-constexpr Formulas<2> part_1274{&part_1273, &part_5};
-constexpr Formula part_1275{.kind = Kind::Native, .op = "graph::get", .operands = part_1274};
-constexpr Formulas<2> part_1276{&part_1273, &part_34};
-constexpr Formula part_1277{.kind = Kind::Native, .op = "graph::get", .operands = part_1276};
-constexpr Formulas<2> part_1278{&part_1273, &part_44};
-constexpr Formula part_1279{.kind = Kind::Native, .op = "graph::get", .operands = part_1278};
-constexpr std::array<DerivativeTerm, 3> part_1280{DerivativeTerm{0, 1, false, 0x1001b, &part_1275},
-    DerivativeTerm{1, 1, false, 0x1001b, &part_1277},
-    DerivativeTerm{2, 1, false, 0x1001b, &part_1279}};
-constexpr Formulas<6> part_1281{&part_1, &part_2, &part_6, &part_13, &part_15, &part_9};
-constexpr Formula part_1282{.kind = Kind::Call, .op = "_layer_norm_backward",
-    .operands = part_1281};
-constexpr Formulas<6> part_1283{&part_2, &part_6, &part_89, &part_89, &part_15, &part_9};
-constexpr Formula part_1284{.kind = Kind::Call, .op = "layer_norm", .operands = part_1283};
-constexpr Formulas<2> part_1285{&part_1, &part_1284};
-constexpr Formula part_1286{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1285};
-constexpr std::array<DerivativeTerm, 3> part_1287{DerivativeTerm{0, 1, false, 0x10005, &part_1282},
-    DerivativeTerm{2, 1, false, 0x10001, &part_1286},
+constexpr Formula part_1307{.kind = Kind::Call, .op = "_channel_norm_backward",
+    .operands = part_1306};
+constexpr Formulas<3> part_1308{&part_16, &part_1305, &part_1307};
+constexpr Formula part_1309{.kind = Kind::Conditional, .operands = part_1308};
+constexpr Formulas<2> part_1310{&part_1309, &part_5};
+constexpr Formula part_1311{.kind = Kind::Native, .op = "graph::get", .operands = part_1310};
+constexpr Formulas<2> part_1312{&part_1309, &part_34};
+constexpr Formula part_1313{.kind = Kind::Native, .op = "graph::get", .operands = part_1312};
+constexpr Formulas<2> part_1314{&part_1309, &part_44};
+constexpr Formula part_1315{.kind = Kind::Native, .op = "graph::get", .operands = part_1314};
+constexpr std::array<DerivativeTerm, 3> part_1316{DerivativeTerm{0, 1, false, 0x1001b, &part_1311},
+    DerivativeTerm{1, 1, false, 0x1001b, &part_1313},
+    DerivativeTerm{2, 1, false, 0x1001b, &part_1315}};
+constexpr Formulas<6> part_1317{&part_1, &part_2, &part_6, &part_13, &part_15, &part_9};
+constexpr Formula part_1318{.kind = Kind::Call, .op = "_layer_norm_backward",
+    .operands = part_1317};
+constexpr Formulas<6> part_1319{&part_2, &part_6, &part_89, &part_89, &part_15, &part_9};
+constexpr Formula part_1320{.kind = Kind::Call, .op = "layer_norm", .operands = part_1319};
+constexpr Formulas<2> part_1321{&part_1, &part_1320};
+constexpr Formula part_1322{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1321};
+constexpr std::array<DerivativeTerm, 3> part_1323{DerivativeTerm{0, 1, false, 0x10005, &part_1318},
+    DerivativeTerm{2, 1, false, 0x10001, &part_1322},
     DerivativeTerm{3, 1, false, 0x10000, &part_1}};
-constexpr Formula part_1288{.kind = Kind::Native, .op = "graph::eq", .operands = part_488};
-constexpr Formula part_1289{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_411};
-constexpr Formulas<3> part_1290{&part_1288, &part_1, &part_1289};
-constexpr Formula part_1291{.kind = Kind::Conditional, .operands = part_1290};
-constexpr Formulas<3> part_1292{&part_510, &part_1, &part_1291};
-constexpr Formula part_1293{.kind = Kind::Call, .op = "where.self", .operands = part_1292};
-constexpr std::array<DerivativeTerm, 1> part_1294{DerivativeTerm{0, 1, false, 0x10001, &part_1293}};
-constexpr Formulas<2> part_1295{&part_34, &part_13};
-constexpr Formula part_1296{.kind = Kind::Native, .op = "graph::sub", .operands = part_1295};
-constexpr Formulas<2> part_1297{&part_1296, &part_34};
-constexpr Formula part_1298{.kind = Kind::Native, .op = "graph::eq", .operands = part_1297};
-constexpr Formulas<2> part_1299{&part_1, &part_1296};
-constexpr Formula part_1300{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1299};
-constexpr Formulas<3> part_1301{&part_1298, &part_1, &part_1300};
-constexpr Formula part_1302{.kind = Kind::Conditional, .operands = part_1301};
-constexpr std::array<DerivativeTerm, 2> part_1303{DerivativeTerm{0, 1, false, 0x10000, &part_1302},
-    DerivativeTerm{1, 1, false, 0x10000, &part_667}};
-constexpr Formulas<3> part_1304{&part_1, &part_89, &part_89};
-constexpr Formula part_1305{.kind = Kind::Call, .op = "zeros_like", .operands = part_1304};
-constexpr Formula part_1306{.kind = Kind::Call, .op = "type_as", .operands = part_713};
-constexpr Formulas<2> part_1307{&part_1306, &part_82};
-constexpr Formula part_1308{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1307};
-constexpr Formulas<2> part_1309{&part_1, &part_1308};
-constexpr Formula part_1310{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1309};
-constexpr Formulas<1> part_1311{&part_118};
-constexpr Formula part_1312{.kind = Kind::Native, .op = "graph::neg", .operands = part_1311};
-constexpr Formulas<2> part_1313{&part_6, &part_1312};
-constexpr Formula part_1314{.kind = Kind::Native, .op = "graph::eq", .operands = part_1313};
-constexpr Formulas<3> part_1315{&part_477, &part_477, &part_1314};
-constexpr Formula part_1316{.kind = Kind::Conditional, .operands = part_1315};
-constexpr Formulas<1> part_1317{&part_1306};
-constexpr Formula part_1318{.kind = Kind::Call, .op = "abs", .operands = part_1317};
-constexpr Formulas<2> part_1319{&part_1318, &part_82};
-constexpr Formula part_1320{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1319};
-constexpr Formula part_1321{.kind = Kind::Call, .op = "sign", .operands = part_1317};
-constexpr Formulas<2> part_1322{&part_1, &part_1321};
-constexpr Formula part_1323{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1322};
-constexpr Formulas<4> part_1324{&part_1320, &part_13, &part_9, &part_89};
-constexpr Formula part_1325{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1324};
-constexpr Formulas<2> part_1326{&part_1323, &part_1325};
-constexpr Formula part_1327{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1326};
-constexpr Formulas<3> part_1328{&part_1320, &part_1327, &part_5};
-constexpr Formula part_1329{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1328};
-constexpr Formulas<2> part_1330{&part_1306, &part_5};
-constexpr Formula part_1331{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1330};
-constexpr Formula part_1332{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1319};
-constexpr Formulas<2> part_1333{&part_1332, &part_489};
-constexpr Formula part_1334{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1333};
-constexpr Formulas<2> part_1335{&part_1323, &part_1334};
-constexpr Formula part_1336{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1335};
-constexpr Formulas<3> part_1337{&part_1331, &part_5, &part_1336};
-constexpr Formula part_1338{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1337};
-constexpr Formulas<3> part_1339{&part_1316, &part_1329, &part_1338};
-constexpr Formula part_1340{.kind = Kind::Conditional, .operands = part_1339};
-constexpr Formulas<3> part_1341{&part_461, &part_1310, &part_1340};
-constexpr Formula part_1342{.kind = Kind::Conditional, .operands = part_1341};
-constexpr Formulas<3> part_1343{&part_84, &part_5, &part_1342};
-constexpr Formula part_1344{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1343};
-constexpr Formulas<3> part_1345{&part_469, &part_1305, &part_1344};
-constexpr Formula part_1346{.kind = Kind::Conditional, .operands = part_1345};
-constexpr std::array<DerivativeTerm, 1> part_1347{DerivativeTerm{0, 1, true, 0x110001, &part_1346}};
-constexpr Formulas<3> part_1348{&part_33, &part_5, &part_41};
-constexpr Formula part_1349{.kind = Kind::Native, .op = "graph::slice", .operands = part_1348};
-constexpr Formulas<1> part_1350{&part_1349};
-constexpr Formula part_1351{.kind = Kind::Native, .op = "graph::prod", .operands = part_1350};
-constexpr Formulas<3> part_1352{&part_532, &part_5, &part_41};
-constexpr Formula part_1353{.kind = Kind::Native, .op = "graph::slice", .operands = part_1352};
-constexpr Formulas<1> part_1354{&part_1353};
-constexpr Formula part_1355{.kind = Kind::Native, .op = "graph::prod", .operands = part_1354};
-constexpr Formulas<2> part_1356{&part_1351, &part_1355};
-constexpr Formula part_1357{.kind = Kind::List, .operands = part_1356};
-constexpr Formulas<2> part_1358{&part_1, &part_1357};
-constexpr Formula part_1359{.kind = Kind::Call, .op = "reshape", .operands = part_1358};
-constexpr Formulas<2> part_1360{&part_532, &part_41};
-constexpr Formula part_1361{.kind = Kind::Native, .op = "graph::get", .operands = part_1360};
-constexpr Formulas<2> part_1362{&part_1355, &part_1361};
-constexpr Formula part_1363{.kind = Kind::List, .operands = part_1362};
-constexpr Formulas<2> part_1364{&part_6, &part_1363};
-constexpr Formula part_1365{.kind = Kind::Call, .op = "reshape", .operands = part_1364};
-constexpr Formulas<2> part_1366{&part_1359, &part_1365};
-constexpr Formula part_1367{.kind = Kind::Call, .op = "mm", .operands = part_1366};
-constexpr Formulas<2> part_1368{&part_1367, &part_33};
-constexpr Formula part_1369{.kind = Kind::Call, .op = "reshape", .operands = part_1368};
-constexpr Formulas<1> part_1370{&part_1359};
-constexpr Formula part_1371{.kind = Kind::Call, .op = "t", .operands = part_1370};
-constexpr Formulas<2> part_1372{&part_33, &part_41};
-constexpr Formula part_1373{.kind = Kind::Native, .op = "graph::get", .operands = part_1372};
-constexpr Formulas<2> part_1374{&part_1351, &part_1373};
-constexpr Formula part_1375{.kind = Kind::List, .operands = part_1374};
-constexpr Formulas<2> part_1376{&part_2, &part_1375};
-constexpr Formula part_1377{.kind = Kind::Call, .op = "reshape", .operands = part_1376};
-constexpr Formulas<2> part_1378{&part_1371, &part_1377};
-constexpr Formula part_1379{.kind = Kind::Call, .op = "mm", .operands = part_1378};
-constexpr Formulas<2> part_1380{&part_1379, &part_532};
-constexpr Formula part_1381{.kind = Kind::Call, .op = "reshape", .operands = part_1380};
-constexpr std::array<DerivativeTerm, 3> part_1382{DerivativeTerm{0, 1, false, 0x10002, &part_1369},
-    DerivativeTerm{1, 1, false, 0x10001, &part_1381},
-    DerivativeTerm{2, 1, false, 0x10000, &part_1}};
-constexpr Formula part_1383{.kind = Kind::Call, .op = "div.Tensor", .operands = part_513};
-constexpr std::array<DerivativeTerm, 1> part_1384{DerivativeTerm{0, 1, true, 0x10001, &part_1383}};
-constexpr Formula part_1385{.kind = Kind::Literal, .literal = 0.4342944819032518};
-constexpr Formulas<2> part_1386{&part_1383, &part_1385};
-constexpr Formula part_1387{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1386};
-constexpr std::array<DerivativeTerm, 1> part_1388{DerivativeTerm{0, 1, true, 0x10001, &part_1387}};
-constexpr Formulas<2> part_1389{&part_1, &part_642};
-constexpr Formula part_1390{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1389};
-constexpr std::array<DerivativeTerm, 1> part_1391{DerivativeTerm{0, 1, true, 0x10001, &part_1390}};
-constexpr Formula part_1392{.kind = Kind::Literal, .literal = 1.4426950408889634};
-constexpr Formulas<2> part_1393{&part_1383, &part_1392};
-constexpr Formula part_1394{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1393};
-constexpr std::array<DerivativeTerm, 1> part_1395{DerivativeTerm{0, 1, true, 0x10001, &part_1394}};
-constexpr Formula part_1396{.kind = Kind::Call, .op = "isinf", .operands = part_31};
-constexpr Formulas<2> part_1397{&part_1396, &part_875};
-constexpr Formula part_1398{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1397};
-constexpr Formulas<3> part_1399{&part_1398, &part_5, &part_524};
-constexpr Formula part_1400{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1399};
-constexpr Formulas<1> part_1401{&part_1400};
-constexpr Formula part_1402{.kind = Kind::Call, .op = "sigmoid", .operands = part_1401};
+constexpr Formula part_1324{.kind = Kind::Native, .op = "graph::eq", .operands = part_488};
+constexpr Formula part_1325{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_411};
+constexpr Formulas<3> part_1326{&part_1324, &part_1, &part_1325};
+constexpr Formula part_1327{.kind = Kind::Conditional, .operands = part_1326};
+constexpr Formulas<3> part_1328{&part_510, &part_1, &part_1327};
+constexpr Formula part_1329{.kind = Kind::Call, .op = "where.self", .operands = part_1328};
+constexpr std::array<DerivativeTerm, 1> part_1330{DerivativeTerm{0, 1, false, 0x10001, &part_1329}};
+constexpr Formulas<2> part_1331{&part_34, &part_13};
+constexpr Formula part_1332{.kind = Kind::Native, .op = "graph::sub", .operands = part_1331};
+constexpr Formulas<2> part_1333{&part_1332, &part_34};
+constexpr Formula part_1334{.kind = Kind::Native, .op = "graph::eq", .operands = part_1333};
+constexpr Formulas<2> part_1335{&part_1, &part_1332};
+constexpr Formula part_1336{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1335};
+constexpr Formulas<3> part_1337{&part_1334, &part_1, &part_1336};
+constexpr Formula part_1338{.kind = Kind::Conditional, .operands = part_1337};
+constexpr std::array<DerivativeTerm, 2> part_1339{DerivativeTerm{0, 1, false, 0x10000, &part_1338},
+    DerivativeTerm{1, 1, false, 0x10000, &part_680}};
+constexpr Formulas<3> part_1340{&part_34, &part_13, &part_34};
+constexpr Formula part_1341{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1340};
+constexpr Formulas<2> part_1342{&part_1, &part_1341};
+constexpr Formula part_1343{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1342};
+constexpr Formulas<3> part_1344{&part_6, &part_2, &part_34};
+constexpr Formula part_1345{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1344};
+constexpr Formulas<2> part_1346{&part_1, &part_1345};
+constexpr Formula part_1347{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1346};
+constexpr std::array<DerivativeTerm, 3> part_1348{DerivativeTerm{0, 1, true, 0x10004, &part_1343},
+    DerivativeTerm{1, 1, true, 0x10004, &part_406},
+    DerivativeTerm{2, 1, true, 0x10003, &part_1347}};
+constexpr Formulas<3> part_1349{&part_1, &part_89, &part_89};
+constexpr Formula part_1350{.kind = Kind::Call, .op = "zeros_like", .operands = part_1349};
+constexpr Formula part_1351{.kind = Kind::Call, .op = "type_as", .operands = part_726};
+constexpr Formulas<2> part_1352{&part_1351, &part_82};
+constexpr Formula part_1353{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1352};
+constexpr Formulas<2> part_1354{&part_1, &part_1353};
+constexpr Formula part_1355{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1354};
+constexpr Formulas<1> part_1356{&part_118};
+constexpr Formula part_1357{.kind = Kind::Native, .op = "graph::neg", .operands = part_1356};
+constexpr Formulas<2> part_1358{&part_6, &part_1357};
+constexpr Formula part_1359{.kind = Kind::Native, .op = "graph::eq", .operands = part_1358};
+constexpr Formulas<3> part_1360{&part_477, &part_477, &part_1359};
+constexpr Formula part_1361{.kind = Kind::Conditional, .operands = part_1360};
+constexpr Formulas<1> part_1362{&part_1351};
+constexpr Formula part_1363{.kind = Kind::Call, .op = "abs", .operands = part_1362};
+constexpr Formulas<2> part_1364{&part_1363, &part_82};
+constexpr Formula part_1365{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1364};
+constexpr Formula part_1366{.kind = Kind::Call, .op = "sign", .operands = part_1362};
+constexpr Formulas<2> part_1367{&part_1, &part_1366};
+constexpr Formula part_1368{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1367};
+constexpr Formulas<4> part_1369{&part_1365, &part_13, &part_9, &part_89};
+constexpr Formula part_1370{.kind = Kind::Call, .op = "sum.dim_IntList", .operands = part_1369};
+constexpr Formulas<2> part_1371{&part_1368, &part_1370};
+constexpr Formula part_1372{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1371};
+constexpr Formulas<3> part_1373{&part_1365, &part_1372, &part_5};
+constexpr Formula part_1374{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1373};
+constexpr Formulas<2> part_1375{&part_1351, &part_5};
+constexpr Formula part_1376{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1375};
+constexpr Formula part_1377{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1364};
+constexpr Formulas<2> part_1378{&part_1377, &part_489};
+constexpr Formula part_1379{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1378};
+constexpr Formulas<2> part_1380{&part_1368, &part_1379};
+constexpr Formula part_1381{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1380};
+constexpr Formulas<3> part_1382{&part_1376, &part_5, &part_1381};
+constexpr Formula part_1383{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1382};
+constexpr Formulas<3> part_1384{&part_1361, &part_1374, &part_1383};
+constexpr Formula part_1385{.kind = Kind::Conditional, .operands = part_1384};
+constexpr Formulas<3> part_1386{&part_461, &part_1355, &part_1385};
+constexpr Formula part_1387{.kind = Kind::Conditional, .operands = part_1386};
+constexpr Formulas<3> part_1388{&part_84, &part_5, &part_1387};
+constexpr Formula part_1389{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1388};
+constexpr Formulas<3> part_1390{&part_469, &part_1350, &part_1389};
+constexpr Formula part_1391{.kind = Kind::Conditional, .operands = part_1390};
+constexpr std::array<DerivativeTerm, 1> part_1392{DerivativeTerm{0, 1, true, 0x110001, &part_1391}};
+constexpr Formulas<3> part_1393{&part_33, &part_5, &part_41};
+constexpr Formula part_1394{.kind = Kind::Native, .op = "graph::slice", .operands = part_1393};
+constexpr Formulas<1> part_1395{&part_1394};
+constexpr Formula part_1396{.kind = Kind::Native, .op = "graph::prod", .operands = part_1395};
+constexpr Formulas<3> part_1397{&part_545, &part_5, &part_41};
+constexpr Formula part_1398{.kind = Kind::Native, .op = "graph::slice", .operands = part_1397};
+constexpr Formulas<1> part_1399{&part_1398};
+constexpr Formula part_1400{.kind = Kind::Native, .op = "graph::prod", .operands = part_1399};
+constexpr Formulas<2> part_1401{&part_1396, &part_1400};
+constexpr Formula part_1402{.kind = Kind::List, .operands = part_1401};
 constexpr Formulas<2> part_1403{&part_1, &part_1402};
-constexpr Formula part_1404{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1403};
-constexpr Formula part_1405{.kind = Kind::Call, .op = "neg", .operands = part_1401};
-constexpr Formulas<1> part_1406{&part_1405};
-constexpr Formula part_1407{.kind = Kind::Call, .op = "sigmoid", .operands = part_1406};
-constexpr Formulas<2> part_1408{&part_1, &part_1407};
-constexpr Formula part_1409{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1408};
-constexpr std::array<DerivativeTerm, 2> part_1410{DerivativeTerm{0, 1, true, 0x10003, &part_1404},
-    DerivativeTerm{1, 1, true, 0x10003, &part_1409}};
-constexpr Formulas<4> part_1411{&part_1, &part_2, &part_82, &part_6};
-constexpr Formula part_1412{.kind = Kind::Call, .op = "_logcumsumexp_backward",
-    .operands = part_1411};
+constexpr Formula part_1404{.kind = Kind::Call, .op = "reshape", .operands = part_1403};
+constexpr Formulas<2> part_1405{&part_545, &part_41};
+constexpr Formula part_1406{.kind = Kind::Native, .op = "graph::get", .operands = part_1405};
+constexpr Formulas<2> part_1407{&part_1400, &part_1406};
+constexpr Formula part_1408{.kind = Kind::List, .operands = part_1407};
+constexpr Formulas<2> part_1409{&part_6, &part_1408};
+constexpr Formula part_1410{.kind = Kind::Call, .op = "reshape", .operands = part_1409};
+constexpr Formulas<2> part_1411{&part_1404, &part_1410};
+constexpr Formula part_1412{.kind = Kind::Call, .op = "mm", .operands = part_1411};
+constexpr Formulas<2> part_1413{&part_1412, &part_33};
+constexpr Formula part_1414{.kind = Kind::Call, .op = "reshape", .operands = part_1413};
+constexpr Formulas<1> part_1415{&part_1404};
+constexpr Formula part_1416{.kind = Kind::Call, .op = "t", .operands = part_1415};
+constexpr Formulas<2> part_1417{&part_33, &part_41};
+constexpr Formula part_1418{.kind = Kind::Native, .op = "graph::get", .operands = part_1417};
+constexpr Formulas<2> part_1419{&part_1396, &part_1418};
+constexpr Formula part_1420{.kind = Kind::List, .operands = part_1419};
+constexpr Formulas<2> part_1421{&part_2, &part_1420};
+constexpr Formula part_1422{.kind = Kind::Call, .op = "reshape", .operands = part_1421};
+constexpr Formulas<2> part_1423{&part_1416, &part_1422};
+constexpr Formula part_1424{.kind = Kind::Call, .op = "mm", .operands = part_1423};
+constexpr Formulas<2> part_1425{&part_1424, &part_545};
+constexpr Formula part_1426{.kind = Kind::Call, .op = "reshape", .operands = part_1425};
+constexpr std::array<DerivativeTerm, 3> part_1427{DerivativeTerm{0, 1, false, 0x10002, &part_1414},
+    DerivativeTerm{1, 1, false, 0x10001, &part_1426},
+    DerivativeTerm{2, 1, false, 0x10000, &part_1}};
+constexpr Formula part_1428{.kind = Kind::Call, .op = "div.Tensor", .operands = part_513};
+constexpr std::array<DerivativeTerm, 1> part_1429{DerivativeTerm{0, 1, true, 0x10001, &part_1428}};
+constexpr Formula part_1430{.kind = Kind::Literal, .literal = 0.4342944819032518};
+constexpr Formulas<2> part_1431{&part_1428, &part_1430};
+constexpr Formula part_1432{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1431};
+constexpr std::array<DerivativeTerm, 1> part_1433{DerivativeTerm{0, 1, true, 0x10001, &part_1432}};
+constexpr Formulas<2> part_1434{&part_1, &part_655};
+constexpr Formula part_1435{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1434};
+constexpr std::array<DerivativeTerm, 1> part_1436{DerivativeTerm{0, 1, true, 0x10001, &part_1435}};
+constexpr Formula part_1437{.kind = Kind::Literal, .literal = 1.4426950408889634};
+constexpr Formulas<2> part_1438{&part_1428, &part_1437};
+constexpr Formula part_1439{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1438};
+constexpr std::array<DerivativeTerm, 1> part_1440{DerivativeTerm{0, 1, true, 0x10001, &part_1439}};
+constexpr Formula part_1441{.kind = Kind::Call, .op = "isinf", .operands = part_31};
+constexpr Formulas<2> part_1442{&part_1441, &part_888};
+constexpr Formula part_1443{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1442};
+constexpr Formulas<3> part_1444{&part_1443, &part_5, &part_524};
+constexpr Formula part_1445{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1444};
+constexpr Formulas<1> part_1446{&part_1445};
+constexpr Formula part_1447{.kind = Kind::Call, .op = "sigmoid", .operands = part_1446};
+constexpr Formulas<2> part_1448{&part_1, &part_1447};
+constexpr Formula part_1449{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1448};
+constexpr Formula part_1450{.kind = Kind::Call, .op = "neg", .operands = part_1446};
+constexpr Formulas<1> part_1451{&part_1450};
+constexpr Formula part_1452{.kind = Kind::Call, .op = "sigmoid", .operands = part_1451};
+constexpr Formulas<2> part_1453{&part_1, &part_1452};
+constexpr Formula part_1454{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1453};
+constexpr std::array<DerivativeTerm, 2> part_1455{DerivativeTerm{0, 1, true, 0x10003, &part_1449},
+    DerivativeTerm{1, 1, true, 0x10003, &part_1454}};
+constexpr Formulas<4> part_1456{&part_1, &part_2, &part_82, &part_6};
+constexpr Formula part_1457{.kind = Kind::Call, .op = "_logcumsumexp_backward",
+    .operands = part_1456};
 constexpr std::array<DerivativeTerm,
-    1> part_1413{DerivativeTerm{0, 1, false, 0x110001, &part_1412}};
-constexpr Formulas<3> part_1414{&part_2, &part_82, &part_34};
-constexpr Formula part_1415{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1414};
-constexpr Formulas<1> part_1416{&part_1415};
-constexpr Formula part_1417{.kind = Kind::Call, .op = "exp", .operands = part_1416};
-constexpr Formulas<2> part_1418{&part_1, &part_1417};
-constexpr Formula part_1419{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1418};
-constexpr std::array<DerivativeTerm, 1> part_1420{DerivativeTerm{0, 1, true, 0x110001, &part_1419}};
-constexpr Formulas<3> part_1421{&part_6, &part_5, &part_1};
-constexpr Formula part_1422{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1421};
-constexpr std::array<DerivativeTerm, 1> part_1423{DerivativeTerm{0, 1, false, 0x10002, &part_1422}};
-constexpr Formulas<3> part_1424{&part_6, &part_198, &part_5};
-constexpr Formula part_1425{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1424};
-constexpr Formulas<3> part_1426{&part_1425, &part_6, &part_1};
-constexpr Formula part_1427{.kind = Kind::Call, .op = "masked_scatter", .operands = part_1426};
-constexpr std::array<DerivativeTerm, 1> part_1428{DerivativeTerm{0, 1, false, 0x10002, &part_1427}};
-constexpr Formulas<2> part_1429{&part_534, &part_44};
-constexpr Formula part_1430{.kind = Kind::Native, .op = "graph::le", .operands = part_1429};
-constexpr Formula part_1431{.kind = Kind::Native, .op = "graph::eq", .operands = part_952};
-constexpr Formulas<3> part_1432{&part_1430, &part_1430, &part_1431};
-constexpr Formula part_1433{.kind = Kind::Conditional, .operands = part_1432};
-constexpr Formulas<3> part_1434{&part_1433, &part_1375, &part_33};
-constexpr Formula part_1435{.kind = Kind::Conditional, .operands = part_1434};
-constexpr Formulas<2> part_1436{&part_2, &part_1435};
-constexpr Formula part_1437{.kind = Kind::Call, .op = "reshape", .operands = part_1436};
-constexpr Formulas<1> part_1438{&part_1437};
-constexpr Formula part_1439{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1438};
-constexpr Formulas<1> part_1440{&part_1439};
-constexpr Formula part_1441{.kind = Kind::Native, .op = "graph::len", .operands = part_1440};
-constexpr Formulas<2> part_1442{&part_534, &part_34};
-constexpr Formula part_1443{.kind = Kind::Native, .op = "graph::eq", .operands = part_1442};
-constexpr Formulas<2> part_1444{&part_532, &part_274};
-constexpr Formula part_1445{.kind = Kind::Native, .op = "graph::join", .operands = part_1444};
-constexpr Formulas<3> part_1446{&part_1443, &part_1445, &part_532};
-constexpr Formula part_1447{.kind = Kind::Conditional, .operands = part_1446};
-constexpr Formulas<2> part_1448{&part_6, &part_1447};
-constexpr Formula part_1449{.kind = Kind::Call, .op = "reshape", .operands = part_1448};
-constexpr Formulas<1> part_1450{&part_1449};
-constexpr Formula part_1451{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1450};
-constexpr Formulas<1> part_1452{&part_1451};
-constexpr Formula part_1453{.kind = Kind::Native, .op = "graph::len", .operands = part_1452};
-constexpr Formulas<2> part_1454{&part_1441, &part_1453};
-constexpr Formula part_1455{.kind = Kind::Native, .op = "graph::max", .operands = part_1454};
-constexpr Formulas<2> part_1456{&part_1455, &part_44};
-constexpr Formula part_1457{.kind = Kind::Native, .op = "graph::sub", .operands = part_1456};
-constexpr Formulas<3> part_1458{&part_826, &part_5, &part_1457};
-constexpr Formula part_1459{.kind = Kind::Native, .op = "graph::slice", .operands = part_1458};
-constexpr Formulas<2> part_1460{&part_1439, &part_100};
-constexpr Formula part_1461{.kind = Kind::Native, .op = "graph::get", .operands = part_1460};
-constexpr Formulas<2> part_1462{&part_1451, &part_41};
-constexpr Formula part_1463{.kind = Kind::Native, .op = "graph::get", .operands = part_1462};
-constexpr Formulas<2> part_1464{&part_1461, &part_1463};
-constexpr Formula part_1465{.kind = Kind::List, .operands = part_1464};
-constexpr Formulas<2> part_1466{&part_1459, &part_1465};
-constexpr Formula part_1467{.kind = Kind::Native, .op = "graph::join", .operands = part_1466};
-constexpr Formulas<2> part_1468{&part_1, &part_1467};
-constexpr Formula part_1469{.kind = Kind::Call, .op = "reshape", .operands = part_1468};
-constexpr Formulas<3> part_1470{&part_1449, &part_100, &part_41};
-constexpr Formula part_1471{.kind = Kind::Call, .op = "transpose.int", .operands = part_1470};
-constexpr Formulas<2> part_1472{&part_1469, &part_1471};
-constexpr Formula part_1473{.kind = Kind::Call, .op = "matmul", .operands = part_1472};
-constexpr Formulas<2> part_1474{&part_1473, &part_1439};
-constexpr Formula part_1475{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1474};
-constexpr Formulas<2> part_1476{&part_1475, &part_33};
-constexpr Formula part_1477{.kind = Kind::Call, .op = "reshape", .operands = part_1476};
-constexpr Formulas<3> part_1478{&part_1437, &part_100, &part_41};
-constexpr Formula part_1479{.kind = Kind::Call, .op = "transpose.int", .operands = part_1478};
-constexpr Formulas<2> part_1480{&part_1479, &part_1469};
-constexpr Formula part_1481{.kind = Kind::Call, .op = "matmul", .operands = part_1480};
-constexpr Formulas<2> part_1482{&part_1481, &part_1451};
-constexpr Formula part_1483{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1482};
-constexpr Formulas<2> part_1484{&part_1483, &part_532};
-constexpr Formula part_1485{.kind = Kind::Call, .op = "reshape", .operands = part_1484};
-constexpr std::array<DerivativeTerm, 2> part_1486{DerivativeTerm{0, 1, false, 0x10003, &part_1477},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1485}};
-constexpr Formulas<2> part_1487{&part_717, &part_89};
-constexpr Formula part_1488{.kind = Kind::Call, .op = "sum", .operands = part_1487};
-constexpr Formulas<2> part_1489{&part_1, &part_1488};
-constexpr Formula part_1490{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1489};
-constexpr Formulas<3> part_1491{&part_717, &part_1490, &part_5};
-constexpr Formula part_1492{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1491};
-constexpr std::array<DerivativeTerm, 1> part_1493{DerivativeTerm{0, 1, true, 0x110001, &part_1492}};
-constexpr Formulas<6> part_1494{&part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_1495{.kind = Kind::Call, .op = "max_pool1d_with_indices",
-    .operands = part_1494};
-constexpr Formulas<2> part_1496{&part_1495, &part_34};
-constexpr Formula part_1497{.kind = Kind::Native, .op = "graph::get", .operands = part_1496};
-constexpr Formulas<1> part_1498{&part_15};
-constexpr Formula part_1499{.kind = Kind::Native, .op = "graph::prod", .operands = part_1498};
-constexpr Formulas<2> part_1500{&part_1499, &part_34};
-constexpr Formula part_1501{.kind = Kind::Native, .op = "graph::gt", .operands = part_1500};
-constexpr Formulas<5> part_1502{&part_1, &part_2, &part_1497, &part_34, &part_1501};
-constexpr Formula part_1503{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1502};
-constexpr std::array<DerivativeTerm, 1> part_1504{DerivativeTerm{0, 1, false, 0x10001, &part_1503}};
-constexpr Formulas<5> part_1505{&part_1, &part_2, &part_24, &part_660, &part_1501};
-constexpr Formula part_1506{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1505};
-constexpr std::array<DerivativeTerm,
-    1> part_1507{DerivativeTerm{0, 1, false, 0x210000, &part_1506}};
-constexpr Formula part_1508{.kind = Kind::Call, .op = "max_pool2d_with_indices",
-    .operands = part_1494};
-constexpr Formulas<2> part_1509{&part_1508, &part_34};
-constexpr Formula part_1510{.kind = Kind::Native, .op = "graph::get", .operands = part_1509};
-constexpr Formulas<5> part_1511{&part_1, &part_2, &part_1510, &part_44, &part_1501};
-constexpr Formula part_1512{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1511};
-constexpr std::array<DerivativeTerm, 1> part_1513{DerivativeTerm{0, 1, false, 0x10001, &part_1512}};
-constexpr Formula part_1514{.kind = Kind::Call, .op = "max_pool3d_with_indices",
-    .operands = part_1494};
-constexpr Formulas<2> part_1515{&part_1514, &part_34};
-constexpr Formula part_1516{.kind = Kind::Native, .op = "graph::get", .operands = part_1515};
-constexpr Formulas<5> part_1517{&part_1, &part_2, &part_1516, &part_554, &part_1501};
-constexpr Formula part_1518{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1517};
-constexpr std::array<DerivativeTerm, 1> part_1519{DerivativeTerm{0, 1, false, 0x10001, &part_1518}};
-constexpr Formula part_1520{.kind = Kind::Call, .op = "lt.Tensor", .operands = part_560};
-constexpr Formulas<3> part_1521{&part_875, &part_867, &part_1};
-constexpr Formula part_1522{.kind = Kind::Call, .op = "where.self", .operands = part_1521};
-constexpr Formulas<3> part_1523{&part_1520, &part_5, &part_1522};
-constexpr Formula part_1524{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1523};
-constexpr Formulas<3> part_1525{&part_874, &part_5, &part_1522};
-constexpr Formula part_1526{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1525};
-constexpr std::array<DerivativeTerm, 2> part_1527{DerivativeTerm{0, 1, false, 0x10003, &part_1524},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1526}};
-constexpr Formulas<1> part_1528{&part_82};
-constexpr Formula part_1529{.kind = Kind::Native, .op = "graph::numel", .operands = part_1528};
-constexpr Formulas<2> part_1530{&part_1529, &part_34};
-constexpr Formula part_1531{.kind = Kind::Native, .op = "graph::max", .operands = part_1530};
-constexpr Formulas<2> part_1532{&part_32, &part_1531};
-constexpr Formula part_1533{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_1532};
+    1> part_1458{DerivativeTerm{0, 1, false, 0x110001, &part_1457}};
+constexpr Formulas<3> part_1459{&part_2, &part_82, &part_34};
+constexpr Formula part_1460{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1459};
+constexpr Formulas<1> part_1461{&part_1460};
+constexpr Formula part_1462{.kind = Kind::Call, .op = "exp", .operands = part_1461};
+constexpr Formulas<2> part_1463{&part_1, &part_1462};
+constexpr Formula part_1464{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1463};
+constexpr std::array<DerivativeTerm, 1> part_1465{DerivativeTerm{0, 1, true, 0x110001, &part_1464}};
+constexpr Formulas<3> part_1466{&part_6, &part_5, &part_1};
+constexpr Formula part_1467{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1466};
+constexpr std::array<DerivativeTerm, 1> part_1468{DerivativeTerm{0, 1, false, 0x10002, &part_1467}};
+constexpr Formulas<3> part_1469{&part_6, &part_198, &part_5};
+constexpr Formula part_1470{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1469};
+constexpr Formulas<3> part_1471{&part_1470, &part_6, &part_1};
+constexpr Formula part_1472{.kind = Kind::Call, .op = "masked_scatter", .operands = part_1471};
+constexpr std::array<DerivativeTerm, 1> part_1473{DerivativeTerm{0, 1, false, 0x10002, &part_1472}};
+constexpr Formulas<2> part_1474{&part_547, &part_44};
+constexpr Formula part_1475{.kind = Kind::Native, .op = "graph::le", .operands = part_1474};
+constexpr Formula part_1476{.kind = Kind::Native, .op = "graph::eq", .operands = part_985};
+constexpr Formulas<3> part_1477{&part_1475, &part_1475, &part_1476};
+constexpr Formula part_1478{.kind = Kind::Conditional, .operands = part_1477};
+constexpr Formulas<3> part_1479{&part_1478, &part_1420, &part_33};
+constexpr Formula part_1480{.kind = Kind::Conditional, .operands = part_1479};
+constexpr Formulas<2> part_1481{&part_2, &part_1480};
+constexpr Formula part_1482{.kind = Kind::Call, .op = "reshape", .operands = part_1481};
+constexpr Formulas<1> part_1483{&part_1482};
+constexpr Formula part_1484{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1483};
+constexpr Formulas<1> part_1485{&part_1484};
+constexpr Formula part_1486{.kind = Kind::Native, .op = "graph::len", .operands = part_1485};
+constexpr Formulas<2> part_1487{&part_547, &part_34};
+constexpr Formula part_1488{.kind = Kind::Native, .op = "graph::eq", .operands = part_1487};
+constexpr Formulas<2> part_1489{&part_545, &part_274};
+constexpr Formula part_1490{.kind = Kind::Native, .op = "graph::join", .operands = part_1489};
+constexpr Formulas<3> part_1491{&part_1488, &part_1490, &part_545};
+constexpr Formula part_1492{.kind = Kind::Conditional, .operands = part_1491};
+constexpr Formulas<2> part_1493{&part_6, &part_1492};
+constexpr Formula part_1494{.kind = Kind::Call, .op = "reshape", .operands = part_1493};
+constexpr Formulas<1> part_1495{&part_1494};
+constexpr Formula part_1496{.kind = Kind::Native, .op = "graph::sizes", .operands = part_1495};
+constexpr Formulas<1> part_1497{&part_1496};
+constexpr Formula part_1498{.kind = Kind::Native, .op = "graph::len", .operands = part_1497};
+constexpr Formulas<2> part_1499{&part_1486, &part_1498};
+constexpr Formula part_1500{.kind = Kind::Native, .op = "graph::max", .operands = part_1499};
+constexpr Formulas<2> part_1501{&part_1500, &part_44};
+constexpr Formula part_1502{.kind = Kind::Native, .op = "graph::sub", .operands = part_1501};
+constexpr Formulas<3> part_1503{&part_839, &part_5, &part_1502};
+constexpr Formula part_1504{.kind = Kind::Native, .op = "graph::slice", .operands = part_1503};
+constexpr Formulas<2> part_1505{&part_1484, &part_100};
+constexpr Formula part_1506{.kind = Kind::Native, .op = "graph::get", .operands = part_1505};
+constexpr Formulas<2> part_1507{&part_1496, &part_41};
+constexpr Formula part_1508{.kind = Kind::Native, .op = "graph::get", .operands = part_1507};
+constexpr Formulas<2> part_1509{&part_1506, &part_1508};
+constexpr Formula part_1510{.kind = Kind::List, .operands = part_1509};
+constexpr Formulas<2> part_1511{&part_1504, &part_1510};
+constexpr Formula part_1512{.kind = Kind::Native, .op = "graph::join", .operands = part_1511};
+constexpr Formulas<2> part_1513{&part_1, &part_1512};
+constexpr Formula part_1514{.kind = Kind::Call, .op = "reshape", .operands = part_1513};
+constexpr Formulas<3> part_1515{&part_1494, &part_100, &part_41};
+constexpr Formula part_1516{.kind = Kind::Call, .op = "transpose.int", .operands = part_1515};
+constexpr Formulas<2> part_1517{&part_1514, &part_1516};
+constexpr Formula part_1518{.kind = Kind::Call, .op = "matmul", .operands = part_1517};
+constexpr Formulas<2> part_1519{&part_1518, &part_1484};
+constexpr Formula part_1520{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1519};
+constexpr Formulas<2> part_1521{&part_1520, &part_33};
+constexpr Formula part_1522{.kind = Kind::Call, .op = "reshape", .operands = part_1521};
+constexpr Formulas<3> part_1523{&part_1482, &part_100, &part_41};
+constexpr Formula part_1524{.kind = Kind::Call, .op = "transpose.int", .operands = part_1523};
+constexpr Formulas<2> part_1525{&part_1524, &part_1514};
+constexpr Formula part_1526{.kind = Kind::Call, .op = "matmul", .operands = part_1525};
+constexpr Formulas<2> part_1527{&part_1526, &part_1496};
+constexpr Formula part_1528{.kind = Kind::Call, .op = "sum_to_size", .operands = part_1527};
+constexpr Formulas<2> part_1529{&part_1528, &part_545};
+constexpr Formula part_1530{.kind = Kind::Call, .op = "reshape", .operands = part_1529};
+constexpr std::array<DerivativeTerm, 2> part_1531{DerivativeTerm{0, 1, false, 0x10003, &part_1522},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1530}};
+constexpr Formulas<2> part_1532{&part_730, &part_89};
+constexpr Formula part_1533{.kind = Kind::Call, .op = "sum", .operands = part_1532};
 constexpr Formulas<2> part_1534{&part_1, &part_1533};
-constexpr Formula part_1535{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1534};
-constexpr std::array<DerivativeTerm, 1> part_1536{DerivativeTerm{0, 1, false, 0x10000, &part_1535}};
-constexpr std::array<DerivativeTerm, 2> part_1537{DerivativeTerm{0, 1, false, 0x10003, &part_1526},
-    DerivativeTerm{1, 1, false, 0x10003, &part_1524}};
-constexpr Formula part_1538{.kind = Kind::Literal, .literal = 20};
-constexpr Formulas<3> part_1539{&part_2, &part_34, &part_1538};
-constexpr Formula part_1540{.kind = Kind::Call, .op = "softplus", .operands = part_1539};
-constexpr Formulas<1> part_1541{&part_1540};
-constexpr Formula part_1542{.kind = Kind::Call, .op = "tanh", .operands = part_1541};
-constexpr Formula part_1543{.kind = Kind::Call, .op = "sigmoid", .operands = part_31};
-constexpr Formulas<2> part_1544{&part_2, &part_1543};
-constexpr Formula part_1545{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1544};
-constexpr Formulas<2> part_1546{&part_1542, &part_1542};
-constexpr Formula part_1547{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1546};
-constexpr Formulas<3> part_1548{&part_34, &part_1547, &part_34};
-constexpr Formula part_1549{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1548};
-constexpr Formulas<2> part_1550{&part_1545, &part_1549};
-constexpr Formula part_1551{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1550};
-constexpr Formulas<3> part_1552{&part_1542, &part_1551, &part_34};
-constexpr Formula part_1553{.kind = Kind::Call, .op = "add.Tensor", .operands = part_1552};
-constexpr Formulas<2> part_1554{&part_1, &part_1553};
-constexpr Formula part_1555{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1554};
-constexpr std::array<DerivativeTerm, 1> part_1556{DerivativeTerm{0, 1, true, 0x10001, &part_1555}};
-constexpr Formulas<2> part_1557{&part_1, &part_705};
-constexpr Formula part_1558{.kind = Kind::Call, .op = "mm", .operands = part_1557};
-constexpr Formula part_1559{.kind = Kind::Call, .op = "t", .operands = part_31};
-constexpr Formulas<2> part_1560{&part_1559, &part_1};
-constexpr Formula part_1561{.kind = Kind::Call, .op = "mm", .operands = part_1560};
-constexpr std::array<DerivativeTerm, 2> part_1562{DerivativeTerm{0, 1, false, 0x10002, &part_1558},
-    DerivativeTerm{1, 1, false, 0x10001, &part_1561}};
-constexpr std::array<DerivativeTerm, 1> part_1563{DerivativeTerm{0, 1, false, 0x10000, &part_1291}};
-constexpr std::array<DerivativeTerm, 2> part_1564{DerivativeTerm{0, 1, true, 0x10002, &part_412},
-    DerivativeTerm{1, 1, true, 0x10001, &part_514}};
-constexpr Formula part_1565{.kind = Kind::Call, .op = "isfinite", .operands = part_31};
-constexpr Formulas<3> part_1566{&part_1565, &part_1, &part_5};
-constexpr Formula part_1567{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1566};
-constexpr std::array<DerivativeTerm, 1> part_1568{DerivativeTerm{0, 1, false, 0x10001, &part_1567}};
-constexpr Formulas<3> part_1569{&part_715, &part_5, &part_1};
-constexpr Formula part_1570{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1569};
+constexpr Formula part_1535{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1534};
+constexpr Formulas<3> part_1536{&part_730, &part_1535, &part_5};
+constexpr Formula part_1537{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1536};
+constexpr std::array<DerivativeTerm, 1> part_1538{DerivativeTerm{0, 1, true, 0x110001, &part_1537}};
+constexpr Formulas<3> part_1539{&part_888, &part_880, &part_1};
+constexpr Formula part_1540{.kind = Kind::Call, .op = "where.self", .operands = part_1539};
+constexpr Formulas<3> part_1541{&part_910, &part_5, &part_1540};
+constexpr Formula part_1542{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1541};
+constexpr Formulas<3> part_1543{&part_887, &part_5, &part_1540};
+constexpr Formula part_1544{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1543};
+constexpr std::array<DerivativeTerm, 2> part_1545{DerivativeTerm{0, 1, false, 0x10003, &part_1542},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1544}};
+constexpr Formulas<6> part_1546{&part_2, &part_6, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_1547{.kind = Kind::Call, .op = "max_pool1d_with_indices",
+    .operands = part_1546};
+constexpr Formulas<2> part_1548{&part_1547, &part_34};
+constexpr Formula part_1549{.kind = Kind::Native, .op = "graph::get", .operands = part_1548};
+constexpr Formulas<1> part_1550{&part_15};
+constexpr Formula part_1551{.kind = Kind::Native, .op = "graph::prod", .operands = part_1550};
+constexpr Formulas<2> part_1552{&part_1551, &part_34};
+constexpr Formula part_1553{.kind = Kind::Native, .op = "graph::gt", .operands = part_1552};
+constexpr Formulas<5> part_1554{&part_1, &part_2, &part_1549, &part_34, &part_1553};
+constexpr Formula part_1555{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1554};
+constexpr std::array<DerivativeTerm, 1> part_1556{DerivativeTerm{0, 1, false, 0x10001, &part_1555}};
+constexpr Formulas<5> part_1557{&part_1, &part_2, &part_24, &part_673, &part_1553};
+constexpr Formula part_1558{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1557};
+constexpr std::array<DerivativeTerm,
+    1> part_1559{DerivativeTerm{0, 1, false, 0x210000, &part_1558}};
+constexpr Formula part_1560{.kind = Kind::Call, .op = "max_pool2d_with_indices",
+    .operands = part_1546};
+constexpr Formulas<2> part_1561{&part_1560, &part_34};
+constexpr Formula part_1562{.kind = Kind::Native, .op = "graph::get", .operands = part_1561};
+constexpr Formulas<5> part_1563{&part_1, &part_2, &part_1562, &part_44, &part_1553};
+constexpr Formula part_1564{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1563};
+constexpr std::array<DerivativeTerm, 1> part_1565{DerivativeTerm{0, 1, false, 0x10001, &part_1564}};
+constexpr Formula part_1566{.kind = Kind::Call, .op = "max_pool3d_with_indices",
+    .operands = part_1546};
+constexpr Formulas<2> part_1567{&part_1566, &part_34};
+constexpr Formula part_1568{.kind = Kind::Native, .op = "graph::get", .operands = part_1567};
+constexpr Formulas<5> part_1569{&part_1, &part_2, &part_1568, &part_567, &part_1553};
+constexpr Formula part_1570{.kind = Kind::Call, .op = "_max_pool_backward", .operands = part_1569};
 constexpr std::array<DerivativeTerm, 1> part_1571{DerivativeTerm{0, 1, false, 0x10001, &part_1570}};
-constexpr Formulas<2> part_1572{&part_33, &part_6};
-constexpr Formula part_1573{.kind = Kind::Native, .op = "graph::get", .operands = part_1572};
-constexpr Formulas<2> part_1574{&part_13, &part_1573};
-constexpr Formula part_1575{.kind = Kind::Native, .op = "graph::add", .operands = part_1574};
-constexpr Formulas<3> part_1576{&part_1027, &part_1575, &part_13};
-constexpr Formula part_1577{.kind = Kind::Conditional, .operands = part_1576};
-constexpr Formulas<2> part_1578{&part_1577, &part_14};
-constexpr Formula part_1579{.kind = Kind::Native, .op = "graph::add", .operands = part_1578};
-constexpr Formulas<6> part_1580{&part_198, &part_1, &part_6, &part_1577, &part_1579, &part_34};
-constexpr Formula part_1581{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1580};
-constexpr std::array<DerivativeTerm, 1> part_1582{DerivativeTerm{0, 1, false, 0x10000, &part_1581}};
-constexpr Formula part_1583{.kind = Kind::Native, .op = "graph::ne", .operands = part_846};
-constexpr Formulas<3> part_1584{&part_13, &part_4, &part_9};
-constexpr Formula part_1585{.kind = Kind::Conditional, .operands = part_1584};
-constexpr Formulas<3> part_1586{&part_1583, &part_1585, &part_1583};
-constexpr Formula part_1587{.kind = Kind::Conditional, .operands = part_1586};
-constexpr Formula part_1588{.kind = Kind::Native, .op = "graph::lt", .operands = part_488};
-constexpr Formulas<2> part_1589{&part_34, &part_6};
-constexpr Formula part_1590{.kind = Kind::Native, .op = "graph::sub", .operands = part_1589};
-constexpr Formulas<2> part_1591{&part_34, &part_1590};
-constexpr Formula part_1592{.kind = Kind::Native, .op = "graph::truediv", .operands = part_1591};
-constexpr Formulas<3> part_1593{&part_1588, &part_1592, &part_5};
-constexpr Formula part_1594{.kind = Kind::Conditional, .operands = part_1593};
-constexpr Formulas<2> part_1595{&part_1594, &part_34};
-constexpr Formula part_1596{.kind = Kind::Native, .op = "graph::eq", .operands = part_1595};
-constexpr Formulas<2> part_1597{&part_1, &part_1594};
-constexpr Formula part_1598{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1597};
-constexpr Formulas<3> part_1599{&part_1596, &part_1, &part_1598};
-constexpr Formula part_1600{.kind = Kind::Conditional, .operands = part_1599};
-constexpr Formulas<3> part_1601{&part_24, &part_1600, &part_5};
-constexpr Formula part_1602{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1601};
-constexpr Formulas<3> part_1603{&part_1587, &part_1, &part_1602};
-constexpr Formula part_1604{.kind = Kind::Conditional, .operands = part_1603};
+constexpr Formulas<1> part_1572{&part_82};
+constexpr Formula part_1573{.kind = Kind::Native, .op = "graph::numel", .operands = part_1572};
+constexpr Formulas<2> part_1574{&part_1573, &part_34};
+constexpr Formula part_1575{.kind = Kind::Native, .op = "graph::max", .operands = part_1574};
+constexpr Formulas<2> part_1576{&part_32, &part_1575};
+constexpr Formula part_1577{.kind = Kind::Native, .op = "graph::floordiv", .operands = part_1576};
+constexpr Formulas<2> part_1578{&part_1, &part_1577};
+constexpr Formula part_1579{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1578};
+constexpr std::array<DerivativeTerm, 1> part_1580{DerivativeTerm{0, 1, false, 0x10000, &part_1579}};
+constexpr std::array<DerivativeTerm, 2> part_1581{DerivativeTerm{0, 1, false, 0x10003, &part_1544},
+    DerivativeTerm{1, 1, false, 0x10003, &part_1542}};
+constexpr Formula part_1582{.kind = Kind::Literal, .literal = 20};
+constexpr Formulas<3> part_1583{&part_2, &part_34, &part_1582};
+constexpr Formula part_1584{.kind = Kind::Call, .op = "softplus", .operands = part_1583};
+constexpr Formulas<1> part_1585{&part_1584};
+constexpr Formula part_1586{.kind = Kind::Call, .op = "tanh", .operands = part_1585};
+constexpr Formula part_1587{.kind = Kind::Call, .op = "sigmoid", .operands = part_31};
+constexpr Formulas<2> part_1588{&part_2, &part_1587};
+constexpr Formula part_1589{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1588};
+constexpr Formulas<2> part_1590{&part_1586, &part_1586};
+constexpr Formula part_1591{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1590};
+constexpr Formulas<3> part_1592{&part_34, &part_1591, &part_34};
+constexpr Formula part_1593{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1592};
+constexpr Formulas<2> part_1594{&part_1589, &part_1593};
+constexpr Formula part_1595{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1594};
+constexpr Formulas<3> part_1596{&part_1586, &part_1595, &part_34};
+constexpr Formula part_1597{.kind = Kind::Call, .op = "add.Tensor", .operands = part_1596};
+constexpr Formulas<2> part_1598{&part_1, &part_1597};
+constexpr Formula part_1599{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1598};
+constexpr std::array<DerivativeTerm, 1> part_1600{DerivativeTerm{0, 1, true, 0x10001, &part_1599}};
+constexpr Formulas<2> part_1601{&part_1, &part_718};
+constexpr Formula part_1602{.kind = Kind::Call, .op = "mm", .operands = part_1601};
+constexpr Formula part_1603{.kind = Kind::Call, .op = "t", .operands = part_31};
+constexpr Formulas<2> part_1604{&part_1603, &part_1};
+constexpr Formula part_1605{.kind = Kind::Call, .op = "mm", .operands = part_1604};
+constexpr std::array<DerivativeTerm, 2> part_1606{DerivativeTerm{0, 1, false, 0x10002, &part_1602},
+    DerivativeTerm{1, 1, false, 0x10001, &part_1605}};
+constexpr std::array<DerivativeTerm, 1> part_1607{DerivativeTerm{0, 1, false, 0x10000, &part_1327}};
+constexpr std::array<DerivativeTerm, 2> part_1608{DerivativeTerm{0, 1, true, 0x10002, &part_412},
+    DerivativeTerm{1, 1, true, 0x10001, &part_514}};
+constexpr Formula part_1609{.kind = Kind::Call, .op = "isfinite", .operands = part_31};
+constexpr Formulas<3> part_1610{&part_1609, &part_1, &part_5};
+constexpr Formula part_1611{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1610};
+constexpr std::array<DerivativeTerm, 1> part_1612{DerivativeTerm{0, 1, false, 0x10001, &part_1611}};
+constexpr Formulas<3> part_1613{&part_728, &part_5, &part_1};
+constexpr Formula part_1614{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1613};
+constexpr std::array<DerivativeTerm, 1> part_1615{DerivativeTerm{0, 1, false, 0x10001, &part_1614}};
+constexpr Formulas<2> part_1616{&part_33, &part_6};
+constexpr Formula part_1617{.kind = Kind::Native, .op = "graph::get", .operands = part_1616};
+constexpr Formulas<2> part_1618{&part_13, &part_1617};
+constexpr Formula part_1619{.kind = Kind::Native, .op = "graph::add", .operands = part_1618};
+constexpr Formulas<3> part_1620{&part_1060, &part_1619, &part_13};
+constexpr Formula part_1621{.kind = Kind::Conditional, .operands = part_1620};
+constexpr Formulas<2> part_1622{&part_1621, &part_14};
+constexpr Formula part_1623{.kind = Kind::Native, .op = "graph::add", .operands = part_1622};
+constexpr Formulas<6> part_1624{&part_198, &part_1, &part_6, &part_1621, &part_1623, &part_34};
+constexpr Formula part_1625{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1624};
+constexpr std::array<DerivativeTerm, 1> part_1626{DerivativeTerm{0, 1, false, 0x10000, &part_1625}};
+constexpr Formula part_1627{.kind = Kind::Native, .op = "graph::ne", .operands = part_859};
+constexpr Formulas<3> part_1628{&part_13, &part_4, &part_9};
+constexpr Formula part_1629{.kind = Kind::Conditional, .operands = part_1628};
+constexpr Formulas<3> part_1630{&part_1627, &part_1629, &part_1627};
+constexpr Formula part_1631{.kind = Kind::Conditional, .operands = part_1630};
+constexpr Formula part_1632{.kind = Kind::Native, .op = "graph::lt", .operands = part_488};
+constexpr Formulas<2> part_1633{&part_34, &part_6};
+constexpr Formula part_1634{.kind = Kind::Native, .op = "graph::sub", .operands = part_1633};
+constexpr Formulas<2> part_1635{&part_34, &part_1634};
+constexpr Formula part_1636{.kind = Kind::Native, .op = "graph::truediv", .operands = part_1635};
+constexpr Formulas<3> part_1637{&part_1632, &part_1636, &part_5};
+constexpr Formula part_1638{.kind = Kind::Conditional, .operands = part_1637};
+constexpr Formulas<2> part_1639{&part_1638, &part_34};
+constexpr Formula part_1640{.kind = Kind::Native, .op = "graph::eq", .operands = part_1639};
+constexpr Formulas<2> part_1641{&part_1, &part_1638};
+constexpr Formula part_1642{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1641};
+constexpr Formulas<3> part_1643{&part_1640, &part_1, &part_1642};
+constexpr Formula part_1644{.kind = Kind::Conditional, .operands = part_1643};
+constexpr Formulas<3> part_1645{&part_24, &part_1644, &part_5};
+constexpr Formula part_1646{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1645};
+constexpr Formulas<3> part_1647{&part_1631, &part_1, &part_1646};
+constexpr Formula part_1648{.kind = Kind::Conditional, .operands = part_1647};
 constexpr std::array<DerivativeTerm,
-    1> part_1605{DerivativeTerm{0, 1, false, 0x210000, &part_1604}};
-constexpr Formula part_1606{.kind = Kind::Native, .op = "graph::prod", .operands = part_385};
-constexpr Formulas<2> part_1607{&part_30, &part_1606};
-constexpr Formula part_1608{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1607};
-constexpr Formulas<3> part_1609{&part_1608, &part_33, &part_4};
-constexpr Formula part_1610{.kind = Kind::Call, .op = "expand", .operands = part_1609};
-constexpr Formulas<1> part_1611{&part_1606};
-constexpr Formula part_1612{.kind = Kind::Native, .op = "graph::neg", .operands = part_1611};
-constexpr Formulas<2> part_1613{&part_62, &part_1612};
-constexpr Formula part_1614{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1613};
-constexpr Formulas<2> part_1615{&part_1614, &part_25};
-constexpr Formula part_1616{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1615};
-constexpr Formulas<2> part_1617{&part_1616, &part_25};
-constexpr Formula part_1618{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1617};
-constexpr Formulas<3> part_1619{&part_2, &part_24, &part_34};
-constexpr Formula part_1620{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1619};
-constexpr Formulas<2> part_1621{&part_1620, &part_25};
-constexpr Formula part_1622{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1621};
-constexpr Formulas<2> part_1623{&part_1618, &part_1622};
-constexpr Formula part_1624{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1623};
-constexpr Formulas<2> part_1625{&part_1, &part_1622};
-constexpr Formula part_1626{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1625};
-constexpr std::array<DerivativeTerm, 5> part_1627{DerivativeTerm{0, 1, false, 0x10005, &part_1282},
-    DerivativeTerm{0, 2, false, 0x20000, &part_1610},
-    DerivativeTerm{0, 4, false, 0x640001, &part_1624},
-    DerivativeTerm{2, 1, false, 0x610001, &part_1626},
+    1> part_1649{DerivativeTerm{0, 1, false, 0x210000, &part_1648}};
+constexpr Formula part_1650{.kind = Kind::Native, .op = "graph::prod", .operands = part_385};
+constexpr Formulas<2> part_1651{&part_30, &part_1650};
+constexpr Formula part_1652{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1651};
+constexpr Formulas<3> part_1653{&part_1652, &part_33, &part_4};
+constexpr Formula part_1654{.kind = Kind::Call, .op = "expand", .operands = part_1653};
+constexpr Formulas<1> part_1655{&part_1650};
+constexpr Formula part_1656{.kind = Kind::Native, .op = "graph::neg", .operands = part_1655};
+constexpr Formulas<2> part_1657{&part_62, &part_1656};
+constexpr Formula part_1658{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1657};
+constexpr Formulas<2> part_1659{&part_1658, &part_25};
+constexpr Formula part_1660{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1659};
+constexpr Formulas<2> part_1661{&part_1660, &part_25};
+constexpr Formula part_1662{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1661};
+constexpr Formulas<3> part_1663{&part_2, &part_24, &part_34};
+constexpr Formula part_1664{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1663};
+constexpr Formulas<2> part_1665{&part_1664, &part_25};
+constexpr Formula part_1666{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1665};
+constexpr Formulas<2> part_1667{&part_1662, &part_1666};
+constexpr Formula part_1668{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1667};
+constexpr Formulas<2> part_1669{&part_1, &part_1666};
+constexpr Formula part_1670{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1669};
+constexpr std::array<DerivativeTerm, 5> part_1671{DerivativeTerm{0, 1, false, 0x10005, &part_1318},
+    DerivativeTerm{0, 2, false, 0x20000, &part_1654},
+    DerivativeTerm{0, 4, false, 0x640001, &part_1668},
+    DerivativeTerm{2, 1, false, 0x610001, &part_1670},
     DerivativeTerm{3, 1, false, 0x10000, &part_1}};
-constexpr std::array<DerivativeTerm, 1> part_1628{DerivativeTerm{0, 1, false, 0x10000, &part_183}};
-constexpr Formulas<2> part_1629{&part_5, &part_660};
-constexpr Formula part_1630{.kind = Kind::Native, .op = "graph::range", .operands = part_1629};
-constexpr Formulas<3> part_1631{&part_6, &part_6, &part_1630};
-constexpr Formula part_1632{.kind = Kind::Native, .op = "graph::replace", .operands = part_1631};
-constexpr Formulas<2> part_1633{&part_1, &part_1632};
-constexpr Formula part_1634{.kind = Kind::Call, .op = "permute", .operands = part_1633};
-constexpr std::array<DerivativeTerm, 1> part_1635{DerivativeTerm{0, 1, false, 0x10000, &part_1634}};
-constexpr Formula part_1636{.kind = Kind::Native, .op = "graph::eq", .operands = part_509};
-constexpr Formula part_1637{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_468};
-constexpr Formulas<2> part_1638{&part_1636, &part_1637};
-constexpr Formula part_1639{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1638};
-constexpr Formula part_1640{.kind = Kind::Call, .op = "log", .operands = part_31};
-constexpr Formulas<2> part_1641{&part_82, &part_1640};
-constexpr Formula part_1642{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1641};
-constexpr Formulas<2> part_1643{&part_1, &part_1642};
-constexpr Formula part_1644{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1643};
-constexpr Formulas<3> part_1645{&part_1639, &part_5, &part_1644};
-constexpr Formula part_1646{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1645};
-constexpr std::array<DerivativeTerm, 1> part_1647{DerivativeTerm{1, 1, true, 0x110002, &part_1646}};
-constexpr Formulas<2> part_1648{&part_2, &part_489};
-constexpr Formula part_1649{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1648};
-constexpr Formulas<2> part_1650{&part_1649, &part_6};
-constexpr Formula part_1651{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1650};
-constexpr Formulas<3> part_1652{&part_1288, &part_1649, &part_1651};
-constexpr Formula part_1653{.kind = Kind::Conditional, .operands = part_1652};
-constexpr Formulas<2> part_1654{&part_1, &part_1653};
-constexpr Formula part_1655{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1654};
-constexpr Formulas<3> part_1656{&part_469, &part_1305, &part_1655};
-constexpr Formula part_1657{.kind = Kind::Conditional, .operands = part_1656};
-constexpr std::array<DerivativeTerm, 1> part_1658{DerivativeTerm{0, 1, true, 0x10001, &part_1657}};
-constexpr Formula part_1659{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_468};
-constexpr Formulas<3> part_1660{&part_6, &part_34, &part_34};
-constexpr Formula part_1661{.kind = Kind::Call, .op = "sub.Scalar", .operands = part_1660};
-constexpr Formulas<2> part_1662{&part_2, &part_1661};
-constexpr Formula part_1663{.kind = Kind::Call, .op = "pow.Tensor_Tensor", .operands = part_1662};
-constexpr Formulas<2> part_1664{&part_6, &part_1663};
-constexpr Formula part_1665{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1664};
-constexpr Formulas<2> part_1666{&part_1, &part_1665};
-constexpr Formula part_1667{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1666};
-constexpr Formulas<3> part_1668{&part_1659, &part_5, &part_1667};
-constexpr Formula part_1669{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1668};
-constexpr Formula part_1670{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_509};
-constexpr Formulas<2> part_1671{&part_1670, &part_1637};
-constexpr Formula part_1672{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1671};
-constexpr Formulas<3> part_1673{&part_1672, &part_5, &part_1644};
-constexpr Formula part_1674{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1673};
-constexpr std::array<DerivativeTerm, 2> part_1675{DerivativeTerm{0, 1, true, 0x10003, &part_1669},
-    DerivativeTerm{1, 1, true, 0x110003, &part_1674}};
-constexpr Formulas<3> part_1676{&part_2, &part_5, &part_41};
-constexpr Formula part_1677{.kind = Kind::Call, .op = "flatten.using_ints", .operands = part_1676};
-constexpr Formulas<2> part_1678{&part_1677, &part_5};
-constexpr Formula part_1679{.kind = Kind::Call, .op = "_product_of_others", .operands = part_1678};
-constexpr Formulas<2> part_1680{&part_1679, &part_33};
-constexpr Formula part_1681{.kind = Kind::Call, .op = "reshape", .operands = part_1680};
-constexpr Formulas<2> part_1682{&part_1, &part_1681};
-constexpr Formula part_1683{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1682};
-constexpr std::array<DerivativeTerm, 1> part_1684{DerivativeTerm{0, 1, true, 0x10001, &part_1683}};
-constexpr Formula part_1685{.kind = Kind::Call, .op = "_product_of_others", .operands = part_560};
-constexpr Formulas<2> part_1686{&part_1, &part_1685};
-constexpr Formula part_1687{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1686};
-constexpr std::array<DerivativeTerm, 1> part_1688{DerivativeTerm{0, 1, true, 0x10001, &part_1687}};
-constexpr Formulas<2> part_1689{&part_183, &part_82};
-constexpr Formula part_1690{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1689};
-constexpr Formulas<2> part_1691{&part_1690, &part_82};
-constexpr Formula part_1692{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1691};
-constexpr std::array<DerivativeTerm, 1> part_1693{DerivativeTerm{0, 1, true, 0x110000, &part_1692}};
-constexpr Formula part_1694{.kind = Kind::Call, .op = "le.Scalar", .operands = part_83};
-constexpr Formulas<3> part_1695{&part_1694, &part_5, &part_1};
-constexpr Formula part_1696{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1695};
+constexpr std::array<DerivativeTerm, 1> part_1672{DerivativeTerm{0, 1, false, 0x10000, &part_183}};
+constexpr Formulas<2> part_1673{&part_5, &part_673};
+constexpr Formula part_1674{.kind = Kind::Native, .op = "graph::range", .operands = part_1673};
+constexpr Formulas<3> part_1675{&part_6, &part_6, &part_1674};
+constexpr Formula part_1676{.kind = Kind::Native, .op = "graph::replace", .operands = part_1675};
+constexpr Formulas<2> part_1677{&part_1, &part_1676};
+constexpr Formula part_1678{.kind = Kind::Call, .op = "permute", .operands = part_1677};
+constexpr std::array<DerivativeTerm, 1> part_1679{DerivativeTerm{0, 1, false, 0x10000, &part_1678}};
+constexpr Formula part_1680{.kind = Kind::Native, .op = "graph::eq", .operands = part_509};
+constexpr Formula part_1681{.kind = Kind::Call, .op = "ge.Scalar", .operands = part_468};
+constexpr Formulas<2> part_1682{&part_1680, &part_1681};
+constexpr Formula part_1683{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1682};
+constexpr Formula part_1684{.kind = Kind::Call, .op = "log", .operands = part_31};
+constexpr Formulas<2> part_1685{&part_82, &part_1684};
+constexpr Formula part_1686{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1685};
+constexpr Formulas<2> part_1687{&part_1, &part_1686};
+constexpr Formula part_1688{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1687};
+constexpr Formulas<3> part_1689{&part_1683, &part_5, &part_1688};
+constexpr Formula part_1690{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1689};
+constexpr std::array<DerivativeTerm, 1> part_1691{DerivativeTerm{1, 1, true, 0x110002, &part_1690}};
+constexpr Formulas<2> part_1692{&part_2, &part_489};
+constexpr Formula part_1693{.kind = Kind::Call, .op = "pow.Tensor_Scalar", .operands = part_1692};
+constexpr Formulas<2> part_1694{&part_1693, &part_6};
+constexpr Formula part_1695{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1694};
+constexpr Formulas<3> part_1696{&part_1324, &part_1693, &part_1695};
+constexpr Formula part_1697{.kind = Kind::Conditional, .operands = part_1696};
+constexpr Formulas<2> part_1698{&part_1, &part_1697};
+constexpr Formula part_1699{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1698};
+constexpr Formulas<3> part_1700{&part_469, &part_1350, &part_1699};
+constexpr Formula part_1701{.kind = Kind::Conditional, .operands = part_1700};
+constexpr std::array<DerivativeTerm, 1> part_1702{DerivativeTerm{0, 1, true, 0x10001, &part_1701}};
+constexpr Formula part_1703{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_468};
+constexpr Formulas<3> part_1704{&part_6, &part_34, &part_34};
+constexpr Formula part_1705{.kind = Kind::Call, .op = "sub.Scalar", .operands = part_1704};
+constexpr Formulas<2> part_1706{&part_2, &part_1705};
+constexpr Formula part_1707{.kind = Kind::Call, .op = "pow.Tensor_Tensor", .operands = part_1706};
+constexpr Formulas<2> part_1708{&part_6, &part_1707};
+constexpr Formula part_1709{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1708};
+constexpr Formulas<2> part_1710{&part_1, &part_1709};
+constexpr Formula part_1711{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1710};
+constexpr Formulas<3> part_1712{&part_1703, &part_5, &part_1711};
+constexpr Formula part_1713{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1712};
+constexpr Formula part_1714{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_509};
+constexpr Formulas<2> part_1715{&part_1714, &part_1681};
+constexpr Formula part_1716{.kind = Kind::Call, .op = "bitwise_and.Tensor", .operands = part_1715};
+constexpr Formulas<3> part_1717{&part_1716, &part_5, &part_1688};
+constexpr Formula part_1718{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1717};
+constexpr std::array<DerivativeTerm, 2> part_1719{DerivativeTerm{0, 1, true, 0x10003, &part_1713},
+    DerivativeTerm{1, 1, true, 0x110003, &part_1718}};
+constexpr Formulas<3> part_1720{&part_2, &part_5, &part_41};
+constexpr Formula part_1721{.kind = Kind::Call, .op = "flatten.using_ints", .operands = part_1720};
+constexpr Formulas<2> part_1722{&part_1721, &part_5};
+constexpr Formula part_1723{.kind = Kind::Call, .op = "_product_of_others", .operands = part_1722};
+constexpr Formulas<2> part_1724{&part_1723, &part_33};
+constexpr Formula part_1725{.kind = Kind::Call, .op = "reshape", .operands = part_1724};
+constexpr Formulas<2> part_1726{&part_1, &part_1725};
+constexpr Formula part_1727{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1726};
+constexpr std::array<DerivativeTerm, 1> part_1728{DerivativeTerm{0, 1, true, 0x10001, &part_1727}};
+constexpr Formula part_1729{.kind = Kind::Call, .op = "_product_of_others", .operands = part_573};
+constexpr Formulas<2> part_1730{&part_1, &part_1729};
+constexpr Formula part_1731{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1730};
+constexpr std::array<DerivativeTerm, 1> part_1732{DerivativeTerm{0, 1, true, 0x10001, &part_1731}};
+constexpr Formulas<2> part_1733{&part_183, &part_82};
+constexpr Formula part_1734{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1733};
+constexpr Formulas<2> part_1735{&part_1734, &part_82};
+constexpr Formula part_1736{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1735};
+constexpr std::array<DerivativeTerm, 1> part_1737{DerivativeTerm{0, 1, true, 0x110000, &part_1736}};
+constexpr Formula part_1738{.kind = Kind::Call, .op = "le.Scalar", .operands = part_83};
+constexpr Formulas<3> part_1739{&part_1738, &part_5, &part_1};
+constexpr Formula part_1740{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1739};
 constexpr std::array<DerivativeTerm,
-    1> part_1697{DerivativeTerm{0, 1, false, 0x110000, &part_1696}};
-constexpr Formula part_1698{.kind = Kind::Call, .op = "floor_divide", .operands = part_560};
-constexpr Formulas<2> part_1699{&part_183, &part_1698};
-constexpr Formula part_1700{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1699};
-constexpr std::array<DerivativeTerm, 2> part_1701{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, true, 0x10003, &part_1700}};
-constexpr Formulas<6> part_1702{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4};
-constexpr Formula part_1703{.kind = Kind::Call, .op = "_layer_norm_backward",
-    .operands = part_1702};
-constexpr Formulas<4> part_1704{&part_2, &part_6, &part_89, &part_14};
-constexpr Formula part_1705{.kind = Kind::Call, .op = "rms_norm", .operands = part_1704};
-constexpr Formulas<2> part_1706{&part_1, &part_1705};
-constexpr Formula part_1707{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1706};
-constexpr std::array<DerivativeTerm, 2> part_1708{DerivativeTerm{0, 1, false, 0x10005, &part_1703},
-    DerivativeTerm{2, 1, false, 0x10001, &part_1707}};
-constexpr Formula part_1709{.kind = Kind::Native, .op = "graph::neg", .operands = part_820};
-constexpr Formulas<2> part_1710{&part_1709, &part_6};
-constexpr Formula part_1711{.kind = Kind::ForEach, .name = 24, .operands = part_1710};
-constexpr Formulas<3> part_1712{&part_1, &part_1711, &part_13};
-constexpr Formula part_1713{.kind = Kind::Call, .op = "roll", .operands = part_1712};
-constexpr std::array<DerivativeTerm, 1> part_1714{DerivativeTerm{0, 1, false, 0x10000, &part_1713}};
-constexpr Formulas<2> part_1715{&part_422, &part_82};
-constexpr Formula part_1716{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1715};
-constexpr Formulas<2> part_1717{&part_1716, &part_82};
-constexpr Formula part_1718{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1717};
-constexpr std::array<DerivativeTerm, 1> part_1719{DerivativeTerm{0, 1, true, 0x110000, &part_1718}};
-constexpr Formula part_1720{.kind = Kind::Native, .op = "graph::neg", .operands = part_323};
-constexpr Formulas<2> part_1721{&part_1720, &part_34};
-constexpr Formula part_1722{.kind = Kind::Native, .op = "graph::eq", .operands = part_1721};
-constexpr Formulas<2> part_1723{&part_1, &part_1720};
-constexpr Formula part_1724{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1723};
-constexpr Formulas<3> part_1725{&part_1722, &part_1, &part_1724};
-constexpr Formula part_1726{.kind = Kind::Conditional, .operands = part_1725};
-constexpr std::array<DerivativeTerm, 1> part_1727{DerivativeTerm{0, 1, false, 0x10000, &part_1726}};
-constexpr Formulas<9> part_1728{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
+    1> part_1741{DerivativeTerm{0, 1, false, 0x110000, &part_1740}};
+constexpr Formula part_1742{.kind = Kind::Call, .op = "floor_divide", .operands = part_573};
+constexpr Formulas<2> part_1743{&part_183, &part_1742};
+constexpr Formula part_1744{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1743};
+constexpr std::array<DerivativeTerm, 2> part_1745{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, true, 0x10003, &part_1744}};
+constexpr Formulas<6> part_1746{&part_1, &part_2, &part_6, &part_13, &part_14, &part_4};
+constexpr Formula part_1747{.kind = Kind::Call, .op = "_layer_norm_backward",
+    .operands = part_1746};
+constexpr Formulas<4> part_1748{&part_2, &part_6, &part_89, &part_14};
+constexpr Formula part_1749{.kind = Kind::Call, .op = "rms_norm", .operands = part_1748};
+constexpr Formulas<2> part_1750{&part_1, &part_1749};
+constexpr Formula part_1751{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1750};
+constexpr std::array<DerivativeTerm, 2> part_1752{DerivativeTerm{0, 1, false, 0x10005, &part_1747},
+    DerivativeTerm{2, 1, false, 0x10001, &part_1751}};
+constexpr Formula part_1753{.kind = Kind::Native, .op = "graph::neg", .operands = part_833};
+constexpr Formulas<2> part_1754{&part_1753, &part_6};
+constexpr Formula part_1755{.kind = Kind::ForEach, .name = 24, .operands = part_1754};
+constexpr Formulas<3> part_1756{&part_1, &part_1755, &part_13};
+constexpr Formula part_1757{.kind = Kind::Call, .op = "roll", .operands = part_1756};
+constexpr std::array<DerivativeTerm, 1> part_1758{DerivativeTerm{0, 1, false, 0x10000, &part_1757}};
+constexpr Formulas<2> part_1759{&part_422, &part_82};
+constexpr Formula part_1760{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1759};
+constexpr Formulas<2> part_1761{&part_1760, &part_82};
+constexpr Formula part_1762{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1761};
+constexpr std::array<DerivativeTerm, 1> part_1763{DerivativeTerm{0, 1, true, 0x110000, &part_1762}};
+constexpr Formula part_1764{.kind = Kind::Native, .op = "graph::neg", .operands = part_323};
+constexpr Formulas<2> part_1765{&part_1764, &part_34};
+constexpr Formula part_1766{.kind = Kind::Native, .op = "graph::eq", .operands = part_1765};
+constexpr Formulas<2> part_1767{&part_1, &part_1764};
+constexpr Formula part_1768{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1767};
+constexpr Formulas<3> part_1769{&part_1766, &part_1, &part_1768};
+constexpr Formula part_1770{.kind = Kind::Conditional, .operands = part_1769};
+constexpr std::array<DerivativeTerm, 1> part_1771{DerivativeTerm{0, 1, false, 0x10000, &part_1770}};
+constexpr Formulas<9> part_1772{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
     &part_18, &part_4};
-constexpr Formula part_1729{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1728};
-constexpr Formulas<2> part_1730{&part_1729, &part_5};
-constexpr Formula part_1731{.kind = Kind::Native, .op = "graph::get", .operands = part_1730};
-constexpr Formulas<2> part_1732{&part_1729, &part_34};
-constexpr Formula part_1733{.kind = Kind::Native, .op = "graph::get", .operands = part_1732};
-constexpr Formulas<2> part_1734{&part_1729, &part_44};
-constexpr Formula part_1735{.kind = Kind::Native, .op = "graph::get", .operands = part_1734};
-constexpr Formulas<9> part_1736{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
+constexpr Formula part_1773{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1772};
+constexpr Formulas<2> part_1774{&part_1773, &part_5};
+constexpr Formula part_1775{.kind = Kind::Native, .op = "graph::get", .operands = part_1774};
+constexpr Formulas<2> part_1776{&part_1773, &part_34};
+constexpr Formula part_1777{.kind = Kind::Native, .op = "graph::get", .operands = part_1776};
+constexpr Formulas<2> part_1778{&part_1773, &part_44};
+constexpr Formula part_1779{.kind = Kind::Native, .op = "graph::get", .operands = part_1778};
+constexpr Formulas<9> part_1780{&part_1, &part_2, &part_6, &part_13, &part_14, &part_16, &part_17,
     &part_18, &part_9};
-constexpr Formula part_1737{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1736};
-constexpr Formulas<2> part_1738{&part_1737, &part_554};
-constexpr Formula part_1739{.kind = Kind::Native, .op = "graph::get", .operands = part_1738};
-constexpr std::array<DerivativeTerm, 4> part_1740{DerivativeTerm{0, 1, false, 0x1000f, &part_1731},
-    DerivativeTerm{1, 1, false, 0x1000f, &part_1733},
-    DerivativeTerm{2, 1, false, 0x1000f, &part_1735},
-    DerivativeTerm{3, 1, false, 0x1000f, &part_1739}};
-constexpr Formula part_1741{.kind = Kind::Call, .op = "scatter.value", .operands = part_1212};
-constexpr Formula part_1742{.kind = Kind::Native, .op = "graph::numel", .operands = part_323};
-constexpr Formulas<3> part_1743{&part_1742, &part_89, &part_89};
-constexpr Formula part_1744{.kind = Kind::Call, .op = "arange", .operands = part_1743};
-constexpr Formulas<2> part_1745{&part_1744, &part_535};
-constexpr Formula part_1746{.kind = Kind::Call, .op = "reshape", .operands = part_1745};
-constexpr Formulas<4> part_1747{&part_1215, &part_6, &part_13, &part_1746};
-constexpr Formula part_1748{.kind = Kind::Call, .op = "scatter.src", .operands = part_1747};
-constexpr Formulas<4> part_1749{&part_1748, &part_6, &part_13, &part_4};
-constexpr Formula part_1750{.kind = Kind::Call, .op = "gather", .operands = part_1749};
-constexpr Formulas<2> part_1751{&part_1750, &part_1746};
-constexpr Formula part_1752{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1751};
-constexpr Formulas<4> part_1753{&part_1, &part_6, &part_13, &part_4};
-constexpr Formula part_1754{.kind = Kind::Call, .op = "gather", .operands = part_1753};
-constexpr Formulas<3> part_1755{&part_1752, &part_1754, &part_5};
-constexpr Formula part_1756{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1755};
-constexpr Formulas<2> part_1757{&part_1756, &part_1204};
-constexpr Formula part_1758{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1757};
-constexpr std::array<DerivativeTerm, 2> part_1759{DerivativeTerm{0, 1, false, 0x10004, &part_1741},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1758}};
-constexpr std::array<DerivativeTerm, 1> part_1760{DerivativeTerm{0, 1, false, 0x10004, &part_1741}};
-constexpr Formulas<2> part_1761{&part_1754, &part_1204};
-constexpr Formula part_1762{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1761};
-constexpr std::array<DerivativeTerm, 2> part_1763{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{3, 1, false, 0x10004, &part_1762}};
-constexpr Formula part_1764{.kind = Kind::Call, .op = "ones_like", .operands = part_197};
-constexpr Formulas<4> part_1765{&part_1764, &part_6, &part_13, &part_5};
-constexpr Formula part_1766{.kind = Kind::Call, .op = "scatter.value", .operands = part_1765};
-constexpr Formulas<3> part_1767{&part_16, &part_1764, &part_1766};
-constexpr Formula part_1768{.kind = Kind::Conditional, .operands = part_1767};
-constexpr Formulas<2> part_1769{&part_1768, &part_5};
-constexpr Formula part_1770{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1769};
-constexpr Formula part_1771{.kind = Kind::Literal, .literal = "prod"};
-constexpr Formulas<2> part_1772{&part_15, &part_1771};
-constexpr Formula part_1773{.kind = Kind::Native, .op = "graph::eq", .operands = part_1772};
-constexpr Formulas<3> part_1774{&part_1670, &part_34, &part_2};
-constexpr Formula part_1775{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1774};
-constexpr Formulas<2> part_1776{&part_14, &part_535};
-constexpr Formula part_1777{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1776};
-constexpr Formulas<2> part_1778{&part_1777, &part_5};
-constexpr Formula part_1779{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1778};
-constexpr Formulas<3> part_1780{&part_1779, &part_34, &part_1777};
-constexpr Formula part_1781{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1780};
-constexpr Formulas<6> part_1782{&part_1775, &part_6, &part_13, &part_1781, &part_1771, &part_16};
-constexpr Formula part_1783{.kind = Kind::Call, .op = "scatter_reduce.two", .operands = part_1782};
-constexpr Formulas<2> part_1784{&part_1, &part_1783};
-constexpr Formula part_1785{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1784};
-constexpr Formula part_1786{.kind = Kind::Literal, .literal = "amax"};
-constexpr Formulas<2> part_1787{&part_15, &part_1786};
-constexpr Formula part_1788{.kind = Kind::Native, .op = "graph::eq", .operands = part_1787};
-constexpr Formula part_1789{.kind = Kind::Literal, .literal = "amin"};
-constexpr Formulas<2> part_1790{&part_15, &part_1789};
-constexpr Formula part_1791{.kind = Kind::Native, .op = "graph::eq", .operands = part_1790};
-constexpr Formulas<3> part_1792{&part_1788, &part_1788, &part_1791};
-constexpr Formula part_1793{.kind = Kind::Conditional, .operands = part_1792};
-constexpr Formulas<2> part_1794{&part_1768, &part_714};
-constexpr Formula part_1795{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1794};
-constexpr Formulas<4> part_1796{&part_82, &part_6, &part_13, &part_4};
-constexpr Formula part_1797{.kind = Kind::Call, .op = "gather", .operands = part_1796};
-constexpr Formulas<2> part_1798{&part_1777, &part_1797};
-constexpr Formula part_1799{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1798};
-constexpr Formulas<2> part_1800{&part_1799, &part_2};
-constexpr Formula part_1801{.kind = Kind::Call, .op = "type_as", .operands = part_1800};
-constexpr Formulas<4> part_1802{&part_1795, &part_6, &part_13, &part_1801};
-constexpr Formula part_1803{.kind = Kind::Call, .op = "scatter_add", .operands = part_1802};
-constexpr Formulas<2> part_1804{&part_1, &part_1803};
-constexpr Formula part_1805{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1804};
-constexpr Formula part_1806{.kind = Kind::Literal, .literal = "mean"};
-constexpr Formulas<2> part_1807{&part_15, &part_1806};
-constexpr Formula part_1808{.kind = Kind::Native, .op = "graph::eq", .operands = part_1807};
-constexpr Formulas<3> part_1809{&part_1777, &part_89, &part_89};
-constexpr Formula part_1810{.kind = Kind::Call, .op = "ones_like", .operands = part_1809};
-constexpr Formulas<4> part_1811{&part_1768, &part_6, &part_13, &part_1810};
-constexpr Formula part_1812{.kind = Kind::Call, .op = "scatter_add", .operands = part_1811};
-constexpr Formulas<2> part_1813{&part_1, &part_1812};
-constexpr Formula part_1814{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1813};
-constexpr Formulas<3> part_1815{&part_1808, &part_1814, &part_1};
-constexpr Formula part_1816{.kind = Kind::Conditional, .operands = part_1815};
-constexpr Formulas<3> part_1817{&part_1793, &part_1805, &part_1816};
-constexpr Formula part_1818{.kind = Kind::Conditional, .operands = part_1817};
-constexpr Formulas<3> part_1819{&part_1773, &part_1785, &part_1818};
-constexpr Formula part_1820{.kind = Kind::Conditional, .operands = part_1819};
-constexpr Formulas<2> part_1821{&part_1768, &part_1670};
-constexpr Formula part_1822{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1821};
-constexpr Formulas<2> part_1823{&part_1779, &part_2};
-constexpr Formula part_1824{.kind = Kind::Call, .op = "type_as", .operands = part_1823};
-constexpr Formulas<4> part_1825{&part_1822, &part_6, &part_13, &part_1824};
-constexpr Formula part_1826{.kind = Kind::Call, .op = "scatter_add", .operands = part_1825};
-constexpr Formulas<2> part_1827{&part_1826, &part_34};
-constexpr Formula part_1828{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1827};
-constexpr Formulas<2> part_1829{&part_1820, &part_1828};
-constexpr Formula part_1830{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1829};
-constexpr Formulas<2> part_1831{&part_1826, &part_5};
-constexpr Formula part_1832{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1831};
-constexpr Formulas<2> part_1833{&part_1820, &part_1832};
-constexpr Formula part_1834{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1833};
-constexpr Formulas<2> part_1835{&part_1834, &part_2};
-constexpr Formula part_1836{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1835};
-constexpr Formulas<3> part_1837{&part_1670, &part_1830, &part_1836};
-constexpr Formula part_1838{.kind = Kind::Call, .op = "where.self", .operands = part_1837};
-constexpr Formulas<2> part_1839{&part_1820, &part_1795};
-constexpr Formula part_1840{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1839};
-constexpr Formulas<3> part_1841{&part_1793, &part_1840, &part_1820};
-constexpr Formula part_1842{.kind = Kind::Conditional, .operands = part_1841};
-constexpr Formulas<3> part_1843{&part_1773, &part_1838, &part_1842};
-constexpr Formula part_1844{.kind = Kind::Conditional, .operands = part_1843};
-constexpr Formulas<3> part_1845{&part_1770, &part_5, &part_1844};
-constexpr Formula part_1846{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1845};
-constexpr Formulas<4> part_1847{&part_1820, &part_6, &part_13, &part_4};
-constexpr Formula part_1848{.kind = Kind::Call, .op = "gather", .operands = part_1847};
-constexpr Formulas<4> part_1849{&part_1826, &part_6, &part_13, &part_4};
-constexpr Formula part_1850{.kind = Kind::Call, .op = "gather", .operands = part_1849};
-constexpr Formulas<2> part_1851{&part_1850, &part_34};
-constexpr Formula part_1852{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1851};
-constexpr Formulas<2> part_1853{&part_1848, &part_1852};
-constexpr Formula part_1854{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1853};
-constexpr Formulas<2> part_1855{&part_1850, &part_5};
-constexpr Formula part_1856{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1855};
-constexpr Formulas<2> part_1857{&part_1848, &part_1856};
-constexpr Formula part_1858{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1857};
-constexpr Formulas<2> part_1859{&part_1858, &part_1777};
-constexpr Formula part_1860{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1859};
-constexpr Formulas<3> part_1861{&part_1779, &part_1854, &part_1860};
-constexpr Formula part_1862{.kind = Kind::Call, .op = "where.self", .operands = part_1861};
-constexpr Formulas<2> part_1863{&part_1848, &part_1801};
-constexpr Formula part_1864{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1863};
-constexpr Formulas<3> part_1865{&part_1793, &part_1864, &part_1848};
-constexpr Formula part_1866{.kind = Kind::Conditional, .operands = part_1865};
-constexpr Formulas<3> part_1867{&part_1773, &part_1862, &part_1866};
-constexpr Formula part_1868{.kind = Kind::Conditional, .operands = part_1867};
-constexpr Formulas<2> part_1869{&part_1868, &part_1204};
-constexpr Formula part_1870{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1869};
-constexpr std::array<DerivativeTerm, 2> part_1871{DerivativeTerm{0, 1, false, 0x11000d, &part_1846},
-    DerivativeTerm{3, 1, false, 0x11000d, &part_1870}};
-constexpr Formulas<4> part_1872{&part_198, &part_1, &part_6, &part_13};
-constexpr Formula part_1873{.kind = Kind::Call, .op = "select_scatter", .operands = part_1872};
-constexpr std::array<DerivativeTerm, 1> part_1874{DerivativeTerm{0, 1, false, 0x10000, &part_1873}};
-constexpr Formulas<3> part_1875{&part_6, &part_89, &part_89};
-constexpr Formula part_1876{.kind = Kind::Call, .op = "zeros_like", .operands = part_1875};
-constexpr Formulas<4> part_1877{&part_1, &part_1876, &part_13, &part_14};
-constexpr Formula part_1878{.kind = Kind::Call, .op = "select_scatter", .operands = part_1877};
-constexpr Formulas<3> part_1879{&part_1, &part_13, &part_14};
-constexpr Formula part_1880{.kind = Kind::Call, .op = "select.int", .operands = part_1879};
-constexpr std::array<DerivativeTerm, 2> part_1881{DerivativeTerm{0, 1, false, 0x10000, &part_1878},
-    DerivativeTerm{1, 1, false, 0x10000, &part_1880}};
-constexpr Formulas<3> part_1882{&part_34, &part_82, &part_34};
-constexpr Formula part_1883{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1882};
-constexpr Formulas<2> part_1884{&part_353, &part_1883};
-constexpr Formula part_1885{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1884};
-constexpr std::array<DerivativeTerm, 1> part_1886{DerivativeTerm{0, 1, true, 0x110000, &part_1885}};
-constexpr Formulas<2> part_1887{&part_1, &part_1543};
-constexpr Formula part_1888{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1887};
-constexpr Formulas<3> part_1889{&part_34, &part_1543, &part_34};
-constexpr Formula part_1890{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1889};
-constexpr Formulas<2> part_1891{&part_2, &part_1890};
-constexpr Formula part_1892{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1891};
-constexpr Formulas<3> part_1893{&part_1892, &part_34, &part_34};
-constexpr Formula part_1894{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1893};
-constexpr Formulas<2> part_1895{&part_1888, &part_1894};
-constexpr Formula part_1896{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1895};
-constexpr std::array<DerivativeTerm, 1> part_1897{DerivativeTerm{0, 1, true, 0x10001, &part_1896}};
-constexpr Formula part_1898{.kind = Kind::Call, .op = "cos", .operands = part_31};
-constexpr Formulas<2> part_1899{&part_1, &part_1898};
-constexpr Formula part_1900{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1899};
-constexpr std::array<DerivativeTerm, 1> part_1901{DerivativeTerm{0, 1, true, 0x10001, &part_1900}};
-constexpr Formula part_1902{.kind = Kind::Call, .op = "cosh", .operands = part_31};
-constexpr Formulas<2> part_1903{&part_1, &part_1902};
-constexpr Formula part_1904{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1903};
-constexpr std::array<DerivativeTerm, 1> part_1905{DerivativeTerm{0, 1, true, 0x10001, &part_1904}};
-constexpr Formulas<6> part_1906{&part_198, &part_1, &part_6, &part_13, &part_14, &part_15};
-constexpr Formula part_1907{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1906};
-constexpr std::array<DerivativeTerm, 1> part_1908{DerivativeTerm{0, 1, false, 0x10000, &part_1907}};
-constexpr Formulas<6> part_1909{&part_1, &part_1876, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_1910{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1909};
-constexpr Formulas<5> part_1911{&part_1, &part_13, &part_14, &part_15, &part_16};
-constexpr Formula part_1912{.kind = Kind::Call, .op = "slice.Tensor", .operands = part_1911};
-constexpr std::array<DerivativeTerm, 2> part_1913{DerivativeTerm{0, 1, false, 0x10000, &part_1910},
-    DerivativeTerm{1, 1, false, 0x10000, &part_1912}};
-constexpr Formula part_1914{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_560};
-constexpr Formulas<3> part_1915{&part_1288, &part_2, &part_1914};
-constexpr Formula part_1916{.kind = Kind::Conditional, .operands = part_1915};
-constexpr Formulas<2> part_1917{&part_1916, &part_13};
-constexpr Formula part_1918{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_1917};
-constexpr Formulas<1> part_1919{&part_1916};
-constexpr Formula part_1920{.kind = Kind::Call, .op = "sigmoid", .operands = part_1919};
-constexpr Formulas<2> part_1921{&part_1, &part_1920};
-constexpr Formula part_1922{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1921};
-constexpr Formulas<3> part_1923{&part_1918, &part_1, &part_1922};
-constexpr Formula part_1924{.kind = Kind::Call, .op = "where.self", .operands = part_1923};
-constexpr std::array<DerivativeTerm, 1> part_1925{DerivativeTerm{0, 1, true, 0x10001, &part_1924}};
-constexpr Formulas<4> part_1926{&part_198, &part_13, &part_24, &part_1};
-constexpr Formula part_1927{.kind = Kind::Call, .op = "scatter_add", .operands = part_1926};
-constexpr std::array<DerivativeTerm,
-    1> part_1928{DerivativeTerm{0, 1, false, 0x210000, &part_1927}};
-constexpr Formulas<2> part_1929{&part_82, &part_44};
-constexpr Formula part_1930{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1929};
-constexpr Formulas<2> part_1931{&part_1, &part_1930};
-constexpr Formula part_1932{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1931};
-constexpr std::array<DerivativeTerm, 1> part_1933{DerivativeTerm{0, 1, true, 0x110000, &part_1932}};
-constexpr Formula part_1934{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_866};
-constexpr Formulas<2> part_1935{&part_1934, &part_2};
+constexpr Formula part_1781{.kind = Kind::Call, .op = "_attention_backward", .operands = part_1780};
+constexpr Formulas<2> part_1782{&part_1781, &part_567};
+constexpr Formula part_1783{.kind = Kind::Native, .op = "graph::get", .operands = part_1782};
+constexpr std::array<DerivativeTerm, 4> part_1784{DerivativeTerm{0, 1, false, 0x1000f, &part_1775},
+    DerivativeTerm{1, 1, false, 0x1000f, &part_1777},
+    DerivativeTerm{2, 1, false, 0x1000f, &part_1779},
+    DerivativeTerm{3, 1, false, 0x1000f, &part_1783}};
+constexpr Formula part_1785{.kind = Kind::Call, .op = "scatter.value", .operands = part_1248};
+constexpr Formula part_1786{.kind = Kind::Native, .op = "graph::numel", .operands = part_323};
+constexpr Formulas<3> part_1787{&part_1786, &part_89, &part_89};
+constexpr Formula part_1788{.kind = Kind::Call, .op = "arange", .operands = part_1787};
+constexpr Formulas<2> part_1789{&part_1788, &part_548};
+constexpr Formula part_1790{.kind = Kind::Call, .op = "reshape", .operands = part_1789};
+constexpr Formulas<4> part_1791{&part_1251, &part_6, &part_13, &part_1790};
+constexpr Formula part_1792{.kind = Kind::Call, .op = "scatter.src", .operands = part_1791};
+constexpr Formulas<4> part_1793{&part_1792, &part_6, &part_13, &part_4};
+constexpr Formula part_1794{.kind = Kind::Call, .op = "gather", .operands = part_1793};
+constexpr Formulas<2> part_1795{&part_1794, &part_1790};
+constexpr Formula part_1796{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1795};
+constexpr Formulas<4> part_1797{&part_1, &part_6, &part_13, &part_4};
+constexpr Formula part_1798{.kind = Kind::Call, .op = "gather", .operands = part_1797};
+constexpr Formulas<3> part_1799{&part_1796, &part_1798, &part_5};
+constexpr Formula part_1800{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_1799};
+constexpr Formulas<2> part_1801{&part_1800, &part_1240};
+constexpr Formula part_1802{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1801};
+constexpr std::array<DerivativeTerm, 2> part_1803{DerivativeTerm{0, 1, false, 0x10004, &part_1785},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1802}};
+constexpr std::array<DerivativeTerm, 1> part_1804{DerivativeTerm{0, 1, false, 0x10004, &part_1785}};
+constexpr Formulas<2> part_1805{&part_1798, &part_1240};
+constexpr Formula part_1806{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1805};
+constexpr std::array<DerivativeTerm, 2> part_1807{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{3, 1, false, 0x10004, &part_1806}};
+constexpr Formula part_1808{.kind = Kind::Call, .op = "ones_like", .operands = part_197};
+constexpr Formulas<4> part_1809{&part_1808, &part_6, &part_13, &part_5};
+constexpr Formula part_1810{.kind = Kind::Call, .op = "scatter.value", .operands = part_1809};
+constexpr Formulas<3> part_1811{&part_16, &part_1808, &part_1810};
+constexpr Formula part_1812{.kind = Kind::Conditional, .operands = part_1811};
+constexpr Formulas<2> part_1813{&part_1812, &part_5};
+constexpr Formula part_1814{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1813};
+constexpr Formula part_1815{.kind = Kind::Literal, .literal = "prod"};
+constexpr Formulas<2> part_1816{&part_15, &part_1815};
+constexpr Formula part_1817{.kind = Kind::Native, .op = "graph::eq", .operands = part_1816};
+constexpr Formulas<3> part_1818{&part_1714, &part_34, &part_2};
+constexpr Formula part_1819{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1818};
+constexpr Formulas<2> part_1820{&part_14, &part_548};
+constexpr Formula part_1821{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1820};
+constexpr Formulas<2> part_1822{&part_1821, &part_5};
+constexpr Formula part_1823{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1822};
+constexpr Formulas<3> part_1824{&part_1823, &part_34, &part_1821};
+constexpr Formula part_1825{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1824};
+constexpr Formulas<6> part_1826{&part_1819, &part_6, &part_13, &part_1825, &part_1815, &part_16};
+constexpr Formula part_1827{.kind = Kind::Call, .op = "scatter_reduce.two", .operands = part_1826};
+constexpr Formulas<2> part_1828{&part_1, &part_1827};
+constexpr Formula part_1829{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1828};
+constexpr Formula part_1830{.kind = Kind::Literal, .literal = "amax"};
+constexpr Formulas<2> part_1831{&part_15, &part_1830};
+constexpr Formula part_1832{.kind = Kind::Native, .op = "graph::eq", .operands = part_1831};
+constexpr Formula part_1833{.kind = Kind::Literal, .literal = "amin"};
+constexpr Formulas<2> part_1834{&part_15, &part_1833};
+constexpr Formula part_1835{.kind = Kind::Native, .op = "graph::eq", .operands = part_1834};
+constexpr Formulas<3> part_1836{&part_1832, &part_1832, &part_1835};
+constexpr Formula part_1837{.kind = Kind::Conditional, .operands = part_1836};
+constexpr Formulas<2> part_1838{&part_1812, &part_727};
+constexpr Formula part_1839{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1838};
+constexpr Formulas<4> part_1840{&part_82, &part_6, &part_13, &part_4};
+constexpr Formula part_1841{.kind = Kind::Call, .op = "gather", .operands = part_1840};
+constexpr Formulas<2> part_1842{&part_1821, &part_1841};
+constexpr Formula part_1843{.kind = Kind::Call, .op = "eq.Tensor", .operands = part_1842};
+constexpr Formulas<2> part_1844{&part_1843, &part_2};
+constexpr Formula part_1845{.kind = Kind::Call, .op = "type_as", .operands = part_1844};
+constexpr Formulas<4> part_1846{&part_1839, &part_6, &part_13, &part_1845};
+constexpr Formula part_1847{.kind = Kind::Call, .op = "scatter_add", .operands = part_1846};
+constexpr Formulas<2> part_1848{&part_1, &part_1847};
+constexpr Formula part_1849{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1848};
+constexpr Formula part_1850{.kind = Kind::Literal, .literal = "mean"};
+constexpr Formulas<2> part_1851{&part_15, &part_1850};
+constexpr Formula part_1852{.kind = Kind::Native, .op = "graph::eq", .operands = part_1851};
+constexpr Formulas<3> part_1853{&part_1821, &part_89, &part_89};
+constexpr Formula part_1854{.kind = Kind::Call, .op = "ones_like", .operands = part_1853};
+constexpr Formulas<4> part_1855{&part_1812, &part_6, &part_13, &part_1854};
+constexpr Formula part_1856{.kind = Kind::Call, .op = "scatter_add", .operands = part_1855};
+constexpr Formulas<2> part_1857{&part_1, &part_1856};
+constexpr Formula part_1858{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1857};
+constexpr Formulas<3> part_1859{&part_1852, &part_1858, &part_1};
+constexpr Formula part_1860{.kind = Kind::Conditional, .operands = part_1859};
+constexpr Formulas<3> part_1861{&part_1837, &part_1849, &part_1860};
+constexpr Formula part_1862{.kind = Kind::Conditional, .operands = part_1861};
+constexpr Formulas<3> part_1863{&part_1817, &part_1829, &part_1862};
+constexpr Formula part_1864{.kind = Kind::Conditional, .operands = part_1863};
+constexpr Formulas<2> part_1865{&part_1812, &part_1714};
+constexpr Formula part_1866{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1865};
+constexpr Formulas<2> part_1867{&part_1823, &part_2};
+constexpr Formula part_1868{.kind = Kind::Call, .op = "type_as", .operands = part_1867};
+constexpr Formulas<4> part_1869{&part_1866, &part_6, &part_13, &part_1868};
+constexpr Formula part_1870{.kind = Kind::Call, .op = "scatter_add", .operands = part_1869};
+constexpr Formulas<2> part_1871{&part_1870, &part_34};
+constexpr Formula part_1872{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1871};
+constexpr Formulas<2> part_1873{&part_1864, &part_1872};
+constexpr Formula part_1874{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1873};
+constexpr Formulas<2> part_1875{&part_1870, &part_5};
+constexpr Formula part_1876{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1875};
+constexpr Formulas<2> part_1877{&part_1864, &part_1876};
+constexpr Formula part_1878{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1877};
+constexpr Formulas<2> part_1879{&part_1878, &part_2};
+constexpr Formula part_1880{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1879};
+constexpr Formulas<3> part_1881{&part_1714, &part_1874, &part_1880};
+constexpr Formula part_1882{.kind = Kind::Call, .op = "where.self", .operands = part_1881};
+constexpr Formulas<2> part_1883{&part_1864, &part_1839};
+constexpr Formula part_1884{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1883};
+constexpr Formulas<3> part_1885{&part_1837, &part_1884, &part_1864};
+constexpr Formula part_1886{.kind = Kind::Conditional, .operands = part_1885};
+constexpr Formulas<3> part_1887{&part_1817, &part_1882, &part_1886};
+constexpr Formula part_1888{.kind = Kind::Conditional, .operands = part_1887};
+constexpr Formulas<3> part_1889{&part_1814, &part_5, &part_1888};
+constexpr Formula part_1890{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1889};
+constexpr Formulas<4> part_1891{&part_1864, &part_6, &part_13, &part_4};
+constexpr Formula part_1892{.kind = Kind::Call, .op = "gather", .operands = part_1891};
+constexpr Formulas<4> part_1893{&part_1870, &part_6, &part_13, &part_4};
+constexpr Formula part_1894{.kind = Kind::Call, .op = "gather", .operands = part_1893};
+constexpr Formulas<2> part_1895{&part_1894, &part_34};
+constexpr Formula part_1896{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1895};
+constexpr Formulas<2> part_1897{&part_1892, &part_1896};
+constexpr Formula part_1898{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1897};
+constexpr Formulas<2> part_1899{&part_1894, &part_5};
+constexpr Formula part_1900{.kind = Kind::Call, .op = "eq.Scalar", .operands = part_1899};
+constexpr Formulas<2> part_1901{&part_1892, &part_1900};
+constexpr Formula part_1902{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1901};
+constexpr Formulas<2> part_1903{&part_1902, &part_1821};
+constexpr Formula part_1904{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1903};
+constexpr Formulas<3> part_1905{&part_1823, &part_1898, &part_1904};
+constexpr Formula part_1906{.kind = Kind::Call, .op = "where.self", .operands = part_1905};
+constexpr Formulas<2> part_1907{&part_1892, &part_1845};
+constexpr Formula part_1908{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1907};
+constexpr Formulas<3> part_1909{&part_1837, &part_1908, &part_1892};
+constexpr Formula part_1910{.kind = Kind::Conditional, .operands = part_1909};
+constexpr Formulas<3> part_1911{&part_1817, &part_1906, &part_1910};
+constexpr Formula part_1912{.kind = Kind::Conditional, .operands = part_1911};
+constexpr Formulas<2> part_1913{&part_1912, &part_1240};
+constexpr Formula part_1914{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1913};
+constexpr std::array<DerivativeTerm, 2> part_1915{DerivativeTerm{0, 1, false, 0x11000d, &part_1890},
+    DerivativeTerm{3, 1, false, 0x11000d, &part_1914}};
+constexpr Formulas<4> part_1916{&part_198, &part_1, &part_6, &part_13};
+constexpr Formula part_1917{.kind = Kind::Call, .op = "select_scatter", .operands = part_1916};
+constexpr std::array<DerivativeTerm, 1> part_1918{DerivativeTerm{0, 1, false, 0x10000, &part_1917}};
+constexpr Formulas<3> part_1919{&part_6, &part_89, &part_89};
+constexpr Formula part_1920{.kind = Kind::Call, .op = "zeros_like", .operands = part_1919};
+constexpr Formulas<4> part_1921{&part_1, &part_1920, &part_13, &part_14};
+constexpr Formula part_1922{.kind = Kind::Call, .op = "select_scatter", .operands = part_1921};
+constexpr Formulas<3> part_1923{&part_1, &part_13, &part_14};
+constexpr Formula part_1924{.kind = Kind::Call, .op = "select.int", .operands = part_1923};
+constexpr std::array<DerivativeTerm, 2> part_1925{DerivativeTerm{0, 1, false, 0x10000, &part_1922},
+    DerivativeTerm{1, 1, false, 0x10000, &part_1924}};
+constexpr Formulas<3> part_1926{&part_34, &part_82, &part_34};
+constexpr Formula part_1927{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1926};
+constexpr Formulas<2> part_1928{&part_353, &part_1927};
+constexpr Formula part_1929{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1928};
+constexpr std::array<DerivativeTerm, 1> part_1930{DerivativeTerm{0, 1, true, 0x110000, &part_1929}};
+constexpr Formulas<2> part_1931{&part_1, &part_1587};
+constexpr Formula part_1932{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1931};
+constexpr Formulas<3> part_1933{&part_34, &part_1587, &part_34};
+constexpr Formula part_1934{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1933};
+constexpr Formulas<2> part_1935{&part_2, &part_1934};
 constexpr Formula part_1936{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1935};
-constexpr std::array<DerivativeTerm, 1> part_1937{DerivativeTerm{0, 1, true, 0x10001, &part_1936}};
-constexpr Formula part_1938{.kind = Kind::Call, .op = "unbind.int", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1939{DerivativeTerm{0, 1, false, 0x10000, &part_1938}};
-constexpr Formulas<3> part_1940{&part_847, &part_34, &part_13};
-constexpr Formula part_1941{.kind = Kind::Conditional, .operands = part_1940};
-constexpr Formulas<2> part_1942{&part_1533, &part_1941};
-constexpr Formula part_1943{.kind = Kind::Native, .op = "graph::sub", .operands = part_1942};
-constexpr Formulas<2> part_1944{&part_1943, &part_5};
-constexpr Formula part_1945{.kind = Kind::Native, .op = "graph::max", .operands = part_1944};
-constexpr Formulas<2> part_1946{&part_1, &part_1945};
-constexpr Formula part_1947{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1946};
-constexpr Formulas<4> part_1948{&part_2, &part_6, &part_9, &part_89};
-constexpr Formula part_1949{.kind = Kind::Call, .op = "mean.dim", .operands = part_1948};
-constexpr Formulas<3> part_1950{&part_2, &part_1949, &part_34};
-constexpr Formula part_1951{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1950};
-constexpr Formulas<4> part_1952{&part_1951, &part_6, &part_9, &part_89};
-constexpr Formula part_1953{.kind = Kind::Call, .op = "mean.dim", .operands = part_1952};
-constexpr Formulas<3> part_1954{&part_1951, &part_1953, &part_34};
-constexpr Formula part_1955{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1954};
-constexpr Formulas<2> part_1956{&part_1955, &part_82};
-constexpr Formula part_1957{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1956};
-constexpr Formulas<2> part_1958{&part_1947, &part_1957};
-constexpr Formula part_1959{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1958};
-constexpr Formulas<3> part_1960{&part_84, &part_5, &part_1959};
-constexpr Formula part_1961{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_1960};
-constexpr std::array<DerivativeTerm, 1> part_1962{DerivativeTerm{0, 1, true, 0x110001, &part_1961}};
-constexpr std::array<DerivativeTerm, 2> part_1963{DerivativeTerm{0, 1, false, 0x10000, &part_1},
-    DerivativeTerm{1, 1, false, 0x10000, &part_1726}};
-constexpr Formulas<3> part_1964{&part_1, &part_33, &part_4};
-constexpr Formula part_1965{.kind = Kind::Call, .op = "expand", .operands = part_1964};
-constexpr std::array<DerivativeTerm, 1> part_1966{DerivativeTerm{0, 1, false, 0x10000, &part_1965}};
-constexpr Formula part_1967{.kind = Kind::Call, .op = "t", .operands = part_182};
-constexpr std::array<DerivativeTerm, 1> part_1968{DerivativeTerm{0, 1, false, 0x10000, &part_1967}};
-constexpr Formulas<2> part_1969{&part_82, &part_82};
-constexpr Formula part_1970{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1969};
-constexpr Formulas<3> part_1971{&part_1970, &part_34, &part_34};
-constexpr Formula part_1972{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1971};
-constexpr Formulas<2> part_1973{&part_1, &part_1972};
-constexpr Formula part_1974{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1973};
-constexpr std::array<DerivativeTerm, 1> part_1975{DerivativeTerm{0, 1, true, 0x110000, &part_1974}};
-constexpr Formulas<3> part_1976{&part_34, &part_1970, &part_34};
-constexpr Formula part_1977{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1976};
-constexpr Formulas<2> part_1978{&part_1, &part_1977};
-constexpr Formula part_1979{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1978};
-constexpr std::array<DerivativeTerm, 1> part_1980{DerivativeTerm{0, 1, true, 0x110000, &part_1979}};
-constexpr Formula part_1981{.kind = Kind::Call, .op = "transpose.int", .operands = part_558};
-constexpr std::array<DerivativeTerm, 1> part_1982{DerivativeTerm{0, 1, false, 0x10000, &part_1981}};
-constexpr Formula part_1983{.kind = Kind::Call, .op = "tril", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1984{DerivativeTerm{0, 1, false, 0x10000, &part_1983}};
-constexpr Formula part_1985{.kind = Kind::Call, .op = "triu", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1986{DerivativeTerm{0, 1, false, 0x10000, &part_1985}};
-constexpr Formula part_1987{.kind = Kind::Native, .op = "graph::is_floating_point",
-    .operands = part_385};
-constexpr Formulas<2> part_1988{&part_1987, &part_34};
-constexpr Formula part_1989{.kind = Kind::Native, .op = "graph::eq", .operands = part_1988};
-constexpr Formulas<2> part_1990{&part_1, &part_1987};
-constexpr Formula part_1991{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1990};
-constexpr Formulas<3> part_1992{&part_1989, &part_1, &part_1991};
-constexpr Formula part_1993{.kind = Kind::Conditional, .operands = part_1992};
-constexpr std::array<DerivativeTerm, 1> part_1994{DerivativeTerm{0, 1, false, 0x10000, &part_1993}};
-constexpr Formula part_1995{.kind = Kind::Call, .op = "stack", .operands = part_411};
-constexpr std::array<DerivativeTerm, 1> part_1996{DerivativeTerm{0, 1, false, 0x10000, &part_1995}};
-constexpr Formula part_1997{.kind = Kind::Call, .op = "flatten_dense_tensors",
-    .operands = part_182};
-constexpr Formulas<2> part_1998{&part_1997, &part_33};
-constexpr Formula part_1999{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_1998};
-constexpr std::array<DerivativeTerm, 1> part_2000{DerivativeTerm{0, 1, false, 0x10000, &part_1999}};
-constexpr Formula part_2001{.kind = Kind::Literal, .literal = "cubic"};
-constexpr Formulas<6> part_2002{&part_1, &part_2, &part_2001, &part_13, &part_580, &part_9};
-constexpr Formula part_2003{.kind = Kind::Call, .op = "_resample", .operands = part_2002};
-constexpr std::array<DerivativeTerm, 1> part_2004{DerivativeTerm{0, 1, false, 0x10000, &part_2003}};
-constexpr Formulas<6> part_2005{&part_1, &part_2, &part_2001, &part_13, &part_587, &part_9};
-constexpr Formula part_2006{.kind = Kind::Call, .op = "_resample", .operands = part_2005};
-constexpr std::array<DerivativeTerm, 1> part_2007{DerivativeTerm{0, 1, false, 0x10000, &part_2006}};
-constexpr Formula part_2008{.kind = Kind::Literal, .literal = "linear"};
-constexpr Formulas<6> part_2009{&part_1, &part_2, &part_2008, &part_13, &part_580, &part_9};
-constexpr Formula part_2010{.kind = Kind::Call, .op = "_resample", .operands = part_2009};
-constexpr std::array<DerivativeTerm, 1> part_2011{DerivativeTerm{0, 1, false, 0x10000, &part_2010}};
-constexpr Formulas<6> part_2012{&part_1, &part_2, &part_2008, &part_13, &part_587, &part_9};
-constexpr Formula part_2013{.kind = Kind::Call, .op = "_resample", .operands = part_2012};
-constexpr std::array<DerivativeTerm, 1> part_2014{DerivativeTerm{0, 1, false, 0x10000, &part_2013}};
-constexpr Formulas<1> part_2015{&part_578};
-constexpr Formula part_2016{.kind = Kind::List, .operands = part_2015};
-constexpr Formulas<6> part_2017{&part_1, &part_2, &part_2008, &part_13, &part_2016, &part_9};
-constexpr Formula part_2018{.kind = Kind::Call, .op = "_resample", .operands = part_2017};
-constexpr std::array<DerivativeTerm, 1> part_2019{DerivativeTerm{0, 1, false, 0x10000, &part_2018}};
-constexpr Formulas<3> part_2020{&part_14, &part_14, &part_607};
-constexpr Formula part_2021{.kind = Kind::Conditional, .operands = part_2020};
-constexpr Formulas<6> part_2022{&part_1, &part_2, &part_2008, &part_13, &part_2021, &part_9};
-constexpr Formula part_2023{.kind = Kind::Call, .op = "_resample", .operands = part_2022};
-constexpr std::array<DerivativeTerm, 1> part_2024{DerivativeTerm{0, 1, false, 0x10000, &part_2023}};
-constexpr Formula part_2025{.kind = Kind::Literal, .literal = "nearest"};
-constexpr Formulas<6> part_2026{&part_1, &part_2, &part_2025, &part_4, &part_602, &part_9};
-constexpr Formula part_2027{.kind = Kind::Call, .op = "_resample", .operands = part_2026};
+constexpr Formulas<3> part_1937{&part_1936, &part_34, &part_34};
+constexpr Formula part_1938{.kind = Kind::Call, .op = "add.Scalar", .operands = part_1937};
+constexpr Formulas<2> part_1939{&part_1932, &part_1938};
+constexpr Formula part_1940{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1939};
+constexpr std::array<DerivativeTerm, 1> part_1941{DerivativeTerm{0, 1, true, 0x10001, &part_1940}};
+constexpr Formula part_1942{.kind = Kind::Call, .op = "cos", .operands = part_31};
+constexpr Formulas<2> part_1943{&part_1, &part_1942};
+constexpr Formula part_1944{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1943};
+constexpr std::array<DerivativeTerm, 1> part_1945{DerivativeTerm{0, 1, true, 0x10001, &part_1944}};
+constexpr Formula part_1946{.kind = Kind::Call, .op = "cosh", .operands = part_31};
+constexpr Formulas<2> part_1947{&part_1, &part_1946};
+constexpr Formula part_1948{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1947};
+constexpr std::array<DerivativeTerm, 1> part_1949{DerivativeTerm{0, 1, true, 0x10001, &part_1948}};
+constexpr Formulas<6> part_1950{&part_198, &part_1, &part_6, &part_13, &part_14, &part_15};
+constexpr Formula part_1951{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1950};
+constexpr std::array<DerivativeTerm, 1> part_1952{DerivativeTerm{0, 1, false, 0x10000, &part_1951}};
+constexpr Formulas<6> part_1953{&part_1, &part_1920, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_1954{.kind = Kind::Call, .op = "slice_scatter", .operands = part_1953};
+constexpr Formulas<5> part_1955{&part_1, &part_13, &part_14, &part_15, &part_16};
+constexpr Formula part_1956{.kind = Kind::Call, .op = "slice.Tensor", .operands = part_1955};
+constexpr std::array<DerivativeTerm, 2> part_1957{DerivativeTerm{0, 1, false, 0x10000, &part_1954},
+    DerivativeTerm{1, 1, false, 0x10000, &part_1956}};
+constexpr Formula part_1958{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_573};
+constexpr Formulas<3> part_1959{&part_1324, &part_2, &part_1958};
+constexpr Formula part_1960{.kind = Kind::Conditional, .operands = part_1959};
+constexpr Formulas<2> part_1961{&part_1960, &part_13};
+constexpr Formula part_1962{.kind = Kind::Call, .op = "gt.Scalar", .operands = part_1961};
+constexpr Formulas<1> part_1963{&part_1960};
+constexpr Formula part_1964{.kind = Kind::Call, .op = "sigmoid", .operands = part_1963};
+constexpr Formulas<2> part_1965{&part_1, &part_1964};
+constexpr Formula part_1966{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1965};
+constexpr Formulas<3> part_1967{&part_1962, &part_1, &part_1966};
+constexpr Formula part_1968{.kind = Kind::Call, .op = "where.self", .operands = part_1967};
+constexpr std::array<DerivativeTerm, 1> part_1969{DerivativeTerm{0, 1, true, 0x10001, &part_1968}};
+constexpr Formulas<4> part_1970{&part_198, &part_13, &part_24, &part_1};
+constexpr Formula part_1971{.kind = Kind::Call, .op = "scatter_add", .operands = part_1970};
+constexpr std::array<DerivativeTerm,
+    1> part_1972{DerivativeTerm{0, 1, false, 0x210000, &part_1971}};
+constexpr Formulas<2> part_1973{&part_82, &part_44};
+constexpr Formula part_1974{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_1973};
+constexpr Formulas<2> part_1975{&part_1, &part_1974};
+constexpr Formula part_1976{.kind = Kind::Call, .op = "div.Tensor", .operands = part_1975};
+constexpr std::array<DerivativeTerm, 1> part_1977{DerivativeTerm{0, 1, true, 0x110000, &part_1976}};
+constexpr Formula part_1978{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_879};
+constexpr Formulas<2> part_1979{&part_1978, &part_2};
+constexpr Formula part_1980{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_1979};
+constexpr std::array<DerivativeTerm, 1> part_1981{DerivativeTerm{0, 1, true, 0x10001, &part_1980}};
+constexpr Formula part_1982{.kind = Kind::Call, .op = "unbind.int", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_1983{DerivativeTerm{0, 1, false, 0x10000, &part_1982}};
+constexpr Formulas<3> part_1984{&part_860, &part_34, &part_13};
+constexpr Formula part_1985{.kind = Kind::Conditional, .operands = part_1984};
+constexpr Formulas<2> part_1986{&part_1577, &part_1985};
+constexpr Formula part_1987{.kind = Kind::Native, .op = "graph::sub", .operands = part_1986};
+constexpr Formulas<2> part_1988{&part_1987, &part_5};
+constexpr Formula part_1989{.kind = Kind::Native, .op = "graph::max", .operands = part_1988};
+constexpr Formulas<2> part_1990{&part_1, &part_1989};
+constexpr Formula part_1991{.kind = Kind::Call, .op = "div.Scalar", .operands = part_1990};
+constexpr Formulas<4> part_1992{&part_2, &part_6, &part_9, &part_89};
+constexpr Formula part_1993{.kind = Kind::Call, .op = "mean.dim", .operands = part_1992};
+constexpr Formulas<3> part_1994{&part_2, &part_1993, &part_34};
+constexpr Formula part_1995{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1994};
+constexpr Formulas<4> part_1996{&part_1995, &part_6, &part_9, &part_89};
+constexpr Formula part_1997{.kind = Kind::Call, .op = "mean.dim", .operands = part_1996};
+constexpr Formulas<3> part_1998{&part_1995, &part_1997, &part_34};
+constexpr Formula part_1999{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_1998};
+constexpr Formulas<2> part_2000{&part_1999, &part_82};
+constexpr Formula part_2001{.kind = Kind::Call, .op = "div.Tensor", .operands = part_2000};
+constexpr Formulas<2> part_2002{&part_1991, &part_2001};
+constexpr Formula part_2003{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2002};
+constexpr Formulas<3> part_2004{&part_84, &part_5, &part_2003};
+constexpr Formula part_2005{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_2004};
+constexpr std::array<DerivativeTerm, 1> part_2006{DerivativeTerm{0, 1, true, 0x110001, &part_2005}};
+constexpr std::array<DerivativeTerm, 2> part_2007{DerivativeTerm{0, 1, false, 0x10000, &part_1},
+    DerivativeTerm{1, 1, false, 0x10000, &part_1770}};
+constexpr Formulas<3> part_2008{&part_1, &part_33, &part_4};
+constexpr Formula part_2009{.kind = Kind::Call, .op = "expand", .operands = part_2008};
+constexpr std::array<DerivativeTerm, 1> part_2010{DerivativeTerm{0, 1, false, 0x10000, &part_2009}};
+constexpr Formula part_2011{.kind = Kind::Call, .op = "t", .operands = part_182};
+constexpr std::array<DerivativeTerm, 1> part_2012{DerivativeTerm{0, 1, false, 0x10000, &part_2011}};
+constexpr Formulas<2> part_2013{&part_82, &part_82};
+constexpr Formula part_2014{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2013};
+constexpr Formulas<3> part_2015{&part_2014, &part_34, &part_34};
+constexpr Formula part_2016{.kind = Kind::Call, .op = "add.Scalar", .operands = part_2015};
+constexpr Formulas<2> part_2017{&part_1, &part_2016};
+constexpr Formula part_2018{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2017};
+constexpr std::array<DerivativeTerm, 1> part_2019{DerivativeTerm{0, 1, true, 0x110000, &part_2018}};
+constexpr Formulas<3> part_2020{&part_34, &part_2014, &part_34};
+constexpr Formula part_2021{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_2020};
+constexpr Formulas<2> part_2022{&part_1, &part_2021};
+constexpr Formula part_2023{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2022};
+constexpr std::array<DerivativeTerm, 1> part_2024{DerivativeTerm{0, 1, true, 0x110000, &part_2023}};
+constexpr Formula part_2025{.kind = Kind::Call, .op = "transpose.int", .operands = part_571};
+constexpr std::array<DerivativeTerm, 1> part_2026{DerivativeTerm{0, 1, false, 0x10000, &part_2025}};
+constexpr Formula part_2027{.kind = Kind::Call, .op = "tril", .operands = part_411};
 constexpr std::array<DerivativeTerm, 1> part_2028{DerivativeTerm{0, 1, false, 0x10000, &part_2027}};
-constexpr Formulas<6> part_2029{&part_1, &part_2, &part_2025, &part_4, &part_609, &part_9};
-constexpr Formula part_2030{.kind = Kind::Call, .op = "_resample", .operands = part_2029};
-constexpr std::array<DerivativeTerm, 1> part_2031{DerivativeTerm{0, 1, false, 0x10000, &part_2030}};
-constexpr Formulas<6> part_2032{&part_1, &part_2, &part_2025, &part_4, &part_614, &part_9};
-constexpr Formula part_2033{.kind = Kind::Call, .op = "_resample", .operands = part_2032};
-constexpr std::array<DerivativeTerm, 1> part_2034{DerivativeTerm{0, 1, false, 0x10000, &part_2033}};
-constexpr Formulas<6> part_2035{&part_1, &part_2, &part_2025, &part_4, &part_619, &part_9};
-constexpr Formula part_2036{.kind = Kind::Call, .op = "_resample", .operands = part_2035};
-constexpr std::array<DerivativeTerm, 1> part_2037{DerivativeTerm{0, 1, false, 0x10000, &part_2036}};
-constexpr Formulas<6> part_2038{&part_1, &part_2, &part_2025, &part_4, &part_624, &part_9};
-constexpr Formula part_2039{.kind = Kind::Call, .op = "_resample", .operands = part_2038};
+constexpr Formula part_2029{.kind = Kind::Call, .op = "triu", .operands = part_411};
+constexpr std::array<DerivativeTerm, 1> part_2030{DerivativeTerm{0, 1, false, 0x10000, &part_2029}};
+constexpr Formula part_2031{.kind = Kind::Native, .op = "graph::is_floating_point",
+    .operands = part_385};
+constexpr Formulas<2> part_2032{&part_2031, &part_34};
+constexpr Formula part_2033{.kind = Kind::Native, .op = "graph::eq", .operands = part_2032};
+constexpr Formulas<2> part_2034{&part_1, &part_2031};
+constexpr Formula part_2035{.kind = Kind::Call, .op = "mul.Scalar", .operands = part_2034};
+constexpr Formulas<3> part_2036{&part_2033, &part_1, &part_2035};
+constexpr Formula part_2037{.kind = Kind::Conditional, .operands = part_2036};
+constexpr std::array<DerivativeTerm, 1> part_2038{DerivativeTerm{0, 1, false, 0x10000, &part_2037}};
+constexpr Formula part_2039{.kind = Kind::Call, .op = "stack", .operands = part_411};
 constexpr std::array<DerivativeTerm, 1> part_2040{DerivativeTerm{0, 1, false, 0x10000, &part_2039}};
-constexpr Formulas<6> part_2041{&part_1, &part_2, &part_2025, &part_4, &part_631, &part_9};
-constexpr Formula part_2042{.kind = Kind::Call, .op = "_resample", .operands = part_2041};
-constexpr std::array<DerivativeTerm, 1> part_2043{DerivativeTerm{0, 1, false, 0x10000, &part_2042}};
-constexpr Formulas<3> part_2044{&part_16, &part_16, &part_5};
-constexpr Formula part_2045{.kind = Kind::Conditional, .operands = part_2044};
-constexpr Formulas<3> part_2046{&part_578, &part_340, &part_2045};
-constexpr Formula part_2047{.kind = Kind::List, .operands = part_2046};
-constexpr Formulas<6> part_2048{&part_1, &part_2, &part_2008, &part_13, &part_2047, &part_9};
-constexpr Formula part_2049{.kind = Kind::Call, .op = "_resample", .operands = part_2048};
-constexpr std::array<DerivativeTerm, 1> part_2050{DerivativeTerm{0, 1, false, 0x10000, &part_2049}};
-constexpr Formulas<3> part_2051{&part_14, &part_14, &part_629};
-constexpr Formula part_2052{.kind = Kind::Conditional, .operands = part_2051};
-constexpr Formulas<6> part_2053{&part_1, &part_2, &part_2008, &part_13, &part_2052, &part_9};
+constexpr Formula part_2041{.kind = Kind::Call, .op = "flatten_dense_tensors",
+    .operands = part_182};
+constexpr Formulas<2> part_2042{&part_2041, &part_33};
+constexpr Formula part_2043{.kind = Kind::Call, .op = "_pad_to_size", .operands = part_2042};
+constexpr std::array<DerivativeTerm, 1> part_2044{DerivativeTerm{0, 1, false, 0x10000, &part_2043}};
+constexpr Formula part_2045{.kind = Kind::Literal, .literal = "cubic"};
+constexpr Formulas<6> part_2046{&part_1, &part_2, &part_2045, &part_13, &part_593, &part_9};
+constexpr Formula part_2047{.kind = Kind::Call, .op = "_resample", .operands = part_2046};
+constexpr std::array<DerivativeTerm, 1> part_2048{DerivativeTerm{0, 1, false, 0x10000, &part_2047}};
+constexpr Formulas<6> part_2049{&part_1, &part_2, &part_2045, &part_13, &part_600, &part_9};
+constexpr Formula part_2050{.kind = Kind::Call, .op = "_resample", .operands = part_2049};
+constexpr std::array<DerivativeTerm, 1> part_2051{DerivativeTerm{0, 1, false, 0x10000, &part_2050}};
+constexpr Formula part_2052{.kind = Kind::Literal, .literal = "linear"};
+constexpr Formulas<6> part_2053{&part_1, &part_2, &part_2052, &part_13, &part_593, &part_9};
 constexpr Formula part_2054{.kind = Kind::Call, .op = "_resample", .operands = part_2053};
 constexpr std::array<DerivativeTerm, 1> part_2055{DerivativeTerm{0, 1, false, 0x10000, &part_2054}};
-constexpr Formulas<2> part_2056{&part_1934, &part_1945};
-constexpr Formula part_2057{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2056};
-constexpr Formulas<2> part_2058{&part_2057, &part_1955};
-constexpr Formula part_2059{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2058};
-constexpr std::array<DerivativeTerm, 1> part_2060{DerivativeTerm{0, 1, true, 0x10001, &part_2059}};
-constexpr Formulas<4> part_2061{&part_1620, &part_6, &part_9, &part_89};
-constexpr Formula part_2062{.kind = Kind::Call, .op = "mean.dim", .operands = part_2061};
-constexpr Formulas<3> part_2063{&part_1620, &part_2062, &part_34};
-constexpr Formula part_2064{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_2063};
-constexpr Formulas<2> part_2065{&part_2057, &part_2064};
-constexpr Formula part_2066{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2065};
-constexpr Formulas<2> part_2067{&part_30, &part_1533};
-constexpr Formula part_2068{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2067};
-constexpr std::array<DerivativeTerm, 2> part_2069{DerivativeTerm{0, 1, true, 0x210001, &part_2066},
-    DerivativeTerm{0, 2, false, 0x20000, &part_2068}};
-constexpr Formulas<3> part_2070{&part_2, &part_1, &part_5};
-constexpr Formula part_2071{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_2070};
-constexpr std::array<DerivativeTerm, 1> part_2072{DerivativeTerm{1, 1, false, 0x10001, &part_2071}};
-constexpr Formulas<3> part_2073{&part_2, &part_5, &part_1};
-constexpr Formula part_2074{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_2073};
-constexpr std::array<DerivativeTerm, 1> part_2075{DerivativeTerm{2, 1, false, 0x10001, &part_2074}};
-constexpr std::array<DerivativeTerm, 2> part_2076{DerivativeTerm{1, 1, false, 0x10001, &part_2071},
-    DerivativeTerm{2, 1, false, 0x10001, &part_2074}};
+constexpr Formulas<6> part_2056{&part_1, &part_2, &part_2052, &part_13, &part_600, &part_9};
+constexpr Formula part_2057{.kind = Kind::Call, .op = "_resample", .operands = part_2056};
+constexpr std::array<DerivativeTerm, 1> part_2058{DerivativeTerm{0, 1, false, 0x10000, &part_2057}};
+constexpr Formulas<1> part_2059{&part_591};
+constexpr Formula part_2060{.kind = Kind::List, .operands = part_2059};
+constexpr Formulas<6> part_2061{&part_1, &part_2, &part_2052, &part_13, &part_2060, &part_9};
+constexpr Formula part_2062{.kind = Kind::Call, .op = "_resample", .operands = part_2061};
+constexpr std::array<DerivativeTerm, 1> part_2063{DerivativeTerm{0, 1, false, 0x10000, &part_2062}};
+constexpr Formulas<3> part_2064{&part_14, &part_14, &part_620};
+constexpr Formula part_2065{.kind = Kind::Conditional, .operands = part_2064};
+constexpr Formulas<6> part_2066{&part_1, &part_2, &part_2052, &part_13, &part_2065, &part_9};
+constexpr Formula part_2067{.kind = Kind::Call, .op = "_resample", .operands = part_2066};
+constexpr std::array<DerivativeTerm, 1> part_2068{DerivativeTerm{0, 1, false, 0x10000, &part_2067}};
+constexpr Formula part_2069{.kind = Kind::Literal, .literal = "nearest"};
+constexpr Formulas<6> part_2070{&part_1, &part_2, &part_2069, &part_4, &part_615, &part_9};
+constexpr Formula part_2071{.kind = Kind::Call, .op = "_resample", .operands = part_2070};
+constexpr std::array<DerivativeTerm, 1> part_2072{DerivativeTerm{0, 1, false, 0x10000, &part_2071}};
+constexpr Formulas<6> part_2073{&part_1, &part_2, &part_2069, &part_4, &part_622, &part_9};
+constexpr Formula part_2074{.kind = Kind::Call, .op = "_resample", .operands = part_2073};
+constexpr std::array<DerivativeTerm, 1> part_2075{DerivativeTerm{0, 1, false, 0x10000, &part_2074}};
+constexpr Formulas<6> part_2076{&part_1, &part_2, &part_2069, &part_4, &part_627, &part_9};
+constexpr Formula part_2077{.kind = Kind::Call, .op = "_resample", .operands = part_2076};
+constexpr std::array<DerivativeTerm, 1> part_2078{DerivativeTerm{0, 1, false, 0x10000, &part_2077}};
+constexpr Formulas<6> part_2079{&part_1, &part_2, &part_2069, &part_4, &part_632, &part_9};
+constexpr Formula part_2080{.kind = Kind::Call, .op = "_resample", .operands = part_2079};
+constexpr std::array<DerivativeTerm, 1> part_2081{DerivativeTerm{0, 1, false, 0x10000, &part_2080}};
+constexpr Formulas<6> part_2082{&part_1, &part_2, &part_2069, &part_4, &part_637, &part_9};
+constexpr Formula part_2083{.kind = Kind::Call, .op = "_resample", .operands = part_2082};
+constexpr std::array<DerivativeTerm, 1> part_2084{DerivativeTerm{0, 1, false, 0x10000, &part_2083}};
+constexpr Formulas<6> part_2085{&part_1, &part_2, &part_2069, &part_4, &part_644, &part_9};
+constexpr Formula part_2086{.kind = Kind::Call, .op = "_resample", .operands = part_2085};
+constexpr std::array<DerivativeTerm, 1> part_2087{DerivativeTerm{0, 1, false, 0x10000, &part_2086}};
+constexpr Formulas<3> part_2088{&part_16, &part_16, &part_5};
+constexpr Formula part_2089{.kind = Kind::Conditional, .operands = part_2088};
+constexpr Formulas<3> part_2090{&part_591, &part_340, &part_2089};
+constexpr Formula part_2091{.kind = Kind::List, .operands = part_2090};
+constexpr Formulas<6> part_2092{&part_1, &part_2, &part_2052, &part_13, &part_2091, &part_9};
+constexpr Formula part_2093{.kind = Kind::Call, .op = "_resample", .operands = part_2092};
+constexpr std::array<DerivativeTerm, 1> part_2094{DerivativeTerm{0, 1, false, 0x10000, &part_2093}};
+constexpr Formulas<3> part_2095{&part_14, &part_14, &part_642};
+constexpr Formula part_2096{.kind = Kind::Conditional, .operands = part_2095};
+constexpr Formulas<6> part_2097{&part_1, &part_2, &part_2052, &part_13, &part_2096, &part_9};
+constexpr Formula part_2098{.kind = Kind::Call, .op = "_resample", .operands = part_2097};
+constexpr std::array<DerivativeTerm, 1> part_2099{DerivativeTerm{0, 1, false, 0x10000, &part_2098}};
+constexpr Formulas<2> part_2100{&part_1978, &part_1989};
+constexpr Formula part_2101{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2100};
+constexpr Formulas<2> part_2102{&part_2101, &part_1999};
+constexpr Formula part_2103{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2102};
+constexpr std::array<DerivativeTerm, 1> part_2104{DerivativeTerm{0, 1, true, 0x10001, &part_2103}};
+constexpr Formulas<4> part_2105{&part_1664, &part_6, &part_9, &part_89};
+constexpr Formula part_2106{.kind = Kind::Call, .op = "mean.dim", .operands = part_2105};
+constexpr Formulas<3> part_2107{&part_1664, &part_2106, &part_34};
+constexpr Formula part_2108{.kind = Kind::Call, .op = "sub.Tensor", .operands = part_2107};
+constexpr Formulas<2> part_2109{&part_2101, &part_2108};
+constexpr Formula part_2110{.kind = Kind::Call, .op = "mul.Tensor", .operands = part_2109};
+constexpr Formulas<2> part_2111{&part_30, &part_1577};
+constexpr Formula part_2112{.kind = Kind::Call, .op = "div.Scalar", .operands = part_2111};
+constexpr std::array<DerivativeTerm, 2> part_2113{DerivativeTerm{0, 1, true, 0x210001, &part_2110},
+    DerivativeTerm{0, 2, false, 0x20000, &part_2112}};
+constexpr Formulas<3> part_2114{&part_2, &part_1, &part_5};
+constexpr Formula part_2115{.kind = Kind::Call, .op = "where.ScalarOther", .operands = part_2114};
+constexpr std::array<DerivativeTerm, 1> part_2116{DerivativeTerm{1, 1, false, 0x10001, &part_2115}};
+constexpr Formulas<3> part_2117{&part_2, &part_5, &part_1};
+constexpr Formula part_2118{.kind = Kind::Call, .op = "where.ScalarSelf", .operands = part_2117};
+constexpr std::array<DerivativeTerm, 1> part_2119{DerivativeTerm{2, 1, false, 0x10001, &part_2118}};
+constexpr std::array<DerivativeTerm, 2> part_2120{DerivativeTerm{1, 1, false, 0x10001, &part_2115},
+    DerivativeTerm{2, 1, false, 0x10001, &part_2118}};
 
-constexpr std::array<Derivatives, 266> kDerivatives{
+constexpr std::array<Derivatives, 278> kDerivatives{
     Derivatives{"_adam_direction", 0b0, part_0},
     Derivatives{"_adaptive_avg_pool2d", 0b1, part_12},
     Derivatives{"_adaptive_avg_pool3d", 0b1, part_12},
@@ -2246,249 +2296,261 @@ constexpr std::array<Derivatives, 266> kDerivatives{
     Derivatives{"_quantized_linear", 0b0, part_0},
     Derivatives{"_resample", 0b1, part_522},
     Derivatives{"_shift_and_scale", 0b1111, part_527},
-    Derivatives{"_softmax", 0b1, part_529},
-    Derivatives{"_softmax_attention", 0b1111, part_557},
-    Derivatives{"_softmax_backward", 0b11, part_574},
-    Derivatives{"_straight_through", 0b11, part_575},
+    Derivatives{"_smooth_l1", 0b11, part_540},
+    Derivatives{"_softmax", 0b1, part_542},
+    Derivatives{"_softmax_attention", 0b1111, part_570},
+    Derivatives{"_softmax_backward", 0b11, part_587},
+    Derivatives{"_straight_through", 0b11, part_588},
     Derivatives{"_to_copy", 0b1, part_314},
     Derivatives{"_trunc_divide", 0b11, part_0},
     Derivatives{"_unique2", 0b0, part_0},
-    Derivatives{"_upsample_bicubic2d_aa", 0b1, part_583},
-    Derivatives{"_upsample_bicubic2d_aa.vec", 0b1, part_590},
-    Derivatives{"_upsample_bilinear2d_aa", 0b1, part_594},
-    Derivatives{"_upsample_bilinear2d_aa.vec", 0b1, part_597},
-    Derivatives{"_upsample_nearest_exact1d", 0b1, part_605},
-    Derivatives{"_upsample_nearest_exact1d.vec", 0b1, part_612},
-    Derivatives{"_upsample_nearest_exact2d", 0b1, part_617},
-    Derivatives{"_upsample_nearest_exact2d.vec", 0b1, part_622},
-    Derivatives{"_upsample_nearest_exact3d", 0b1, part_627},
-    Derivatives{"_upsample_nearest_exact3d.vec", 0b1, part_634},
-    Derivatives{"abs", 0b1, part_638},
-    Derivatives{"acos", 0b1, part_649},
-    Derivatives{"acosh", 0b1, part_659},
+    Derivatives{"_upsample_bicubic2d_aa", 0b1, part_596},
+    Derivatives{"_upsample_bicubic2d_aa.vec", 0b1, part_603},
+    Derivatives{"_upsample_bilinear2d_aa", 0b1, part_607},
+    Derivatives{"_upsample_bilinear2d_aa.vec", 0b1, part_610},
+    Derivatives{"_upsample_nearest_exact1d", 0b1, part_618},
+    Derivatives{"_upsample_nearest_exact1d.vec", 0b1, part_625},
+    Derivatives{"_upsample_nearest_exact2d", 0b1, part_630},
+    Derivatives{"_upsample_nearest_exact2d.vec", 0b1, part_635},
+    Derivatives{"_upsample_nearest_exact3d", 0b1, part_640},
+    Derivatives{"_upsample_nearest_exact3d.vec", 0b1, part_647},
+    Derivatives{"abs", 0b1, part_651},
+    Derivatives{"acos", 0b1, part_662},
+    Derivatives{"acosh", 0b1, part_672},
     Derivatives{"adaptive_avg_pool1d", 0b1, part_12},
     Derivatives{"adaptive_avg_pool2d", 0b1, part_12},
     Derivatives{"adaptive_avg_pool3d", 0b1, part_12},
-    Derivatives{"adaptive_max_pool1d", 0b1, part_663},
-    Derivatives{"adaptive_max_pool2d", 0b1, part_663},
-    Derivatives{"adaptive_max_pool3d", 0b1, part_663},
+    Derivatives{"adaptive_max_pool1d", 0b1, part_676},
+    Derivatives{"adaptive_max_pool2d", 0b1, part_676},
+    Derivatives{"adaptive_max_pool3d", 0b1, part_676},
     Derivatives{"add.Scalar", 0b1, part_314},
-    Derivatives{"add.Tensor", 0b11, part_668},
-    Derivatives{"addcdiv", 0b111, part_688},
-    Derivatives{"addcmul", 0b111, part_697},
-    Derivatives{"addmm", 0b111, part_712},
+    Derivatives{"add.Tensor", 0b11, part_681},
+    Derivatives{"addcdiv", 0b111, part_701},
+    Derivatives{"addcmul", 0b111, part_710},
+    Derivatives{"addmm", 0b111, part_725},
     Derivatives{"alias", 0b1, part_314},
-    Derivatives{"amax", 0b1, part_724},
-    Derivatives{"amin", 0b1, part_724},
-    Derivatives{"aminmax", 0b1, part_746},
+    Derivatives{"amax", 0b1, part_737},
+    Derivatives{"amin", 0b1, part_737},
+    Derivatives{"aminmax", 0b1, part_759},
     Derivatives{"argsort", 0b1, part_0},
     Derivatives{"argsort.stable", 0b1, part_0},
-    Derivatives{"asin", 0b1, part_749},
-    Derivatives{"asinh", 0b1, part_753},
-    Derivatives{"atan", 0b1, part_760},
-    Derivatives{"atan2", 0b11, part_780},
-    Derivatives{"atanh", 0b1, part_783},
-    Derivatives{"avg_pool1d", 0b1, part_786},
-    Derivatives{"avg_pool2d", 0b1, part_789},
-    Derivatives{"avg_pool3d", 0b1, part_789},
-    Derivatives{"batch_norm", 0b111, part_802},
-    Derivatives{"bincount", 0b10, part_808},
-    Derivatives{"bmm", 0b11, part_817},
-    Derivatives{"cat", 0b1, part_843},
+    Derivatives{"asin", 0b1, part_762},
+    Derivatives{"asinh", 0b1, part_766},
+    Derivatives{"atan", 0b1, part_773},
+    Derivatives{"atan2", 0b11, part_793},
+    Derivatives{"atanh", 0b1, part_796},
+    Derivatives{"avg_pool1d", 0b1, part_799},
+    Derivatives{"avg_pool2d", 0b1, part_802},
+    Derivatives{"avg_pool3d", 0b1, part_802},
+    Derivatives{"batch_norm", 0b111, part_815},
+    Derivatives{"bincount", 0b10, part_821},
+    Derivatives{"bmm", 0b11, part_830},
+    Derivatives{"cat", 0b1, part_856},
     Derivatives{"cdist", 0b11, part_171},
     Derivatives{"ceil", 0b1, part_0},
-    Derivatives{"chunk", 0b1, part_845},
-    Derivatives{"clamp", 0b1, part_859},
-    Derivatives{"clamp.Tensor", 0b111, part_892},
+    Derivatives{"chunk", 0b1, part_858},
+    Derivatives{"clamp", 0b1, part_872},
+    Derivatives{"clamp.Tensor", 0b111, part_905},
+    Derivatives{"clamp_max", 0b1, part_909},
+    Derivatives{"clamp_max.Tensor", 0b11, part_917},
+    Derivatives{"clamp_min", 0b1, part_920},
+    Derivatives{"clamp_min.Tensor", 0b11, part_925},
     Derivatives{"clone", 0b1, part_314},
     Derivatives{"contiguous", 0b1, part_314},
-    Derivatives{"conv1d", 0b111, part_910},
-    Derivatives{"conv1d.padding", 0b111, part_919},
-    Derivatives{"conv2d", 0b111, part_910},
-    Derivatives{"conv2d.padding", 0b111, part_919},
-    Derivatives{"conv3d", 0b111, part_910},
-    Derivatives{"conv3d.padding", 0b111, part_919},
-    Derivatives{"conv_transpose1d", 0b111, part_923},
-    Derivatives{"conv_transpose2d.input", 0b111, part_923},
-    Derivatives{"conv_transpose3d.input", 0b111, part_923},
-    Derivatives{"convolution", 0b111, part_927},
-    Derivatives{"copy", 0b11, part_935},
-    Derivatives{"cos", 0b1, part_939},
-    Derivatives{"cosh", 0b1, part_943},
-    Derivatives{"cross_entropy_loss", 0b11, part_985},
-    Derivatives{"cummax", 0b1, part_988},
-    Derivatives{"cummin", 0b1, part_988},
-    Derivatives{"cumprod", 0b1, part_993},
-    Derivatives{"cumsum", 0b1, part_1000},
+    Derivatives{"conv1d", 0b111, part_943},
+    Derivatives{"conv1d.padding", 0b111, part_952},
+    Derivatives{"conv2d", 0b111, part_943},
+    Derivatives{"conv2d.padding", 0b111, part_952},
+    Derivatives{"conv3d", 0b111, part_943},
+    Derivatives{"conv3d.padding", 0b111, part_952},
+    Derivatives{"conv_transpose1d", 0b111, part_956},
+    Derivatives{"conv_transpose2d.input", 0b111, part_956},
+    Derivatives{"conv_transpose3d.input", 0b111, part_956},
+    Derivatives{"convolution", 0b111, part_960},
+    Derivatives{"copy", 0b11, part_968},
+    Derivatives{"cos", 0b1, part_972},
+    Derivatives{"cosh", 0b1, part_976},
+    Derivatives{"cross_entropy_loss", 0b11, part_1018},
+    Derivatives{"cummax", 0b1, part_1021},
+    Derivatives{"cummin", 0b1, part_1021},
+    Derivatives{"cumprod", 0b1, part_1026},
+    Derivatives{"cumsum", 0b1, part_1033},
     Derivatives{"detach", 0b1, part_0},
-    Derivatives{"div.Scalar", 0b1, part_1002},
-    Derivatives{"div.Scalar_mode", 0b1, part_1002},
-    Derivatives{"div.Tensor", 0b11, part_1008},
-    Derivatives{"div.Tensor_mode", 0b11, part_1008},
-    Derivatives{"dot", 0b11, part_1009},
-    Derivatives{"elu", 0b1, part_1026},
-    Derivatives{"embedding", 0b1, part_1055},
-    Derivatives{"embedding_bag.padding_idx", 0b1000001, part_1082},
-    Derivatives{"erf", 0b1, part_1093},
-    Derivatives{"erfc", 0b1, part_1097},
-    Derivatives{"exp", 0b1, part_1098},
-    Derivatives{"exp2", 0b1, part_1102},
-    Derivatives{"expand", 0b1, part_1104},
-    Derivatives{"expm1", 0b1, part_1108},
+    Derivatives{"div.Scalar", 0b1, part_1035},
+    Derivatives{"div.Scalar_mode", 0b1, part_1035},
+    Derivatives{"div.Tensor", 0b11, part_1041},
+    Derivatives{"div.Tensor_mode", 0b11, part_1041},
+    Derivatives{"dot", 0b11, part_1042},
+    Derivatives{"elu", 0b1, part_1059},
+    Derivatives{"embedding", 0b1, part_1088},
+    Derivatives{"embedding_bag.padding_idx", 0b1000001, part_1115},
+    Derivatives{"erf", 0b1, part_1126},
+    Derivatives{"erfc", 0b1, part_1130},
+    Derivatives{"exp", 0b1, part_1131},
+    Derivatives{"exp2", 0b1, part_1135},
+    Derivatives{"expand", 0b1, part_1137},
+    Derivatives{"expm1", 0b1, part_1141},
     Derivatives{"fill.Scalar", 0b1, part_0},
-    Derivatives{"flatten.using_ints", 0b1, part_1110},
-    Derivatives{"flatten_dense_tensors", 0b1, part_1112},
-    Derivatives{"flip", 0b1, part_1114},
+    Derivatives{"fill_diagonal", 0b1, part_1144},
+    Derivatives{"flatten.using_ints", 0b1, part_1146},
+    Derivatives{"flatten_dense_tensors", 0b1, part_1148},
+    Derivatives{"flip", 0b1, part_1150},
     Derivatives{"floor", 0b1, part_0},
     Derivatives{"floor_divide", 0b11, part_0},
+    Derivatives{"floor_divide.Scalar", 0b1, part_0},
     Derivatives{"fmod.Scalar", 0b1, part_314},
-    Derivatives{"fmod.Tensor", 0b11, part_1118},
+    Derivatives{"fmod.Tensor", 0b11, part_1154},
     Derivatives{"frac", 0b1, part_314},
-    Derivatives{"gather", 0b1, part_1121},
-    Derivatives{"gelu", 0b1, part_1141},
-    Derivatives{"grid_sampler", 0b11, part_1148},
-    Derivatives{"grid_sampler_2d", 0b11, part_1148},
-    Derivatives{"grid_sampler_3d", 0b11, part_1148},
-    Derivatives{"group_norm", 0b1101, part_1157},
-    Derivatives{"hardsigmoid", 0b1, part_1166},
-    Derivatives{"hardswish", 0b1, part_1180},
-    Derivatives{"hardtanh", 0b1, part_1187},
-    Derivatives{"hypot", 0b11, part_1199},
-    Derivatives{"index.Tensor", 0b1, part_1202},
-    Derivatives{"index_add", 0b1001, part_1211},
-    Derivatives{"index_copy", 0b1001, part_1231},
-    Derivatives{"index_fill.int_Scalar", 0b1, part_1232},
-    Derivatives{"index_fill.int_Tensor", 0b1001, part_1239},
-    Derivatives{"index_put", 0b101, part_1264},
-    Derivatives{"index_select", 0b1, part_1267},
-    Derivatives{"instance_norm", 0b111, part_1280},
+    Derivatives{"gather", 0b1, part_1157},
+    Derivatives{"gelu", 0b1, part_1177},
+    Derivatives{"grid_sampler", 0b11, part_1184},
+    Derivatives{"grid_sampler_2d", 0b11, part_1184},
+    Derivatives{"grid_sampler_3d", 0b11, part_1184},
+    Derivatives{"group_norm", 0b1101, part_1193},
+    Derivatives{"hardsigmoid", 0b1, part_1202},
+    Derivatives{"hardswish", 0b1, part_1216},
+    Derivatives{"hardtanh", 0b1, part_1223},
+    Derivatives{"hypot", 0b11, part_1235},
+    Derivatives{"index.Tensor", 0b1, part_1238},
+    Derivatives{"index_add", 0b1001, part_1247},
+    Derivatives{"index_copy", 0b1001, part_1267},
+    Derivatives{"index_fill.int_Scalar", 0b1, part_1268},
+    Derivatives{"index_fill.int_Tensor", 0b1001, part_1275},
+    Derivatives{"index_put", 0b101, part_1300},
+    Derivatives{"index_select", 0b1, part_1303},
+    Derivatives{"instance_norm", 0b111, part_1316},
     Derivatives{"isin.Tensor_Tensor", 0b11, part_0},
-    Derivatives{"layer_norm", 0b1101, part_1287},
-    Derivatives{"leaky_relu", 0b1, part_1294},
-    Derivatives{"lerp.Scalar", 0b11, part_1303},
-    Derivatives{"linalg_vector_norm", 0b1, part_1347},
-    Derivatives{"linear", 0b111, part_1382},
-    Derivatives{"log", 0b1, part_1384},
-    Derivatives{"log10", 0b1, part_1388},
-    Derivatives{"log1p", 0b1, part_1391},
-    Derivatives{"log2", 0b1, part_1395},
+    Derivatives{"layer_norm", 0b1101, part_1323},
+    Derivatives{"leaky_relu", 0b1, part_1330},
+    Derivatives{"lerp.Scalar", 0b11, part_1339},
+    Derivatives{"lerp.Tensor", 0b111, part_1348},
+    Derivatives{"linalg_vector_norm", 0b1, part_1392},
+    Derivatives{"linear", 0b111, part_1427},
+    Derivatives{"log", 0b1, part_1429},
+    Derivatives{"log10", 0b1, part_1433},
+    Derivatives{"log1p", 0b1, part_1436},
+    Derivatives{"log2", 0b1, part_1440},
     Derivatives{"log_softmax.int", 0b1, part_384},
-    Derivatives{"logaddexp", 0b11, part_1410},
-    Derivatives{"logcumsumexp", 0b1, part_1413},
-    Derivatives{"logsumexp", 0b1, part_1420},
-    Derivatives{"masked_fill.Scalar", 0b1, part_1423},
-    Derivatives{"masked_select", 0b1, part_1428},
-    Derivatives{"matmul", 0b11, part_1486},
-    Derivatives{"max", 0b1, part_1493},
-    Derivatives{"max.dim", 0b1, part_988},
-    Derivatives{"max_pool1d", 0b1, part_1504},
-    Derivatives{"max_pool1d_with_indices", 0b1, part_1507},
-    Derivatives{"max_pool2d", 0b1, part_1513},
-    Derivatives{"max_pool2d_with_indices", 0b1, part_1507},
-    Derivatives{"max_pool3d", 0b1, part_1519},
-    Derivatives{"max_pool3d_with_indices", 0b1, part_1507},
-    Derivatives{"maximum", 0b11, part_1527},
-    Derivatives{"mean", 0b1, part_1536},
-    Derivatives{"mean.dim", 0b1, part_1536},
-    Derivatives{"min", 0b1, part_1493},
-    Derivatives{"min.dim", 0b1, part_988},
-    Derivatives{"minimum", 0b11, part_1537},
-    Derivatives{"mish", 0b1, part_1556},
-    Derivatives{"mm", 0b11, part_1562},
-    Derivatives{"mul.Scalar", 0b1, part_1563},
-    Derivatives{"mul.Tensor", 0b11, part_1564},
-    Derivatives{"nan_to_num", 0b1, part_1568},
-    Derivatives{"nansum", 0b1, part_1571},
-    Derivatives{"narrow", 0b1, part_1582},
-    Derivatives{"native_dropout", 0b1, part_1605},
-    Derivatives{"native_layer_norm", 0b1101, part_1627},
-    Derivatives{"neg", 0b1, part_1628},
+    Derivatives{"logaddexp", 0b11, part_1455},
+    Derivatives{"logcumsumexp", 0b1, part_1458},
+    Derivatives{"logsumexp", 0b1, part_1465},
+    Derivatives{"masked_fill.Scalar", 0b1, part_1468},
+    Derivatives{"masked_select", 0b1, part_1473},
+    Derivatives{"matmul", 0b11, part_1531},
+    Derivatives{"max", 0b1, part_1538},
+    Derivatives{"max.dim", 0b1, part_1021},
+    Derivatives{"max.other", 0b11, part_1545},
+    Derivatives{"max_pool1d", 0b1, part_1556},
+    Derivatives{"max_pool1d_with_indices", 0b1, part_1559},
+    Derivatives{"max_pool2d", 0b1, part_1565},
+    Derivatives{"max_pool2d_with_indices", 0b1, part_1559},
+    Derivatives{"max_pool3d", 0b1, part_1571},
+    Derivatives{"max_pool3d_with_indices", 0b1, part_1559},
+    Derivatives{"maximum", 0b11, part_1545},
+    Derivatives{"mean", 0b1, part_1580},
+    Derivatives{"mean.dim", 0b1, part_1580},
+    Derivatives{"min", 0b1, part_1538},
+    Derivatives{"min.dim", 0b1, part_1021},
+    Derivatives{"min.other", 0b11, part_1581},
+    Derivatives{"minimum", 0b11, part_1581},
+    Derivatives{"mish", 0b1, part_1600},
+    Derivatives{"mm", 0b11, part_1606},
+    Derivatives{"mul.Scalar", 0b1, part_1607},
+    Derivatives{"mul.Tensor", 0b11, part_1608},
+    Derivatives{"nan_to_num", 0b1, part_1612},
+    Derivatives{"nansum", 0b1, part_1615},
+    Derivatives{"narrow", 0b1, part_1626},
+    Derivatives{"native_dropout", 0b1, part_1649},
+    Derivatives{"native_layer_norm", 0b1101, part_1671},
+    Derivatives{"neg", 0b1, part_1672},
     Derivatives{"nonzero", 0b1, part_0},
     Derivatives{"pdist", 0b1, part_508},
-    Derivatives{"permute", 0b1, part_1635},
-    Derivatives{"pow.Scalar", 0b10, part_1647},
-    Derivatives{"pow.Tensor_Scalar", 0b1, part_1658},
-    Derivatives{"pow.Tensor_Tensor", 0b11, part_1675},
-    Derivatives{"prod", 0b1, part_1684},
-    Derivatives{"prod.dim_int", 0b1, part_1688},
-    Derivatives{"reciprocal", 0b1, part_1693},
-    Derivatives{"relu", 0b1, part_1697},
+    Derivatives{"permute", 0b1, part_1679},
+    Derivatives{"pow.Scalar", 0b10, part_1691},
+    Derivatives{"pow.Tensor_Scalar", 0b1, part_1702},
+    Derivatives{"pow.Tensor_Tensor", 0b11, part_1719},
+    Derivatives{"prod", 0b1, part_1728},
+    Derivatives{"prod.dim_int", 0b1, part_1732},
+    Derivatives{"reciprocal", 0b1, part_1737},
+    Derivatives{"relu", 0b1, part_1741},
     Derivatives{"remainder.Scalar", 0b1, part_314},
-    Derivatives{"remainder.Tensor", 0b11, part_1701},
-    Derivatives{"reshape", 0b1, part_1110},
-    Derivatives{"rms_norm", 0b101, part_1708},
-    Derivatives{"roll", 0b1, part_1714},
+    Derivatives{"remainder.Tensor", 0b11, part_1745},
+    Derivatives{"reshape", 0b1, part_1146},
+    Derivatives{"rms_norm", 0b101, part_1752},
+    Derivatives{"roll", 0b1, part_1758},
     Derivatives{"round", 0b1, part_0},
-    Derivatives{"rsqrt", 0b1, part_1719},
-    Derivatives{"rsub.Scalar", 0b1, part_1727},
-    Derivatives{"scaled_dot_product_attention", 0b1111, part_1740},
-    Derivatives{"scatter.src", 0b1001, part_1759},
-    Derivatives{"scatter.value", 0b1, part_1760},
-    Derivatives{"scatter_add", 0b1001, part_1763},
-    Derivatives{"scatter_reduce.two", 0b1001, part_1871},
+    Derivatives{"rsqrt", 0b1, part_1763},
+    Derivatives{"rsub.Scalar", 0b1, part_1771},
+    Derivatives{"scaled_dot_product_attention", 0b1111, part_1784},
+    Derivatives{"scatter.src", 0b1001, part_1803},
+    Derivatives{"scatter.value", 0b1, part_1804},
+    Derivatives{"scatter_add", 0b1001, part_1807},
+    Derivatives{"scatter_reduce.two", 0b1001, part_1915},
     Derivatives{"searchsorted.Tensor", 0b11, part_0},
-    Derivatives{"select.int", 0b1, part_1874},
-    Derivatives{"select_scatter", 0b11, part_1881},
-    Derivatives{"sigmoid", 0b1, part_1886},
+    Derivatives{"select.int", 0b1, part_1918},
+    Derivatives{"select_scatter", 0b11, part_1925},
+    Derivatives{"sigmoid", 0b1, part_1930},
     Derivatives{"sign", 0b1, part_0},
-    Derivatives{"silu", 0b1, part_1897},
-    Derivatives{"sin", 0b1, part_1901},
-    Derivatives{"sinh", 0b1, part_1905},
-    Derivatives{"slice.Tensor", 0b1, part_1908},
-    Derivatives{"slice_scatter", 0b11, part_1913},
-    Derivatives{"softmax.int", 0b1, part_529},
-    Derivatives{"softplus", 0b1, part_1925},
-    Derivatives{"sort", 0b1, part_988},
-    Derivatives{"sort.stable", 0b1, part_1928},
-    Derivatives{"split.Tensor", 0b1, part_845},
-    Derivatives{"split_with_sizes", 0b1, part_845},
-    Derivatives{"sqrt", 0b1, part_1933},
-    Derivatives{"square", 0b1, part_1937},
-    Derivatives{"squeeze", 0b1, part_1110},
-    Derivatives{"squeeze.dim", 0b1, part_1110},
-    Derivatives{"squeeze.dims", 0b1, part_1110},
-    Derivatives{"stack", 0b1, part_1939},
-    Derivatives{"std.correction", 0b1, part_1962},
+    Derivatives{"silu", 0b1, part_1941},
+    Derivatives{"sin", 0b1, part_1945},
+    Derivatives{"sinh", 0b1, part_1949},
+    Derivatives{"slice.Tensor", 0b1, part_1952},
+    Derivatives{"slice_scatter", 0b11, part_1957},
+    Derivatives{"softmax.int", 0b1, part_542},
+    Derivatives{"softplus", 0b1, part_1969},
+    Derivatives{"sort", 0b1, part_1021},
+    Derivatives{"sort.stable", 0b1, part_1972},
+    Derivatives{"split.Tensor", 0b1, part_858},
+    Derivatives{"split.sizes", 0b1, part_858},
+    Derivatives{"split_with_sizes", 0b1, part_858},
+    Derivatives{"sqrt", 0b1, part_1977},
+    Derivatives{"square", 0b1, part_1981},
+    Derivatives{"squeeze", 0b1, part_1146},
+    Derivatives{"squeeze.dim", 0b1, part_1146},
+    Derivatives{"squeeze.dims", 0b1, part_1146},
+    Derivatives{"stack", 0b1, part_1983},
+    Derivatives{"std.correction", 0b1, part_2006},
     Derivatives{"sub.Scalar", 0b1, part_314},
-    Derivatives{"sub.Tensor", 0b11, part_1963},
+    Derivatives{"sub.Tensor", 0b11, part_2007},
     Derivatives{"sum", 0b1, part_314},
     Derivatives{"sum.dim_IntList", 0b1, part_314},
-    Derivatives{"sum_to_size", 0b1, part_1966},
-    Derivatives{"t", 0b1, part_1968},
-    Derivatives{"tan", 0b1, part_1975},
-    Derivatives{"tanh", 0b1, part_1980},
-    Derivatives{"topk", 0b1, part_1928},
-    Derivatives{"transpose.int", 0b1, part_1982},
-    Derivatives{"tril", 0b1, part_1984},
-    Derivatives{"triu", 0b1, part_1986},
+    Derivatives{"sum_to_size", 0b1, part_2010},
+    Derivatives{"t", 0b1, part_2012},
+    Derivatives{"tan", 0b1, part_2019},
+    Derivatives{"tanh", 0b1, part_2024},
+    Derivatives{"topk", 0b1, part_1972},
+    Derivatives{"transpose.int", 0b1, part_2026},
+    Derivatives{"tril", 0b1, part_2028},
+    Derivatives{"triu", 0b1, part_2030},
     Derivatives{"trunc", 0b1, part_0},
-    Derivatives{"type_as", 0b1, part_1994},
-    Derivatives{"unbind.int", 0b1, part_1996},
-    Derivatives{"unflatten_dense_tensors", 0b1, part_2000},
+    Derivatives{"type_as", 0b1, part_2038},
+    Derivatives{"unbind.int", 0b1, part_2040},
+    Derivatives{"unflatten_dense_tensors", 0b1, part_2044},
     Derivatives{"unique_all", 0b0, part_0},
     Derivatives{"unique_consecutive", 0b0, part_0},
     Derivatives{"unique_dim", 0b0, part_0},
-    Derivatives{"unsqueeze", 0b1, part_1110},
-    Derivatives{"upsample_bicubic2d", 0b1, part_2004},
-    Derivatives{"upsample_bicubic2d.vec", 0b1, part_2007},
-    Derivatives{"upsample_bilinear2d", 0b1, part_2011},
-    Derivatives{"upsample_bilinear2d.vec", 0b1, part_2014},
-    Derivatives{"upsample_linear1d", 0b1, part_2019},
-    Derivatives{"upsample_linear1d.vec", 0b1, part_2024},
-    Derivatives{"upsample_nearest1d", 0b1, part_2028},
-    Derivatives{"upsample_nearest1d.vec", 0b1, part_2031},
-    Derivatives{"upsample_nearest2d", 0b1, part_2034},
-    Derivatives{"upsample_nearest2d.vec", 0b1, part_2037},
-    Derivatives{"upsample_nearest3d", 0b1, part_2040},
-    Derivatives{"upsample_nearest3d.vec", 0b1, part_2043},
-    Derivatives{"upsample_trilinear3d", 0b1, part_2050},
-    Derivatives{"upsample_trilinear3d.vec", 0b1, part_2055},
-    Derivatives{"var.correction", 0b1, part_2060},
-    Derivatives{"var_mean.correction", 0b1, part_2069},
-    Derivatives{"view", 0b1, part_1110},
-    Derivatives{"where.ScalarOther", 0b10, part_2072},
-    Derivatives{"where.ScalarSelf", 0b100, part_2075},
-    Derivatives{"where.self", 0b110, part_2076},
+    Derivatives{"unsqueeze", 0b1, part_1146},
+    Derivatives{"upsample_bicubic2d", 0b1, part_2048},
+    Derivatives{"upsample_bicubic2d.vec", 0b1, part_2051},
+    Derivatives{"upsample_bilinear2d", 0b1, part_2055},
+    Derivatives{"upsample_bilinear2d.vec", 0b1, part_2058},
+    Derivatives{"upsample_linear1d", 0b1, part_2063},
+    Derivatives{"upsample_linear1d.vec", 0b1, part_2068},
+    Derivatives{"upsample_nearest1d", 0b1, part_2072},
+    Derivatives{"upsample_nearest1d.vec", 0b1, part_2075},
+    Derivatives{"upsample_nearest2d", 0b1, part_2078},
+    Derivatives{"upsample_nearest2d.vec", 0b1, part_2081},
+    Derivatives{"upsample_nearest3d", 0b1, part_2084},
+    Derivatives{"upsample_nearest3d.vec", 0b1, part_2087},
+    Derivatives{"upsample_trilinear3d", 0b1, part_2094},
+    Derivatives{"upsample_trilinear3d.vec", 0b1, part_2099},
+    Derivatives{"var.correction", 0b1, part_2104},
+    Derivatives{"var_mean.correction", 0b1, part_2113},
+    Derivatives{"view", 0b1, part_1146},
+    Derivatives{"where.ScalarOther", 0b10, part_2116},
+    Derivatives{"where.ScalarSelf", 0b100, part_2119},
+    Derivatives{"where.self", 0b110, part_2120},
+    Derivatives{"zero", 0b1, part_0},
 };
 
 constexpr std::array<std::string_view, 15> kServices{"add.Tensor", "zeros_like", "ones_like",

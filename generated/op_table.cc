@@ -5,10 +5,12 @@
 
 #include "generated/op_table.h"
 
+#include "core/decomposition.h"
 #include "core/packs.h"
 #include "core/wrappers.h"
 #include "generated/composite_kernels.h"
 #include "generated/cpu_kernels.h"
+#include "generated/decomposition_kernels.h"
 #include "generated/shape_rules.h"
 #include "kernels/cpu/drivers.h"
 #include "kernels/meta/kinds.h"
@@ -21,6 +23,7 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _moving_sum_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _norm_scale_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _prelu_kernel_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _shift_and_scale_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _smooth_l1_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, _trunc_divide_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, abs_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, acos_loops)
@@ -48,15 +51,21 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, atanh_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_and_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_and_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_left_shift_Tensor_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_left_shift_Tensor_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_not_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_or_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_or_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_right_shift_Tensor_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_right_shift_Tensor_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_xor_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, bitwise_xor_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, ceil_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_Tensor_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_max_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_max_Tensor_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_min_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, clamp_min_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, cos_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, cosh_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, count_nonzero_dim_IntList_loops)
@@ -78,6 +87,7 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, exp2_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, expm1_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, floor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, floor_divide_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, floor_divide_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, fmod_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, fmod_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, frac_loops)
@@ -97,6 +107,7 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, le_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, le_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, leaky_relu_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, lerp_Scalar_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, lerp_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, linalg_vector_norm_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, log_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, log10_loops)
@@ -114,11 +125,13 @@ OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, lt_Tensor_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, masked_fill_Scalar_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, max_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, max_dim_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, max_other_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, maximum_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, mean_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, mean_dim_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, min_loops)
 OPLOOM_DECLARE_PER_LEVEL(ReductionLoops, min_dim_loops)
+OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, min_other_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, minimum_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, mish_loops)
 OPLOOM_DECLARE_PER_LEVEL(PointwiseLoops, mul_Scalar_loops)
@@ -602,6 +615,59 @@ constinit const Op ops::where_ScalarOther{
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(where_ScalarOther_loops)},
 };
 
+// where.Scalar
+constexpr std::array where_Scalar_params{
+    Param{.name = "condition", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Scalar},
+    Param{.name = "other", .type = ArgType::Scalar},
+};
+constexpr std::array where_Scalar_results{Result{}};
+static void where_Scalar_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::where(args[0].tensor(), args[1].scalar(), args[2].scalar()));
+}
+constinit const Op ops::where_Scalar{
+    .name = "where.Scalar",
+    .signature = "where.Scalar(Tensor condition, Scalar self, Scalar other) -> Tensor",
+    .kind = "decomposition",
+    .params = where_Scalar_params,
+    .results = where_Scalar_results,
+    .dtypes = dtype_set(kBool, kUInt8),
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = where_Scalar_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// where
+constexpr std::array where_params{
+    Param{.name = "condition", .type = ArgType::Tensor},
+};
+constexpr std::array where_results{Result{}};
+static void where_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::where(args[0].tensor()));
+}
+constinit const Op ops::where{
+    .name = "where",
+    .signature = "where(Tensor condition) -> Tensor[]",
+    .kind = "decomposition",
+    .params = where_params,
+    .results = where_results,
+    .returns_list = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = where_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // eq.Tensor
 constexpr std::array<uint8_t, 2> eq_Tensor_operands{0, 1};
 constexpr std::array eq_Tensor_params{
@@ -734,6 +800,36 @@ constinit const Op ops::rsub_Scalar{
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(rsub_Scalar_loops)},
 };
 
+// rsub.Tensor
+constexpr std::array rsub_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "alpha", .type = ArgType::Scalar, .keyword_only = true, .has_default = true,
+        .default_value = 1},
+};
+constexpr std::array rsub_Tensor_results{Result{}};
+static void rsub_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::rsub(args[0].tensor(), args[1].tensor(), args[2].scalar()));
+}
+constinit const Op ops::rsub_Tensor{
+    .name = "rsub.Tensor",
+    .signature = "rsub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
+    .kind = "decomposition",
+    .params = rsub_Tensor_params,
+    .results = rsub_Tensor_results,
+    .has_out = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = rsub_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // _trunc_divide
 constexpr std::array<uint8_t, 2> _trunc_divide_operands{0, 1};
 constexpr std::array _trunc_divide_params{
@@ -785,6 +881,33 @@ constinit const Op ops::floor_divide{
     .any_out = true,
     .shape_rule = meta::pointwise_rule,
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(floor_divide_loops)},
+};
+
+// floor_divide.Scalar
+constexpr std::array<uint8_t, 2> floor_divide_Scalar_operands{0, 1};
+constexpr std::array floor_divide_Scalar_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "other", .type = ArgType::Scalar, .role = Role::Divisor},
+};
+constexpr std::array floor_divide_Scalar_results{Result{}};
+constinit const Op ops::floor_divide_Scalar{
+    .name = "floor_divide.Scalar",
+    .signature = "floor_divide.Scalar(Tensor self, Scalar other) -> Tensor",
+    .kind = "pointwise",
+    .params = floor_divide_Scalar_params,
+    .results = floor_divide_Scalar_results,
+    .operands = floor_divide_Scalar_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .scalars = ScalarPolicy::Widen,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(floor_divide_Scalar_loops)},
 };
 
 // fmod.Tensor
@@ -1825,6 +1948,35 @@ constinit const Op ops::round{
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(round_loops)},
 };
 
+// round.decimals
+constexpr std::array round_decimals_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "decimals", .type = ArgType::Int, .keyword_only = true},
+};
+constexpr std::array round_decimals_results{Result{}};
+static void round_decimals_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::round(args[0].tensor(), args[1].integer()));
+}
+constinit const Op ops::round_decimals{
+    .name = "round.decimals",
+    .signature = "round.decimals(Tensor self, *, int decimals) -> Tensor",
+    .kind = "decomposition",
+    .params = round_decimals_params,
+    .results = round_decimals_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = round_decimals_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // trunc
 constexpr std::array<uint8_t, 1> trunc_operands{0};
 constexpr std::array trunc_params{
@@ -2339,6 +2491,54 @@ constinit const Op ops::minimum{
     .any_out = true,
     .shape_rule = meta::pointwise_rule,
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(minimum_loops)},
+};
+
+// max.other
+constexpr std::array<uint8_t, 2> max_other_operands{0, 1};
+constexpr std::array max_other_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "other", .type = ArgType::Tensor, .role = Role::Operand},
+};
+constexpr std::array max_other_results{Result{}};
+constinit const Op ops::max_other{
+    .name = "max.other",
+    .signature = "max.other(Tensor self, Tensor other) -> Tensor",
+    .kind = "pointwise",
+    .params = max_other_params,
+    .results = max_other_results,
+    .operands = max_other_operands,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(max_other_loops)},
+};
+
+// min.other
+constexpr std::array<uint8_t, 2> min_other_operands{0, 1};
+constexpr std::array min_other_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "other", .type = ArgType::Tensor, .role = Role::Operand},
+};
+constexpr std::array min_other_results{Result{}};
+constinit const Op ops::min_other{
+    .name = "min.other",
+    .signature = "min.other(Tensor self, Tensor other) -> Tensor",
+    .kind = "pointwise",
+    .params = min_other_params,
+    .results = min_other_results,
+    .operands = min_other_operands,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(min_other_loops)},
 };
 
 // ne.Tensor
@@ -2865,6 +3065,33 @@ constinit const Op ops::bitwise_left_shift_Tensor{
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(bitwise_left_shift_Tensor_loops)},
 };
 
+// bitwise_left_shift.Tensor_Scalar
+constexpr std::array<uint8_t, 2> bitwise_left_shift_Tensor_Scalar_operands{0, 1};
+constexpr std::array bitwise_left_shift_Tensor_Scalar_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "other", .type = ArgType::Scalar, .role = Role::Operand},
+};
+constexpr std::array bitwise_left_shift_Tensor_Scalar_results{Result{}};
+constinit const Op ops::bitwise_left_shift_Tensor_Scalar{
+    .name = "bitwise_left_shift.Tensor_Scalar",
+    .signature = "bitwise_left_shift.Tensor_Scalar(Tensor self, Scalar other) -> Tensor",
+    .kind = "pointwise",
+    .params = bitwise_left_shift_Tensor_Scalar_params,
+    .results = bitwise_left_shift_Tensor_Scalar_results,
+    .operands = bitwise_left_shift_Tensor_Scalar_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kIntegers,
+    .scalars = ScalarPolicy::Widen,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(bitwise_left_shift_Tensor_Scalar_loops)},
+};
+
 // bitwise_right_shift.Tensor
 constexpr std::array<uint8_t, 2> bitwise_right_shift_Tensor_operands{0, 1};
 constexpr std::array bitwise_right_shift_Tensor_params{
@@ -2890,6 +3117,33 @@ constinit const Op ops::bitwise_right_shift_Tensor{
     .any_out = true,
     .shape_rule = meta::pointwise_rule,
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(bitwise_right_shift_Tensor_loops)},
+};
+
+// bitwise_right_shift.Tensor_Scalar
+constexpr std::array<uint8_t, 2> bitwise_right_shift_Tensor_Scalar_operands{0, 1};
+constexpr std::array bitwise_right_shift_Tensor_Scalar_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "other", .type = ArgType::Scalar, .role = Role::Operand},
+};
+constexpr std::array bitwise_right_shift_Tensor_Scalar_results{Result{}};
+constinit const Op ops::bitwise_right_shift_Tensor_Scalar{
+    .name = "bitwise_right_shift.Tensor_Scalar",
+    .signature = "bitwise_right_shift.Tensor_Scalar(Tensor self, Scalar other) -> Tensor",
+    .kind = "pointwise",
+    .params = bitwise_right_shift_Tensor_Scalar_params,
+    .results = bitwise_right_shift_Tensor_Scalar_results,
+    .operands = bitwise_right_shift_Tensor_Scalar_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kIntegers,
+    .scalars = ScalarPolicy::Widen,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(bitwise_right_shift_Tensor_Scalar_loops)},
 };
 
 // clamp
@@ -2951,6 +3205,108 @@ constinit const Op ops::clamp_Tensor{
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(clamp_Tensor_loops)},
 };
 
+// clamp_min
+constexpr std::array<uint8_t, 2> clamp_min_operands{0, 1};
+constexpr std::array clamp_min_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "min", .type = ArgType::Scalar, .role = Role::Operand},
+};
+constexpr std::array clamp_min_results{Result{}};
+constinit const Op ops::clamp_min{
+    .name = "clamp_min",
+    .signature = "clamp_min(Tensor self, Scalar min) -> Tensor",
+    .kind = "pointwise",
+    .params = clamp_min_params,
+    .results = clamp_min_results,
+    .operands = clamp_min_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(clamp_min_loops)},
+};
+
+// clamp_min.Tensor
+constexpr std::array<uint8_t, 2> clamp_min_Tensor_operands{0, 1};
+constexpr std::array clamp_min_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "min", .type = ArgType::Tensor, .role = Role::Operand},
+};
+constexpr std::array clamp_min_Tensor_results{Result{}};
+constinit const Op ops::clamp_min_Tensor{
+    .name = "clamp_min.Tensor",
+    .signature = "clamp_min.Tensor(Tensor self, Tensor min) -> Tensor",
+    .kind = "pointwise",
+    .params = clamp_min_Tensor_params,
+    .results = clamp_min_Tensor_results,
+    .operands = clamp_min_Tensor_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(clamp_min_Tensor_loops)},
+};
+
+// clamp_max
+constexpr std::array<uint8_t, 2> clamp_max_operands{0, 1};
+constexpr std::array clamp_max_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "max", .type = ArgType::Scalar, .role = Role::Operand},
+};
+constexpr std::array clamp_max_results{Result{}};
+constinit const Op ops::clamp_max{
+    .name = "clamp_max",
+    .signature = "clamp_max(Tensor self, Scalar max) -> Tensor",
+    .kind = "pointwise",
+    .params = clamp_max_params,
+    .results = clamp_max_results,
+    .operands = clamp_max_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(clamp_max_loops)},
+};
+
+// clamp_max.Tensor
+constexpr std::array<uint8_t, 2> clamp_max_Tensor_operands{0, 1};
+constexpr std::array clamp_max_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "max", .type = ArgType::Tensor, .role = Role::Operand},
+};
+constexpr std::array clamp_max_Tensor_results{Result{}};
+constinit const Op ops::clamp_max_Tensor{
+    .name = "clamp_max.Tensor",
+    .signature = "clamp_max.Tensor(Tensor self, Tensor max) -> Tensor",
+    .kind = "pointwise",
+    .params = clamp_max_Tensor_params,
+    .results = clamp_max_Tensor_results,
+    .operands = clamp_max_Tensor_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(clamp_max_Tensor_loops)},
+};
+
 // masked_fill.Scalar
 constexpr std::array<uint8_t, 3> masked_fill_Scalar_operands{0, 1, 2};
 constexpr std::array masked_fill_Scalar_params{
@@ -2975,6 +3331,36 @@ constinit const Op ops::masked_fill_Scalar{
     .any_out = true,
     .shape_rule = meta::pointwise_rule,
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(masked_fill_Scalar_loops)},
+};
+
+// masked_fill.Tensor
+constexpr std::array masked_fill_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "mask", .type = ArgType::Tensor},
+    Param{.name = "value", .type = ArgType::Tensor},
+};
+constexpr std::array masked_fill_Tensor_results{Result{}};
+static void masked_fill_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::masked_fill(args[0].tensor(), args[1].tensor(), args[2].tensor()));
+}
+constinit const Op ops::masked_fill_Tensor{
+    .name = "masked_fill.Tensor",
+    .signature = "masked_fill.Tensor(Tensor self, Tensor mask, Tensor value) -> Tensor",
+    .kind = "decomposition",
+    .params = masked_fill_Tensor_params,
+    .results = masked_fill_Tensor_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = masked_fill_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // lerp.Scalar
@@ -3002,6 +3388,33 @@ constinit const Op ops::lerp_Scalar{
     .any_out = true,
     .shape_rule = meta::pointwise_rule,
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(lerp_Scalar_loops)},
+};
+
+// lerp.Tensor
+constexpr std::array<uint8_t, 3> lerp_Tensor_operands{0, 1, 2};
+constexpr std::array lerp_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "end", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "weight", .type = ArgType::Tensor, .role = Role::Operand},
+};
+constexpr std::array lerp_Tensor_results{Result{}};
+constinit const Op ops::lerp_Tensor{
+    .name = "lerp.Tensor",
+    .signature = "lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor",
+    .kind = "pointwise",
+    .params = lerp_Tensor_params,
+    .results = lerp_Tensor_results,
+    .operands = lerp_Tensor_operands,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(lerp_Tensor_loops)},
 };
 
 // addcmul
@@ -3061,6 +3474,96 @@ constinit const Op ops::addcdiv{
     .check = meta::floating_quotient,
     .shape_rule = meta::pointwise_rule,
     .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(addcdiv_loops)},
+};
+
+// isclose
+constexpr std::array isclose_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "rtol", .type = ArgType::Float, .has_default = true, .default_value = 1e-05},
+    Param{.name = "atol", .type = ArgType::Float, .has_default = true, .default_value = 1e-08},
+    Param{.name = "equal_nan", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array isclose_results{Result{}};
+static void isclose_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::isclose(args[0].tensor(), args[1].tensor(), args[2].real(), args[3].real(),
+      args[4].boolean()));
+}
+constinit const Op ops::isclose{
+    .name = "isclose",
+    .signature = "isclose(Tensor self, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False) -> Tensor",
+    .kind = "decomposition",
+    .params = isclose_params,
+    .results = isclose_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = isclose_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// allclose
+constexpr std::array allclose_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "rtol", .type = ArgType::Float, .has_default = true, .default_value = 1e-05},
+    Param{.name = "atol", .type = ArgType::Float, .has_default = true, .default_value = 1e-08},
+    Param{.name = "equal_nan", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array allclose_results{Result{}};
+static void allclose_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::allclose(args[0].tensor(), args[1].tensor(), args[2].real(), args[3].real(),
+      args[4].boolean()));
+}
+constinit const Op ops::allclose{
+    .name = "allclose",
+    .signature = "allclose(Tensor self, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False) -> bool",
+    .kind = "decomposition",
+    .params = allclose_params,
+    .results = allclose_results,
+    .returns_bool = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = allclose_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// equal
+constexpr std::array equal_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+};
+constexpr std::array equal_results{Result{}};
+static void equal_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::equal(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::equal{
+    .name = "equal",
+    .signature = "equal(Tensor self, Tensor other) -> bool",
+    .kind = "decomposition",
+    .params = equal_params,
+    .results = equal_results,
+    .returns_bool = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = equal_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // sum
@@ -3404,6 +3907,33 @@ constinit const Op ops::var_dim{
     .any_device = true,
 };
 
+// var
+constexpr std::array var_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "unbiased", .type = ArgType::Bool, .has_default = true, .default_value = true},
+};
+constexpr std::array var_results{Result{}};
+static void var_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::var(args[0].tensor(), args[1].boolean()));
+}
+constinit const Op ops::var{
+    .name = "var",
+    .signature = "var(Tensor self, bool unbiased=True) -> Tensor",
+    .kind = "decomposition",
+    .params = var_params,
+    .results = var_results,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = var_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // std.correction
 constexpr std::array std_correction_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -3433,6 +3963,67 @@ constinit const Op ops::std_correction{
     .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(std_correction_loops)},
 };
 
+// std.dim
+constexpr std::array std_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1},
+    Param{.name = "unbiased", .type = ArgType::Bool, .has_default = true, .default_value = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array std_dim_results{Result{}};
+static void std_dim_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::deviation(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+      args[2].boolean(), args[3].boolean()));
+}
+constinit const Op ops::std_dim{
+    .name = "std.dim",
+    .signature = "std.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor",
+    .kind = "decomposition",
+    .params = std_dim_params,
+    .results = std_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 1,
+    .keepdim_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = std_dim_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// std
+constexpr std::array std_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "unbiased", .type = ArgType::Bool, .has_default = true, .default_value = true},
+};
+constexpr std::array std_results{Result{}};
+static void std_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::deviation(args[0].tensor(), args[1].boolean()));
+}
+constinit const Op ops::std{
+    .name = "std",
+    .signature = "std(Tensor self, bool unbiased=True) -> Tensor",
+    .kind = "decomposition",
+    .params = std_params,
+    .results = std_results,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = std_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // var_mean.correction
 constexpr std::array var_mean_correction_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -3459,6 +4050,64 @@ constinit const Op ops::var_mean_correction{
     .parameter_arg = 2,
     .shape_rule = meta::reduction_rule,
     .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(var_mean_correction_loops)},
+};
+
+// var_mean.dim
+constexpr std::array var_mean_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1},
+    Param{.name = "unbiased", .type = ArgType::Bool, .has_default = true, .default_value = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array var_mean_dim_results{Result{}, Result{}};
+static void var_mean_dim_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::var_mean(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+      args[2].boolean(), args[3].boolean()));
+}
+constinit const Op ops::var_mean_dim{
+    .name = "var_mean.dim",
+    .signature = "var_mean.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> (Tensor, Tensor)",
+    .kind = "decomposition",
+    .params = var_mean_dim_params,
+    .results = var_mean_dim_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 1,
+    .keepdim_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = var_mean_dim_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// var_mean
+constexpr std::array var_mean_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "unbiased", .type = ArgType::Bool, .has_default = true, .default_value = true},
+};
+constexpr std::array var_mean_results{Result{}, Result{}};
+static void var_mean_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::var_mean(args[0].tensor(), args[1].boolean()));
+}
+constinit const Op ops::var_mean{
+    .name = "var_mean",
+    .signature = "var_mean(Tensor self, bool unbiased=True) -> (Tensor, Tensor)",
+    .kind = "decomposition",
+    .params = var_mean_params,
+    .results = var_mean_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = var_mean_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // amin
@@ -3767,12 +4416,13 @@ constinit const Op ops::all_dims{
 // count_nonzero.dim_IntList
 constexpr std::array count_nonzero_dim_IntList_params{
     Param{.name = "self", .type = ArgType::Tensor},
-    Param{.name = "dim", .type = ArgType::IntList},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1,
+        .has_default = true},
 };
 constexpr std::array count_nonzero_dim_IntList_results{Result{.dtype = kInt64}};
 constinit const Op ops::count_nonzero_dim_IntList{
     .name = "count_nonzero.dim_IntList",
-    .signature = "count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor",
+    .signature = "count_nonzero.dim_IntList(Tensor self, int[1]? dim=None) -> Tensor",
     .kind = "reduction",
     .params = count_nonzero_dim_IntList_params,
     .results = count_nonzero_dim_IntList_results,
@@ -3814,6 +4464,159 @@ constinit const Op ops::linalg_vector_norm{
     .check = meta::norm_is_defined,
     .shape_rule = meta::reduction_rule,
     .cpu = {cpu::run_reduction, OPLOOM_PER_LEVEL(linalg_vector_norm_loops)},
+};
+
+// linalg_norm
+constexpr std::array linalg_norm_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "ord", .type = ArgType::Scalar, .optional = true, .has_default = true},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array linalg_norm_results{Result{}};
+static void linalg_norm_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::linalg_norm(args[0].tensor(), optional_arg<&Arg::scalar>(args[1]),
+      optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+      optional_arg<&Arg::dtype>(args[4])));
+}
+constinit const Op ops::linalg_norm{
+    .name = "linalg_norm",
+    .signature = "linalg_norm(Tensor self, Scalar? ord=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = "decomposition",
+    .params = linalg_norm_params,
+    .results = linalg_norm_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .dtype_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = linalg_norm_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// linalg_norm.ord_str
+constexpr std::array linalg_norm_ord_str_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "ord", .type = ArgType::String},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array linalg_norm_ord_str_results{Result{}};
+static void linalg_norm_ord_str_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::linalg_norm(args[0].tensor(), args[1].string(),
+      optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+      optional_arg<&Arg::dtype>(args[4])));
+}
+constinit const Op ops::linalg_norm_ord_str{
+    .name = "linalg_norm.ord_str",
+    .signature = "linalg_norm.ord_str(Tensor self, str ord, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = "decomposition",
+    .params = linalg_norm_ord_str_params,
+    .results = linalg_norm_ord_str_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .dtype_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = linalg_norm_ord_str_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// norm.vector
+constexpr std::array norm_vector_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "p", .type = ArgType::Scalar, .optional = true, .has_default = true},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array norm_vector_results{Result{}};
+static void norm_vector_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::norm(args[0].tensor(), optional_arg<&Arg::scalar>(args[1]),
+      optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+      optional_arg<&Arg::dtype>(args[4])));
+}
+constinit const Op ops::norm_vector{
+    .name = "norm.vector",
+    .signature = "norm.vector(Tensor self, Scalar? p=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = "decomposition",
+    .params = norm_vector_params,
+    .results = norm_vector_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .dtype_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = norm_vector_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// norm.named
+constexpr std::array norm_named_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "p", .type = ArgType::String},
+    Param{.name = "dim", .type = ArgType::IntList, .optional = true, .length = 1,
+        .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array norm_named_results{Result{}};
+static void norm_named_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::norm(args[0].tensor(), args[1].string(), optional_arg<&Arg::integers>(args[2]),
+      args[3].boolean(), optional_arg<&Arg::dtype>(args[4])));
+}
+constinit const Op ops::norm_named{
+    .name = "norm.named",
+    .signature = "norm.named(Tensor self, str p, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
+    .kind = "decomposition",
+    .params = norm_named_params,
+    .results = norm_named_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .dtype_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = norm_named_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // cumsum
@@ -4270,6 +5073,106 @@ constinit const Op ops::searchsorted_Tensor{
     .cpu = {searchsorted_Tensor_cpu_kernel},
 };
 
+// searchsorted.Scalar
+constexpr std::array searchsorted_Scalar_params{
+    Param{.name = "sorted_sequence", .type = ArgType::Tensor},
+    Param{.name = "self", .type = ArgType::Scalar},
+    Param{.name = "out_int32", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "right", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "side", .type = ArgType::String, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "sorter", .type = ArgType::Tensor, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array searchsorted_Scalar_results{Result{}};
+static void searchsorted_Scalar_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::searchsorted(args[0].tensor(), args[1].scalar(), args[2].boolean(),
+      args[3].boolean(), optional_arg<&Arg::string>(args[4]), optional_arg<&Arg::tensor>(args[5])));
+}
+constinit const Op ops::searchsorted_Scalar{
+    .name = "searchsorted.Scalar",
+    .signature = "searchsorted.Scalar(Tensor sorted_sequence, Scalar self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor",
+    .kind = "decomposition",
+    .params = searchsorted_Scalar_params,
+    .results = searchsorted_Scalar_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = searchsorted_Scalar_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// bucketize.Tensor
+constexpr std::array bucketize_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "boundaries", .type = ArgType::Tensor},
+    Param{.name = "out_int32", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "right", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array bucketize_Tensor_results{Result{}};
+static void bucketize_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::bucketize(args[0].tensor(), args[1].tensor(), args[2].boolean(),
+      args[3].boolean()));
+}
+constinit const Op ops::bucketize_Tensor{
+    .name = "bucketize.Tensor",
+    .signature = "bucketize.Tensor(Tensor self, Tensor boundaries, *, bool out_int32=False, bool right=False) -> Tensor",
+    .kind = "decomposition",
+    .params = bucketize_Tensor_params,
+    .results = bucketize_Tensor_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = bucketize_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// bucketize.Scalar
+constexpr std::array bucketize_Scalar_params{
+    Param{.name = "self", .type = ArgType::Scalar},
+    Param{.name = "boundaries", .type = ArgType::Tensor},
+    Param{.name = "out_int32", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "right", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array bucketize_Scalar_results{Result{}};
+static void bucketize_Scalar_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::bucketize(args[0].scalar(), args[1].tensor(), args[2].boolean(),
+      args[3].boolean()));
+}
+constinit const Op ops::bucketize_Scalar{
+    .name = "bucketize.Scalar",
+    .signature = "bucketize.Scalar(Scalar self, Tensor boundaries, *, bool out_int32=False, bool right=False) -> Tensor",
+    .kind = "decomposition",
+    .params = bucketize_Scalar_params,
+    .results = bucketize_Scalar_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = bucketize_Scalar_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // isin.Tensor_Tensor
 constexpr std::array isin_Tensor_Tensor_params{
     Param{.name = "elements", .type = ArgType::Tensor},
@@ -4301,6 +5204,267 @@ constinit const Op ops::isin_Tensor_Tensor{
     .cpu = {isin_Tensor_Tensor_cpu_kernel},
 };
 
+// isin.Tensor_Scalar
+constexpr std::array isin_Tensor_Scalar_params{
+    Param{.name = "elements", .type = ArgType::Tensor},
+    Param{.name = "test_element", .type = ArgType::Scalar},
+    Param{.name = "assume_unique", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "invert", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array isin_Tensor_Scalar_results{Result{}};
+static void isin_Tensor_Scalar_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::isin(args[0].tensor(), args[1].scalar(), args[2].boolean(),
+      args[3].boolean()));
+}
+constinit const Op ops::isin_Tensor_Scalar{
+    .name = "isin.Tensor_Scalar",
+    .signature = "isin.Tensor_Scalar(Tensor elements, Scalar test_element, *, bool assume_unique=False, bool invert=False) -> Tensor",
+    .kind = "decomposition",
+    .params = isin_Tensor_Scalar_params,
+    .results = isin_Tensor_Scalar_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = isin_Tensor_Scalar_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// isin.Scalar_Tensor
+constexpr std::array isin_Scalar_Tensor_params{
+    Param{.name = "element", .type = ArgType::Scalar},
+    Param{.name = "test_elements", .type = ArgType::Tensor},
+    Param{.name = "assume_unique", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+    Param{.name = "invert", .type = ArgType::Bool, .keyword_only = true, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array isin_Scalar_Tensor_results{Result{}};
+static void isin_Scalar_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::isin(args[0].scalar(), args[1].tensor(), args[2].boolean(),
+      args[3].boolean()));
+}
+constinit const Op ops::isin_Scalar_Tensor{
+    .name = "isin.Scalar_Tensor",
+    .signature = "isin.Scalar_Tensor(Scalar element, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor",
+    .kind = "decomposition",
+    .params = isin_Scalar_Tensor_params,
+    .results = isin_Scalar_Tensor_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = isin_Scalar_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// kthvalue
+constexpr std::array kthvalue_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "k", .type = ArgType::Int},
+    Param{.name = "dim", .type = ArgType::Int, .has_default = true, .default_value = -1},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array kthvalue_results{Result{.name = "values"}, Result{.name = "indices"}};
+static void kthvalue_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::kthvalue(args[0].tensor(), args[1].integer(), args[2].integer(),
+      args[3].boolean()));
+}
+constinit const Op ops::kthvalue{
+    .name = "kthvalue",
+    .signature = "kthvalue(Tensor self, SymInt k, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)",
+    .kind = "decomposition",
+    .params = kthvalue_params,
+    .results = kthvalue_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = kthvalue_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// median.dim
+constexpr std::array median_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array median_dim_results{Result{.name = "values"}, Result{.name = "indices"}};
+static void median_dim_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::median(args[0].tensor(), args[1].integer(), args[2].boolean()));
+}
+constinit const Op ops::median_dim{
+    .name = "median.dim",
+    .signature = "median.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
+    .kind = "decomposition",
+    .params = median_dim_params,
+    .results = median_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 1,
+    .keepdim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = median_dim_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// median
+constexpr std::array median_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array median_results{Result{}};
+static void median_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::median(args[0].tensor()));
+}
+constinit const Op ops::median{
+    .name = "median",
+    .signature = "median(Tensor self) -> Tensor",
+    .kind = "decomposition",
+    .params = median_params,
+    .results = median_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = median_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// quantile
+constexpr std::array quantile_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "q", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .optional = true, .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "interpolation", .type = ArgType::String, .keyword_only = true,
+        .has_default = true, .default_value = "linear"},
+};
+constexpr std::array quantile_results{Result{}};
+static void quantile_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::quantile(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string()));
+}
+constinit const Op ops::quantile{
+    .name = "quantile",
+    .signature = "quantile(Tensor self, Tensor q, int? dim=None, bool keepdim=False, *, str interpolation=\"linear\") -> Tensor",
+    .kind = "decomposition",
+    .params = quantile_params,
+    .results = quantile_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = dtype_set(kFloat32, kFloat64),
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = quantile_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// quantile.scalar
+constexpr std::array quantile_scalar_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "q", .type = ArgType::Float},
+    Param{.name = "dim", .type = ArgType::Int, .optional = true, .has_default = true},
+    Param{.name = "keepdim", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "interpolation", .type = ArgType::String, .keyword_only = true,
+        .has_default = true, .default_value = "linear"},
+};
+constexpr std::array quantile_scalar_results{Result{}};
+static void quantile_scalar_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::quantile(args[0].tensor(), args[1].real(),
+      optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string()));
+}
+constinit const Op ops::quantile_scalar{
+    .name = "quantile.scalar",
+    .signature = "quantile.scalar(Tensor self, float q, int? dim=None, bool keepdim=False, *, str interpolation=\"linear\") -> Tensor",
+    .kind = "decomposition",
+    .params = quantile_scalar_params,
+    .results = quantile_scalar_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = dtype_set(kFloat32, kFloat64),
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .keepdim_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = quantile_scalar_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// histc
+constexpr std::array histc_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "bins", .type = ArgType::Int, .has_default = true, .default_value = 100},
+    Param{.name = "min", .type = ArgType::Scalar, .has_default = true, .default_value = 0},
+    Param{.name = "max", .type = ArgType::Scalar, .has_default = true, .default_value = 0},
+};
+constexpr std::array histc_results{Result{}};
+static void histc_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::histc(args[0].tensor(), args[1].integer(), args[2].scalar(),
+      args[3].scalar()));
+}
+constinit const Op ops::histc{
+    .name = "histc",
+    .signature = "histc(Tensor self, int bins=100, Scalar min=0, Scalar max=0) -> Tensor",
+    .kind = "decomposition",
+    .params = histc_params,
+    .results = histc_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = histc_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // view
 constexpr std::array view_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -4320,6 +5484,33 @@ constinit const Op ops::view{
     .mixed_devices = true,
     .reads_strides = true,
     .view_rule = view_rule,
+};
+
+// view.dtype
+constexpr std::array view_dtype_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dtype", .type = ArgType::ScalarType},
+};
+constexpr std::array view_dtype_results{Result{}};
+static void view_dtype_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::reinterpret(args[0].tensor(), args[1].dtype()));
+}
+constinit const Op ops::view_dtype{
+    .name = "view.dtype",
+    .signature = "view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = view_dtype_params,
+    .results = view_dtype_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dtype_arg = 1,
+    .shape_rule = no_shape_rule,
+    .decomposition = view_dtype_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // transpose.int
@@ -4774,6 +5965,29 @@ constinit const Op ops::split_with_sizes{
     .view_rule = split_with_sizes_rule,
 };
 
+// split.sizes
+constexpr std::array split_sizes_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "split_size", .type = ArgType::IntList},
+    Param{.name = "dim", .type = ArgType::Int, .has_default = true, .default_value = 0},
+};
+constexpr std::array split_sizes_results{Result{}};
+static void split_sizes_rule(const Arg* args, Tensor* /*single*/, std::vector<Tensor>* list) {
+  *list = meta::split_with_sizes(args[0].tensor(), args[1].integers(), args[2].integer());
+}
+constinit const Op ops::split_sizes{
+    .name = "split.sizes",
+    .signature = "split.sizes(Tensor(a -> *) self, SymInt[] split_size, int dim=0) -> Tensor(a)[]",
+    .kind = "view",
+    .params = split_sizes_params,
+    .results = split_sizes_results,
+    .returns_list = true,
+    .has_method = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .view_rule = split_sizes_rule,
+};
+
 // chunk
 constexpr std::array chunk_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -4817,6 +6031,375 @@ constinit const Op ops::unbind_int{
     .mixed_devices = true,
     .dim_arg = 1,
     .view_rule = unbind_int_rule,
+};
+
+// view_as
+constexpr std::array view_as_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor, .layout_only = true},
+};
+constexpr std::array view_as_results{Result{}};
+static void view_as_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::view_as(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::view_as{
+    .name = "view_as",
+    .signature = "view_as(Tensor(a) self, Tensor other) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = view_as_params,
+    .results = view_as_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = view_as_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// reshape_as
+constexpr std::array reshape_as_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor, .layout_only = true},
+};
+constexpr std::array reshape_as_results{Result{}};
+static void reshape_as_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::reshape_as(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::reshape_as{
+    .name = "reshape_as",
+    .signature = "reshape_as(Tensor(a) self, Tensor other) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = reshape_as_params,
+    .results = reshape_as_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = reshape_as_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// expand_as
+constexpr std::array expand_as_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor, .layout_only = true},
+};
+constexpr std::array expand_as_results{Result{}};
+static void expand_as_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::expand_as(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::expand_as{
+    .name = "expand_as",
+    .signature = "expand_as(Tensor(a) self, Tensor other) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = expand_as_params,
+    .results = expand_as_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = expand_as_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// broadcast_to
+constexpr std::array broadcast_to_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "size", .type = ArgType::IntList},
+};
+constexpr std::array broadcast_to_results{Result{}};
+static void broadcast_to_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::broadcast_to(args[0].tensor(), args[1].integers()));
+}
+constinit const Op ops::broadcast_to{
+    .name = "broadcast_to",
+    .signature = "broadcast_to(Tensor(a) self, SymInt[] size) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = broadcast_to_params,
+    .results = broadcast_to_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = broadcast_to_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// mT
+constexpr std::array mT_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array mT_results{Result{}};
+static void mT_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::mT(args[0].tensor()));
+}
+constinit const Op ops::mT{
+    .name = "mT",
+    .signature = "mT(Tensor(a) self) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = mT_params,
+    .results = mT_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = mT_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// unflatten.int
+constexpr std::array unflatten_int_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "sizes", .type = ArgType::IntList},
+};
+constexpr std::array unflatten_int_results{Result{}};
+static void unflatten_int_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::unflatten(args[0].tensor(), args[1].integer(), args[2].integers()));
+}
+constinit const Op ops::unflatten_int{
+    .name = "unflatten.int",
+    .signature = "unflatten.int(Tensor(a) self, int dim, SymInt[] sizes) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = unflatten_int_params,
+    .results = unflatten_int_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 1,
+    .shape_rule = no_shape_rule,
+    .decomposition = unflatten_int_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// movedim.int
+constexpr std::array movedim_int_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "source", .type = ArgType::Int},
+    Param{.name = "destination", .type = ArgType::Int},
+};
+constexpr std::array movedim_int_results{Result{}};
+static void movedim_int_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::movedim(args[0].tensor(), args[1].integer(), args[2].integer()));
+}
+constinit const Op ops::movedim_int{
+    .name = "movedim.int",
+    .signature = "movedim.int(Tensor(a) self, int source, int destination) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = movedim_int_params,
+    .results = movedim_int_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = movedim_int_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// movedim.intlist
+constexpr std::array movedim_intlist_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "source", .type = ArgType::IntList},
+    Param{.name = "destination", .type = ArgType::IntList},
+};
+constexpr std::array movedim_intlist_results{Result{}};
+static void movedim_intlist_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::movedim(args[0].tensor(), args[1].integers(), args[2].integers()));
+}
+constinit const Op ops::movedim_intlist{
+    .name = "movedim.intlist",
+    .signature = "movedim.intlist(Tensor(a) self, int[] source, int[] destination) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = movedim_intlist_params,
+    .results = movedim_intlist_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = movedim_intlist_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// atleast_1d
+constexpr std::array atleast_1d_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array atleast_1d_results{Result{}};
+static void atleast_1d_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::atleast_1d(args[0].tensor()));
+}
+constinit const Op ops::atleast_1d{
+    .name = "atleast_1d",
+    .signature = "atleast_1d(Tensor(a) self) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = atleast_1d_params,
+    .results = atleast_1d_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = atleast_1d_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// atleast_1d.Sequence
+constexpr std::array atleast_1d_Sequence_params{
+    Param{.name = "tensors", .type = ArgType::TensorList},
+};
+constexpr std::array atleast_1d_Sequence_results{Result{}};
+static void atleast_1d_Sequence_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::atleast_1d(args[0].tensors()));
+}
+constinit const Op ops::atleast_1d_Sequence{
+    .name = "atleast_1d.Sequence",
+    .signature = "atleast_1d.Sequence(Tensor(a)[] tensors) -> Tensor(a)[]",
+    .kind = "decomposition",
+    .params = atleast_1d_Sequence_params,
+    .results = atleast_1d_Sequence_results,
+    .returns_list = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .varargs = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = atleast_1d_Sequence_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// atleast_2d
+constexpr std::array atleast_2d_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array atleast_2d_results{Result{}};
+static void atleast_2d_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::atleast_2d(args[0].tensor()));
+}
+constinit const Op ops::atleast_2d{
+    .name = "atleast_2d",
+    .signature = "atleast_2d(Tensor(a) self) -> Tensor(a)",
+    .kind = "decomposition",
+    .params = atleast_2d_params,
+    .results = atleast_2d_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = atleast_2d_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// atleast_2d.Sequence
+constexpr std::array atleast_2d_Sequence_params{
+    Param{.name = "tensors", .type = ArgType::TensorList},
+};
+constexpr std::array atleast_2d_Sequence_results{Result{}};
+static void atleast_2d_Sequence_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::atleast_2d(args[0].tensors()));
+}
+constinit const Op ops::atleast_2d_Sequence{
+    .name = "atleast_2d.Sequence",
+    .signature = "atleast_2d.Sequence(Tensor(a)[] tensors) -> Tensor(a)[]",
+    .kind = "decomposition",
+    .params = atleast_2d_Sequence_params,
+    .results = atleast_2d_Sequence_results,
+    .returns_list = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .varargs = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = atleast_2d_Sequence_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// broadcast_tensors
+constexpr std::array broadcast_tensors_params{
+    Param{.name = "tensors", .type = ArgType::TensorList},
+};
+constexpr std::array broadcast_tensors_results{Result{}};
+static void broadcast_tensors_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::broadcast_tensors(args[0].tensors()));
+}
+constinit const Op ops::broadcast_tensors{
+    .name = "broadcast_tensors",
+    .signature = "broadcast_tensors(Tensor(a)[] tensors) -> Tensor(a)[]",
+    .kind = "decomposition",
+    .params = broadcast_tensors_params,
+    .results = broadcast_tensors_results,
+    .returns_list = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .varargs = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = broadcast_tensors_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// meshgrid.indexing
+constexpr std::array meshgrid_indexing_params{
+    Param{.name = "tensors", .type = ArgType::TensorList},
+    Param{.name = "indexing", .type = ArgType::String, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array meshgrid_indexing_results{Result{}};
+static void meshgrid_indexing_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::meshgrid(args[0].tensors(), optional_arg<&Arg::string>(args[1])));
+}
+constinit const Op ops::meshgrid_indexing{
+    .name = "meshgrid.indexing",
+    .signature = "meshgrid.indexing(Tensor(a)[] tensors, *, str? indexing=None) -> Tensor(a)[]",
+    .kind = "decomposition",
+    .params = meshgrid_indexing_params,
+    .results = meshgrid_indexing_results,
+    .returns_list = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .varargs = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = meshgrid_indexing_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // copy
@@ -5045,6 +6628,96 @@ constinit const Op ops::fill_Scalar{
     .any_device = true,
 };
 
+// fill.Tensor
+constexpr std::array fill_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "value", .type = ArgType::Tensor},
+};
+constexpr std::array fill_Tensor_results{Result{}};
+static void fill_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::fill(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::fill_Tensor{
+    .name = "fill.Tensor",
+    .signature = "fill.Tensor(Tensor self, Tensor value) -> Tensor",
+    .kind = "decomposition",
+    .params = fill_Tensor_params,
+    .results = fill_Tensor_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = fill_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// zero
+constexpr std::array zero_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array zero_results{Result{}};
+static void zero_rule(Call& call) {
+  set_specs(call, meta::clone(call.args[0].tensor()));
+}
+static void zero_composite_kernel(Call& call) {
+  composite::zero(Context(call), call.args[0].tensor(), *call.outs[0]);
+}
+constinit const Op ops::zero{
+    .name = "zero",
+    .signature = "zero(Tensor self) -> Tensor",
+    .kind = "structured",
+    .params = zero_params,
+    .results = zero_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .strided_out = true,
+    .runs_when_empty = true,
+    .updates_self = true,
+    .sizes = "self.shape",
+    .shape_rule = zero_rule,
+    .cpu = {zero_composite_kernel},
+    .any_device = true,
+};
+
+// fill_diagonal
+constexpr std::array fill_diagonal_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "fill_value", .type = ArgType::Scalar},
+    Param{.name = "wrap", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array fill_diagonal_results{Result{}};
+static void fill_diagonal_rule(Call& call) {
+  set_specs(call,
+      meta::fill_diagonal(call.args[0].tensor(), call.args[1].scalar(), call.args[2].boolean()));
+}
+static void fill_diagonal_composite_kernel(Call& call) {
+  composite::fill_diagonal(Context(call), call.args[0].tensor(), call.args[1].scalar(),
+      call.args[2].boolean(), *call.outs[0]);
+}
+constinit const Op ops::fill_diagonal{
+    .name = "fill_diagonal",
+    .signature = "fill_diagonal(Tensor self, Scalar fill_value, bool wrap=False) -> Tensor",
+    .kind = "structured",
+    .params = fill_diagonal_params,
+    .results = fill_diagonal_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .strided_out = true,
+    .runs_when_empty = true,
+    .updates_self = true,
+    .sizes = "self.shape",
+    .shape_rule = fill_diagonal_rule,
+    .cpu = {fill_diagonal_composite_kernel},
+    .any_device = true,
+};
+
 // stack
 constexpr std::array stack_params{
     Param{.name = "tensors", .type = ArgType::TensorList},
@@ -5240,6 +6913,199 @@ constinit const Op ops::triu{
     .sizes = "self.shape",
     .shape_rule = triu_rule,
     .cpu = {triu_composite_kernel},
+    .any_device = true,
+};
+
+// hstack
+constexpr std::array hstack_params{
+    Param{.name = "tensors", .type = ArgType::TensorList},
+};
+constexpr std::array hstack_results{Result{}};
+static void hstack_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::hstack(args[0].tensors()));
+}
+constinit const Op ops::hstack{
+    .name = "hstack",
+    .signature = "hstack(Tensor[] tensors) -> Tensor",
+    .kind = "decomposition",
+    .params = hstack_params,
+    .results = hstack_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = hstack_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// vstack
+constexpr std::array vstack_params{
+    Param{.name = "tensors", .type = ArgType::TensorList},
+};
+constexpr std::array vstack_results{Result{}};
+static void vstack_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::vstack(args[0].tensors()));
+}
+constinit const Op ops::vstack{
+    .name = "vstack",
+    .signature = "vstack(Tensor[] tensors) -> Tensor",
+    .kind = "decomposition",
+    .params = vstack_params,
+    .results = vstack_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = vstack_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// tile
+constexpr std::array tile_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dims", .type = ArgType::IntList},
+};
+constexpr std::array tile_results{Result{}};
+static void tile_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::tile(args[0].tensor(), args[1].integers()));
+}
+constinit const Op ops::tile{
+    .name = "tile",
+    .signature = "tile(Tensor self, SymInt[] dims) -> Tensor",
+    .kind = "decomposition",
+    .params = tile_params,
+    .results = tile_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = tile_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// diag_embed
+constexpr std::array diag_embed_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "offset", .type = ArgType::Int, .has_default = true, .default_value = 0},
+    Param{.name = "dim1", .type = ArgType::Int, .has_default = true, .default_value = -2},
+    Param{.name = "dim2", .type = ArgType::Int, .has_default = true, .default_value = -1},
+};
+constexpr std::array diag_embed_results{Result{}};
+static void diag_embed_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::diag_embed(args[0].tensor(), args[1].integer(), args[2].integer(),
+      args[3].integer()));
+}
+constinit const Op ops::diag_embed{
+    .name = "diag_embed",
+    .signature = "diag_embed(Tensor self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor",
+    .kind = "decomposition",
+    .params = diag_embed_params,
+    .results = diag_embed_results,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = diag_embed_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// diag
+constexpr std::array diag_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "diagonal", .type = ArgType::Int, .has_default = true, .default_value = 0},
+};
+constexpr std::array diag_results{Result{}};
+static void diag_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::diag(args[0].tensor(), args[1].integer()));
+}
+constinit const Op ops::diag{
+    .name = "diag",
+    .signature = "diag(Tensor self, int diagonal=0) -> Tensor",
+    .kind = "decomposition",
+    .params = diag_params,
+    .results = diag_results,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = diag_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// diff
+constexpr std::array diff_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "n", .type = ArgType::Int, .has_default = true, .default_value = 1},
+    Param{.name = "dim", .type = ArgType::Int, .has_default = true, .default_value = -1},
+    Param{.name = "prepend", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "append", .type = ArgType::Tensor, .optional = true, .has_default = true},
+};
+constexpr std::array diff_results{Result{}};
+static void diff_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::diff(args[0].tensor(), args[1].integer(), args[2].integer(),
+      optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::tensor>(args[4])));
+}
+constinit const Op ops::diff{
+    .name = "diff",
+    .signature = "diff(Tensor self, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None) -> Tensor",
+    .kind = "decomposition",
+    .params = diff_params,
+    .results = diff_results,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = diff_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// pixel_shuffle
+constexpr std::array pixel_shuffle_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "upscale_factor", .type = ArgType::Int},
+};
+constexpr std::array pixel_shuffle_results{Result{}};
+static void pixel_shuffle_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::pixel_shuffle(args[0].tensor(), args[1].integer()));
+}
+constinit const Op ops::pixel_shuffle{
+    .name = "pixel_shuffle",
+    .signature = "pixel_shuffle(Tensor self, int upscale_factor) -> Tensor",
+    .kind = "decomposition",
+    .params = pixel_shuffle_params,
+    .results = pixel_shuffle_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = pixel_shuffle_rule,
+    .cpu = {run_decomposition_into_new_memory},
     .any_device = true,
 };
 
@@ -5795,6 +7661,41 @@ constinit const Op ops::eye{
     .any_device = true,
 };
 
+// eye.m
+constexpr std::array eye_m_params{
+    Param{.name = "n", .type = ArgType::Int},
+    Param{.name = "m", .type = ArgType::Int},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array eye_m_results{Result{}};
+static void eye_m_rule(Call& call) {
+  set_specs(call,
+      meta::eye(call.args[0].integer(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3])));
+}
+static void eye_m_composite_kernel(Call& call) {
+  composite::eye(Context(call), call.args[0].integer(), call.args[1].integer(),
+      optional_arg<&Arg::dtype>(call.args[2]), optional_arg<&Arg::device>(call.args[3]),
+      *call.outs[0]);
+}
+constinit const Op ops::eye_m{
+    .name = "eye.m",
+    .signature = "eye.m(SymInt n, SymInt m, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "factory",
+    .params = eye_m_params,
+    .results = eye_m_results,
+    .has_out = true,
+    .device_from_out = true,
+    .dtype_arg = 2,
+    .device_arg = 3,
+    .shape_rule = eye_m_rule,
+    .cpu = {eye_m_composite_kernel},
+    .any_device = true,
+};
+
 // rand
 constexpr std::array rand_params{
     Param{.name = "size", .type = ArgType::IntList},
@@ -6003,6 +7904,513 @@ constinit const Op ops::randperm{
     .device_arg = 2,
     .shape_rule = randperm_rule,
     .cpu = {randperm_cpu_kernel},
+};
+
+// new_zeros
+constexpr std::array new_zeros_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "size", .type = ArgType::IntList},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array new_zeros_results{Result{}};
+static void new_zeros_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::new_zeros(args[0].tensor(), args[1].integers(),
+      optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+}
+constinit const Op ops::new_zeros{
+    .name = "new_zeros",
+    .signature = "new_zeros(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = new_zeros_params,
+    .results = new_zeros_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dtype_arg = 2,
+    .device_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = new_zeros_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// new_ones
+constexpr std::array new_ones_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "size", .type = ArgType::IntList},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array new_ones_results{Result{}};
+static void new_ones_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::new_ones(args[0].tensor(), args[1].integers(),
+      optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+}
+constinit const Op ops::new_ones{
+    .name = "new_ones",
+    .signature = "new_ones(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = new_ones_params,
+    .results = new_ones_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dtype_arg = 2,
+    .device_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = new_ones_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// new_full
+constexpr std::array new_full_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "size", .type = ArgType::IntList},
+    Param{.name = "fill_value", .type = ArgType::Scalar},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array new_full_results{Result{}};
+static void new_full_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::new_full(args[0].tensor(), args[1].integers(), args[2].scalar(),
+      optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+}
+constinit const Op ops::new_full{
+    .name = "new_full",
+    .signature = "new_full(Tensor self, SymInt[] size, Scalar fill_value, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = new_full_params,
+    .results = new_full_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dtype_arg = 3,
+    .device_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = new_full_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// new_empty
+constexpr std::array new_empty_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "size", .type = ArgType::IntList},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array new_empty_results{Result{}};
+static void new_empty_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::new_empty(args[0].tensor(), args[1].integers(),
+      optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+}
+constinit const Op ops::new_empty{
+    .name = "new_empty",
+    .signature = "new_empty(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = new_empty_params,
+    .results = new_empty_results,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .uninitialised = true,
+    .dtype_arg = 2,
+    .device_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = new_empty_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// randint_like
+constexpr std::array randint_like_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "high", .type = ArgType::Int},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array randint_like_results{Result{}};
+static void randint_like_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::randint_like(args[0].tensor(), args[1].integer(),
+      optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+}
+constinit const Op ops::randint_like{
+    .name = "randint_like",
+    .signature = "randint_like(Tensor self, SymInt high, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = randint_like_params,
+    .results = randint_like_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .dtype_arg = 2,
+    .device_arg = 3,
+    .shape_rule = no_shape_rule,
+    .decomposition = randint_like_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// randint_like.low_dtype
+constexpr std::array randint_like_low_dtype_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "low", .type = ArgType::Int},
+    Param{.name = "high", .type = ArgType::Int},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array randint_like_low_dtype_results{Result{}};
+static void randint_like_low_dtype_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::randint_like(args[0].tensor(), args[1].integer(), args[2].integer(),
+      optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+}
+constinit const Op ops::randint_like_low_dtype{
+    .name = "randint_like.low_dtype",
+    .signature = "randint_like.low_dtype(Tensor self, SymInt low, SymInt high, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = randint_like_low_dtype_params,
+    .results = randint_like_low_dtype_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .dtype_arg = 3,
+    .device_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = randint_like_low_dtype_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// normal.Tensor_float
+constexpr std::array normal_Tensor_float_params{
+    Param{.name = "mean", .type = ArgType::Tensor},
+    Param{.name = "std", .type = ArgType::Float, .has_default = true, .default_value = 1.0},
+};
+constexpr std::array normal_Tensor_float_results{Result{}};
+static void normal_Tensor_float_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::normal(args[0].tensor(), args[1].real()));
+}
+constinit const Op ops::normal_Tensor_float{
+    .name = "normal.Tensor_float",
+    .signature = "normal.Tensor_float(Tensor mean, float std=1) -> Tensor",
+    .kind = "decomposition",
+    .params = normal_Tensor_float_params,
+    .results = normal_Tensor_float_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = normal_Tensor_float_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// normal.float_Tensor
+constexpr std::array normal_float_Tensor_params{
+    Param{.name = "mean", .type = ArgType::Float},
+    Param{.name = "std", .type = ArgType::Tensor},
+};
+constexpr std::array normal_float_Tensor_results{Result{}};
+static void normal_float_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::normal(args[0].real(), args[1].tensor()));
+}
+constinit const Op ops::normal_float_Tensor{
+    .name = "normal.float_Tensor",
+    .signature = "normal.float_Tensor(float mean, Tensor std) -> Tensor",
+    .kind = "decomposition",
+    .params = normal_float_Tensor_params,
+    .results = normal_float_Tensor_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = normal_float_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// normal.Tensor_Tensor
+constexpr std::array normal_Tensor_Tensor_params{
+    Param{.name = "mean", .type = ArgType::Tensor},
+    Param{.name = "std", .type = ArgType::Tensor},
+};
+constexpr std::array normal_Tensor_Tensor_results{Result{}};
+static void normal_Tensor_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::normal(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::normal_Tensor_Tensor{
+    .name = "normal.Tensor_Tensor",
+    .signature = "normal.Tensor_Tensor(Tensor mean, Tensor std) -> Tensor",
+    .kind = "decomposition",
+    .params = normal_Tensor_Tensor_params,
+    .results = normal_Tensor_Tensor_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = normal_Tensor_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// normal.float_float
+constexpr std::array normal_float_float_params{
+    Param{.name = "mean", .type = ArgType::Float},
+    Param{.name = "std", .type = ArgType::Float},
+    Param{.name = "size", .type = ArgType::IntList},
+    Param{.name = "dtype", .type = ArgType::ScalarType, .optional = true, .keyword_only = true,
+        .has_default = true},
+    Param{.name = "device", .type = ArgType::Device, .optional = true, .keyword_only = true,
+        .has_default = true},
+};
+constexpr std::array normal_float_float_results{Result{}};
+static void normal_float_float_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::normal(args[0].real(), args[1].real(), args[2].integers(),
+      optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+}
+constinit const Op ops::normal_float_float{
+    .name = "normal.float_float",
+    .signature = "normal.float_float(float mean, float std, SymInt[] size, *, ScalarType? dtype=None, Device? device=None) -> Tensor",
+    .kind = "decomposition",
+    .params = normal_float_float_params,
+    .results = normal_float_float_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .dtype_arg = 3,
+    .device_arg = 4,
+    .shape_rule = no_shape_rule,
+    .decomposition = normal_float_float_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// normal_functional
+constexpr std::array normal_functional_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "mean", .type = ArgType::Float, .has_default = true, .default_value = 0.0},
+    Param{.name = "std", .type = ArgType::Float, .has_default = true, .default_value = 1.0},
+};
+constexpr std::array normal_functional_results{Result{}};
+static void normal_functional_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::normal_functional(args[0].tensor(), args[1].real(), args[2].real()));
+}
+constinit const Op ops::normal_functional{
+    .name = "normal_functional",
+    .signature = "normal_functional(Tensor self, float mean=0, float std=1) -> Tensor",
+    .kind = "decomposition",
+    .params = normal_functional_params,
+    .results = normal_functional_results,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = normal_functional_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// uniform
+constexpr std::array uniform_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "from", .type = ArgType::Float, .has_default = true, .default_value = 0.0},
+    Param{.name = "to", .type = ArgType::Float, .has_default = true, .default_value = 1.0},
+};
+constexpr std::array uniform_results{Result{}};
+static void uniform_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::uniform(args[0].tensor(), args[1].real(), args[2].real()));
+}
+constinit const Op ops::uniform{
+    .name = "uniform",
+    .signature = "uniform(Tensor self, float from=0, float to=1) -> Tensor",
+    .kind = "decomposition",
+    .params = uniform_params,
+    .results = uniform_results,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = uniform_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// bernoulli
+constexpr std::array bernoulli_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array bernoulli_results{Result{}};
+static void bernoulli_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::bernoulli(args[0].tensor()));
+}
+constinit const Op ops::bernoulli{
+    .name = "bernoulli",
+    .signature = "bernoulli(Tensor self) -> Tensor",
+    .kind = "decomposition",
+    .params = bernoulli_params,
+    .results = bernoulli_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = bernoulli_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// bernoulli.p
+constexpr std::array bernoulli_p_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "p", .type = ArgType::Float, .has_default = true, .default_value = 0.5},
+};
+constexpr std::array bernoulli_p_results{Result{}};
+static void bernoulli_p_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::bernoulli(args[0].tensor(), args[1].real()));
+}
+constinit const Op ops::bernoulli_p{
+    .name = "bernoulli.p",
+    .signature = "bernoulli.p(Tensor self, float p=0.5) -> Tensor",
+    .kind = "decomposition",
+    .params = bernoulli_p_params,
+    .results = bernoulli_p_results,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = bernoulli_p_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// bernoulli.Tensor
+constexpr std::array bernoulli_Tensor_params{
+    Param{.name = "self", .type = ArgType::Tensor, .layout_only = true},
+    Param{.name = "p", .type = ArgType::Tensor},
+};
+constexpr std::array bernoulli_Tensor_results{Result{}};
+static void bernoulli_Tensor_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::bernoulli(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::bernoulli_Tensor{
+    .name = "bernoulli.Tensor",
+    .signature = "bernoulli.Tensor(Tensor self, Tensor p) -> Tensor",
+    .kind = "decomposition",
+    .params = bernoulli_Tensor_params,
+    .results = bernoulli_Tensor_results,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = bernoulli_Tensor_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// multinomial
+constexpr std::array multinomial_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "num_samples", .type = ArgType::Int},
+    Param{.name = "replacement", .type = ArgType::Bool, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array multinomial_results{Result{}};
+static void multinomial_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::multinomial(args[0].tensor(), args[1].integer(), args[2].boolean()));
+}
+constinit const Op ops::multinomial{
+    .name = "multinomial",
+    .signature = "multinomial(Tensor self, SymInt num_samples, bool replacement=False) -> Tensor",
+    .kind = "decomposition",
+    .params = multinomial_params,
+    .results = multinomial_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = multinomial_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // index.Tensor
@@ -6345,6 +8753,74 @@ constinit const Op ops::scatter_value{
     .cpu = {scatter_value_cpu_kernel},
 };
 
+// scatter.reduce
+constexpr std::array scatter_reduce_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "index", .type = ArgType::Tensor},
+    Param{.name = "src", .type = ArgType::Tensor},
+    Param{.name = "reduce", .type = ArgType::String, .keyword_only = true},
+};
+constexpr std::array scatter_reduce_results{Result{}};
+static void scatter_reduce_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::scatter(args[0].tensor(), args[1].integer(), args[2].tensor(),
+      args[3].tensor(), args[4].string()));
+}
+constinit const Op ops::scatter_reduce{
+    .name = "scatter.reduce",
+    .signature = "scatter.reduce(Tensor self, int dim, Tensor index, Tensor src, *, str reduce) -> Tensor",
+    .kind = "decomposition",
+    .params = scatter_reduce_params,
+    .results = scatter_reduce_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 1,
+    .shape_rule = no_shape_rule,
+    .decomposition = scatter_reduce_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// scatter.value_reduce
+constexpr std::array scatter_value_reduce_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int},
+    Param{.name = "index", .type = ArgType::Tensor},
+    Param{.name = "value", .type = ArgType::Scalar},
+    Param{.name = "reduce", .type = ArgType::String, .keyword_only = true},
+};
+constexpr std::array scatter_value_reduce_results{Result{}};
+static void scatter_value_reduce_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::scatter(args[0].tensor(), args[1].integer(), args[2].tensor(),
+      args[3].scalar(), args[4].string()));
+}
+constinit const Op ops::scatter_value_reduce{
+    .name = "scatter.value_reduce",
+    .signature = "scatter.value_reduce(Tensor self, int dim, Tensor index, Scalar value, *, str reduce) -> Tensor",
+    .kind = "decomposition",
+    .params = scatter_value_reduce_params,
+    .results = scatter_value_reduce_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 1,
+    .shape_rule = no_shape_rule,
+    .decomposition = scatter_value_reduce_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // scatter_add
 constexpr std::array scatter_add_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -6625,6 +9101,44 @@ constinit const Op ops::embedding_bag_padding_idx{
     .cpu = {embedding_bag_padding_idx_cpu_kernel},
 };
 
+// embedding_bag
+constexpr std::array embedding_bag_params{
+    Param{.name = "weight", .type = ArgType::Tensor},
+    Param{.name = "indices", .type = ArgType::Tensor},
+    Param{.name = "offsets", .type = ArgType::Tensor},
+    Param{.name = "scale_grad_by_freq", .type = ArgType::Bool, .has_default = true,
+        .default_value = false},
+    Param{.name = "mode", .type = ArgType::Int, .has_default = true, .default_value = 0},
+    Param{.name = "sparse", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "per_sample_weights", .type = ArgType::Tensor, .optional = true,
+        .has_default = true},
+    Param{.name = "include_last_offset", .type = ArgType::Bool, .has_default = true,
+        .default_value = false},
+};
+constexpr std::array embedding_bag_results{Result{}, Result{}, Result{}, Result{}};
+static void embedding_bag_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::embedding_bag(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+      args[3].boolean(), args[4].integer(), args[5].boolean(), optional_arg<&Arg::tensor>(args[6]),
+      args[7].boolean()));
+}
+constinit const Op ops::embedding_bag{
+    .name = "embedding_bag",
+    .signature = "embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False) -> (Tensor, Tensor, Tensor, Tensor)",
+    .kind = "decomposition",
+    .params = embedding_bag_params,
+    .results = embedding_bag_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = embedding_bag_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // _embedding_bag
 constexpr std::array _embedding_bag_params{
     Param{.name = "weight", .type = ArgType::Tensor},
@@ -6817,6 +9331,63 @@ constinit const Op ops::bincount{
     .dynamic = true,
     .shape_rule = bincount_rule,
     .cpu = {bincount_cpu_kernel},
+};
+
+// take_along_dim
+constexpr std::array take_along_dim_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "indices", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .optional = true, .has_default = true},
+};
+constexpr std::array take_along_dim_results{Result{}};
+static void take_along_dim_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::take_along_dim(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::integer>(args[2])));
+}
+constinit const Op ops::take_along_dim{
+    .name = "take_along_dim",
+    .signature = "take_along_dim(Tensor self, Tensor indices, int? dim=None) -> Tensor",
+    .kind = "decomposition",
+    .params = take_along_dim_params,
+    .results = take_along_dim_results,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = take_along_dim_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// one_hot
+constexpr std::array one_hot_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "num_classes", .type = ArgType::Int, .has_default = true, .default_value = -1},
+};
+constexpr std::array one_hot_results{Result{}};
+static void one_hot_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::one_hot(args[0].tensor(), args[1].integer()));
+}
+constinit const Op ops::one_hot{
+    .name = "one_hot",
+    .signature = "one_hot(Tensor self, int num_classes=-1) -> Tensor",
+    .kind = "decomposition",
+    .params = one_hot_params,
+    .results = one_hot_results,
+    .dtypes = dtype_set(kInt64),
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = one_hot_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // mm
@@ -7022,6 +9593,270 @@ constinit const Op ops::dot{
     .runs_when_empty = true,
     .shape_rule = dot_rule,
     .cpu = {dot_cpu_kernel},
+};
+
+// baddbmm
+constexpr std::array baddbmm_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "batch1", .type = ArgType::Tensor},
+    Param{.name = "batch2", .type = ArgType::Tensor},
+    Param{.name = "beta", .type = ArgType::Scalar, .keyword_only = true, .has_default = true,
+        .default_value = 1},
+    Param{.name = "alpha", .type = ArgType::Scalar, .keyword_only = true, .has_default = true,
+        .default_value = 1},
+};
+constexpr std::array baddbmm_results{Result{}};
+static void baddbmm_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::baddbmm(args[0].tensor(), args[1].tensor(), args[2].tensor(), args[3].scalar(),
+      args[4].scalar()));
+}
+constinit const Op ops::baddbmm{
+    .name = "baddbmm",
+    .signature = "baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor",
+    .kind = "decomposition",
+    .params = baddbmm_params,
+    .results = baddbmm_results,
+    .has_out = true,
+    .has_inplace = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = baddbmm_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// mv
+constexpr std::array mv_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "vec", .type = ArgType::Tensor},
+};
+constexpr std::array mv_results{Result{}};
+static void mv_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::mv(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::mv{
+    .name = "mv",
+    .signature = "mv(Tensor self, Tensor vec) -> Tensor",
+    .kind = "decomposition",
+    .params = mv_params,
+    .results = mv_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = mv_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// outer
+constexpr std::array outer_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "vec2", .type = ArgType::Tensor},
+};
+constexpr std::array outer_results{Result{}};
+static void outer_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::outer(args[0].tensor(), args[1].tensor()));
+}
+constinit const Op ops::outer{
+    .name = "outer",
+    .signature = "outer(Tensor self, Tensor vec2) -> Tensor",
+    .kind = "decomposition",
+    .params = outer_params,
+    .results = outer_results,
+    .has_out = true,
+    .has_method = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = outer_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// trace
+constexpr std::array trace_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+};
+constexpr std::array trace_results{Result{}};
+static void trace_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::trace(args[0].tensor()));
+}
+constinit const Op ops::trace{
+    .name = "trace",
+    .signature = "trace(Tensor self) -> Tensor",
+    .kind = "decomposition",
+    .params = trace_params,
+    .results = trace_results,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = trace_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// linalg_cross
+constexpr std::array linalg_cross_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .keyword_only = true, .has_default = true,
+        .default_value = -1},
+};
+constexpr std::array linalg_cross_results{Result{}};
+static void linalg_cross_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::linalg_cross(args[0].tensor(), args[1].tensor(), args[2].integer()));
+}
+constinit const Op ops::linalg_cross{
+    .name = "linalg_cross",
+    .signature = "linalg_cross(Tensor self, Tensor other, *, int dim=-1) -> Tensor",
+    .kind = "decomposition",
+    .params = linalg_cross_params,
+    .results = linalg_cross_results,
+    .has_out = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = linalg_cross_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// cross
+constexpr std::array cross_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .optional = true, .has_default = true},
+};
+constexpr std::array cross_results{Result{}};
+static void cross_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::cross(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::integer>(args[2])));
+}
+constinit const Op ops::cross{
+    .name = "cross",
+    .signature = "cross(Tensor self, Tensor other, int? dim=None) -> Tensor",
+    .kind = "decomposition",
+    .params = cross_params,
+    .results = cross_results,
+    .has_out = true,
+    .has_method = true,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = cross_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// einsum
+constexpr std::array einsum_params{
+    Param{.name = "equation", .type = ArgType::String},
+    Param{.name = "tensors", .type = ArgType::TensorList},
+};
+constexpr std::array einsum_results{Result{}};
+static void einsum_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::einsum(args[0].string(), args[1].tensors()));
+}
+constinit const Op ops::einsum{
+    .name = "einsum",
+    .signature = "einsum(str equation, Tensor[] tensors) -> Tensor",
+    .kind = "decomposition",
+    .params = einsum_params,
+    .results = einsum_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .varargs = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = einsum_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// tensordot
+constexpr std::array tensordot_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "dims_self", .type = ArgType::IntList},
+    Param{.name = "dims_other", .type = ArgType::IntList},
+};
+constexpr std::array tensordot_results{Result{}};
+static void tensordot_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::tensordot(args[0].tensor(), args[1].tensor(), args[2].integers(),
+      args[3].integers()));
+}
+constinit const Op ops::tensordot{
+    .name = "tensordot",
+    .signature = "tensordot(Tensor self, Tensor other, int[] dims_self, int[] dims_other) -> Tensor",
+    .kind = "decomposition",
+    .params = tensordot_params,
+    .results = tensordot_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = tensordot_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// tensordot.count
+constexpr std::array tensordot_count_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "other", .type = ArgType::Tensor},
+    Param{.name = "dims", .type = ArgType::Int, .has_default = true, .default_value = 2},
+};
+constexpr std::array tensordot_count_results{Result{}};
+static void tensordot_count_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::tensordot(args[0].tensor(), args[1].tensor(), args[2].integer()));
+}
+constinit const Op ops::tensordot_count{
+    .name = "tensordot.count",
+    .signature = "tensordot.count(Tensor self, Tensor other, int dims=2) -> Tensor",
+    .kind = "decomposition",
+    .params = tensordot_count_params,
+    .results = tensordot_count_results,
+    .has_out = true,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = tensordot_count_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
 };
 
 // _softmax
@@ -10293,6 +13128,389 @@ constinit const Op ops::gru_input{
     .any_device = true,
 };
 
+// functional_logsigmoid
+constexpr std::array functional_logsigmoid_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+};
+constexpr std::array functional_logsigmoid_results{Result{}};
+static void functional_logsigmoid_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list, decomposition::functional_logsigmoid(args[0].tensor()));
+}
+constinit const Op ops::functional_logsigmoid{
+    .name = "functional_logsigmoid",
+    .signature = "functional_logsigmoid(Tensor input) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_logsigmoid_params,
+    .results = functional_logsigmoid_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_logsigmoid_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_dropout
+constexpr std::array functional_dropout_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "p", .type = ArgType::Float, .has_default = true, .default_value = 0.5},
+    Param{.name = "training", .type = ArgType::Bool, .has_default = true, .default_value = true},
+};
+constexpr std::array functional_dropout_results{Result{}};
+static void functional_dropout_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_dropout(args[0].tensor(), args[1].real(), args[2].boolean()));
+}
+constinit const Op ops::functional_dropout{
+    .name = "functional_dropout",
+    .signature = "functional_dropout(Tensor self, float p=0.5, bool training=True) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_dropout_params,
+    .results = functional_dropout_results,
+    .has_inplace = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .random = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_dropout_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_embedding
+constexpr std::array functional_embedding_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .written = true},
+    Param{.name = "padding_idx", .type = ArgType::Int, .optional = true, .has_default = true},
+    Param{.name = "max_norm", .type = ArgType::Float, .optional = true, .has_default = true},
+    Param{.name = "norm_type", .type = ArgType::Float, .has_default = true, .default_value = 2.0},
+    Param{.name = "scale_grad_by_freq", .type = ArgType::Bool, .has_default = true,
+        .default_value = false},
+    Param{.name = "sparse", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array functional_embedding_results{Result{}};
+static void functional_embedding_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_embedding(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::integer>(args[2]), optional_arg<&Arg::real>(args[3]), args[4].real(),
+      args[5].boolean(), args[6].boolean()));
+}
+constinit const Op ops::functional_embedding{
+    .name = "functional_embedding",
+    .signature = "functional_embedding(Tensor input, Tensor(a!) weight, int? padding_idx=None, float? max_norm=None, float norm_type=2.0, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_embedding_params,
+    .results = functional_embedding_results,
+    .dtypes = dtype_set(kInt32, kInt64),
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .writes_arguments = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_embedding_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_batch_norm
+constexpr std::array functional_batch_norm_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "running_mean", .type = ArgType::Tensor, .optional = true, .written = true},
+    Param{.name = "running_var", .type = ArgType::Tensor, .optional = true, .written = true},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "bias", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "training", .type = ArgType::Bool, .has_default = true, .default_value = false},
+    Param{.name = "momentum", .type = ArgType::Float, .has_default = true, .default_value = 0.1},
+    Param{.name = "eps", .type = ArgType::Float, .has_default = true, .default_value = 1e-05},
+};
+constexpr std::array functional_batch_norm_results{Result{}};
+static void functional_batch_norm_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_batch_norm(args[0].tensor(), optional_arg<&Arg::tensor>(args[1]),
+      optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]),
+      optional_arg<&Arg::tensor>(args[4]), args[5].boolean(), args[6].real(), args[7].real()));
+}
+constinit const Op ops::functional_batch_norm{
+    .name = "functional_batch_norm",
+    .signature = "functional_batch_norm(Tensor input, Tensor(a!)? running_mean, Tensor(b!)? running_var, Tensor? weight=None, Tensor? bias=None, bool training=False, float momentum=0.1, float eps=1e-05) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_batch_norm_params,
+    .results = functional_batch_norm_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .writes_arguments = true,
+    .mixed_devices = true,
+    .writes_when_arg = 5,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_batch_norm_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_instance_norm
+constexpr std::array functional_instance_norm_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "running_mean", .type = ArgType::Tensor, .optional = true, .written = true,
+        .has_default = true},
+    Param{.name = "running_var", .type = ArgType::Tensor, .optional = true, .written = true,
+        .has_default = true},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "bias", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "use_input_stats", .type = ArgType::Bool, .has_default = true,
+        .default_value = true},
+    Param{.name = "momentum", .type = ArgType::Float, .has_default = true, .default_value = 0.1},
+    Param{.name = "eps", .type = ArgType::Float, .has_default = true, .default_value = 1e-05},
+};
+constexpr std::array functional_instance_norm_results{Result{}};
+static void functional_instance_norm_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_instance_norm(args[0].tensor(), optional_arg<&Arg::tensor>(args[1]),
+      optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::tensor>(args[3]),
+      optional_arg<&Arg::tensor>(args[4]), args[5].boolean(), args[6].real(), args[7].real()));
+}
+constinit const Op ops::functional_instance_norm{
+    .name = "functional_instance_norm",
+    .signature = "functional_instance_norm(Tensor input, Tensor(a!)? running_mean=None, Tensor(b!)? running_var=None, Tensor? weight=None, Tensor? bias=None, bool use_input_stats=True, float momentum=0.1, float eps=1e-05) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_instance_norm_params,
+    .results = functional_instance_norm_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .writes_arguments = true,
+    .mixed_devices = true,
+    .writes_when_arg = 5,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_instance_norm_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_unfold
+constexpr std::array<int64_t, 2> functional_unfold_dilation_default{1, 1};
+constexpr std::array<int64_t, 2> functional_unfold_padding_default{0, 0};
+constexpr std::array<int64_t, 2> functional_unfold_stride_default{1, 1};
+constexpr std::array functional_unfold_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "kernel_size", .type = ArgType::IntList, .length = 2},
+    Param{.name = "dilation", .type = ArgType::IntList, .length = 2, .has_default = true,
+        .default_value = IntList(functional_unfold_dilation_default)},
+    Param{.name = "padding", .type = ArgType::IntList, .length = 2, .has_default = true,
+        .default_value = IntList(functional_unfold_padding_default)},
+    Param{.name = "stride", .type = ArgType::IntList, .length = 2, .has_default = true,
+        .default_value = IntList(functional_unfold_stride_default)},
+};
+constexpr std::array functional_unfold_results{Result{}};
+static void functional_unfold_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_unfold(args[0].tensor(), repeated_integers(args[1], 2),
+      repeated_integers(args[2], 2), repeated_integers(args[3], 2), repeated_integers(args[4], 2)));
+}
+constinit const Op ops::functional_unfold{
+    .name = "functional_unfold",
+    .signature = "functional_unfold(Tensor input, int[2] kernel_size, int[2] dilation=1, int[2] padding=0, int[2] stride=1) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_unfold_params,
+    .results = functional_unfold_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_unfold_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_fold
+constexpr std::array<int64_t, 2> functional_fold_dilation_default{1, 1};
+constexpr std::array<int64_t, 2> functional_fold_padding_default{0, 0};
+constexpr std::array<int64_t, 2> functional_fold_stride_default{1, 1};
+constexpr std::array functional_fold_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "output_size", .type = ArgType::IntList, .length = 2},
+    Param{.name = "kernel_size", .type = ArgType::IntList, .length = 2},
+    Param{.name = "dilation", .type = ArgType::IntList, .length = 2, .has_default = true,
+        .default_value = IntList(functional_fold_dilation_default)},
+    Param{.name = "padding", .type = ArgType::IntList, .length = 2, .has_default = true,
+        .default_value = IntList(functional_fold_padding_default)},
+    Param{.name = "stride", .type = ArgType::IntList, .length = 2, .has_default = true,
+        .default_value = IntList(functional_fold_stride_default)},
+};
+constexpr std::array functional_fold_results{Result{}};
+static void functional_fold_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_fold(args[0].tensor(), repeated_integers(args[1], 2),
+      repeated_integers(args[2], 2), repeated_integers(args[3], 2), repeated_integers(args[4], 2),
+      repeated_integers(args[5], 2)));
+}
+constinit const Op ops::functional_fold{
+    .name = "functional_fold",
+    .signature = "functional_fold(Tensor input, int[2] output_size, int[2] kernel_size, int[2] dilation=1, int[2] padding=0, int[2] stride=1) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_fold_params,
+    .results = functional_fold_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_fold_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_grid_sample
+constexpr std::array functional_grid_sample_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "grid", .type = ArgType::Tensor},
+    Param{.name = "mode", .type = ArgType::String, .has_default = true,
+        .default_value = "bilinear"},
+    Param{.name = "padding_mode", .type = ArgType::String, .has_default = true,
+        .default_value = "zeros"},
+    Param{.name = "align_corners", .type = ArgType::Bool, .optional = true, .has_default = true},
+};
+constexpr std::array functional_grid_sample_results{Result{}};
+static void functional_grid_sample_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_grid_sample(args[0].tensor(), args[1].tensor(), args[2].string(),
+      args[3].string(), optional_arg<&Arg::boolean>(args[4])));
+}
+constinit const Op ops::functional_grid_sample{
+    .name = "functional_grid_sample",
+    .signature = "functional_grid_sample(Tensor input, Tensor grid, str mode=\"bilinear\", str padding_mode=\"zeros\", bool? align_corners=None) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_grid_sample_params,
+    .results = functional_grid_sample_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_grid_sample_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_interpolate
+constexpr std::array functional_interpolate_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "size", .type = ArgType::IntList, .optional = true, .length = 1,
+        .has_default = true},
+    Param{.name = "scale_factor", .type = ArgType::FloatList, .optional = true, .length = 1,
+        .has_default = true},
+    Param{.name = "mode", .type = ArgType::String, .has_default = true, .default_value = "nearest"},
+    Param{.name = "align_corners", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "recompute_scale_factor", .type = ArgType::Bool, .optional = true,
+        .has_default = true},
+    Param{.name = "antialias", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array functional_interpolate_results{Result{}};
+static void functional_interpolate_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_interpolate(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+      optional_arg<&Arg::reals>(args[2]), args[3].string(), optional_arg<&Arg::boolean>(args[4]),
+      optional_arg<&Arg::boolean>(args[5]), args[6].boolean()));
+}
+constinit const Op ops::functional_interpolate{
+    .name = "functional_interpolate",
+    .signature = "functional_interpolate(Tensor input, int[1]? size=None, float[1]? scale_factor=None, str mode=\"nearest\", bool? align_corners=None, bool? recompute_scale_factor=None, bool antialias=False) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_interpolate_params,
+    .results = functional_interpolate_results,
+    .dtypes = dtype_set(kUInt8, kFloat16, kBFloat16, kFloat32, kFloat64),
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_interpolate_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_normalize
+constexpr std::array<int64_t, 1> functional_normalize_dim_default{1};
+constexpr std::array functional_normalize_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "p", .type = ArgType::Float, .has_default = true, .default_value = 2.0},
+    Param{.name = "dim", .type = ArgType::IntList, .length = 1, .has_default = true,
+        .default_value = IntList(functional_normalize_dim_default)},
+    Param{.name = "eps", .type = ArgType::Float, .has_default = true, .default_value = 1e-12},
+};
+constexpr std::array functional_normalize_results{Result{}};
+static void functional_normalize_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_normalize(args[0].tensor(), args[1].real(), args[2].integers(),
+      args[3].real()));
+}
+constinit const Op ops::functional_normalize{
+    .name = "functional_normalize",
+    .signature = "functional_normalize(Tensor input, float p=2.0, int[1] dim=1, float eps=1e-12) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_normalize_params,
+    .results = functional_normalize_results,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_normalize_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// cosine_similarity
+constexpr std::array cosine_similarity_params{
+    Param{.name = "x1", .type = ArgType::Tensor},
+    Param{.name = "x2", .type = ArgType::Tensor},
+    Param{.name = "dim", .type = ArgType::Int, .has_default = true, .default_value = 1},
+    Param{.name = "eps", .type = ArgType::Float, .has_default = true, .default_value = 1e-08},
+};
+constexpr std::array cosine_similarity_results{Result{}};
+static void cosine_similarity_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::cosine_similarity(args[0].tensor(), args[1].tensor(), args[2].integer(),
+      args[3].real()));
+}
+constinit const Op ops::cosine_similarity{
+    .name = "cosine_similarity",
+    .signature = "cosine_similarity(Tensor x1, Tensor x2, int dim=1, float eps=1e-08) -> Tensor",
+    .kind = "decomposition",
+    .params = cosine_similarity_params,
+    .results = cosine_similarity_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .dim_arg = 2,
+    .shape_rule = no_shape_rule,
+    .decomposition = cosine_similarity_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
 // cross_entropy_loss
 constexpr std::array cross_entropy_loss_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -10325,6 +13543,276 @@ constinit const Op ops::cross_entropy_loss{
     .dtypes = kFloats,
     .shape_rule = cross_entropy_loss_rule,
     .cpu = {cross_entropy_loss_composite_kernel},
+    .any_device = true,
+};
+
+// functional_cross_entropy
+constexpr std::array functional_cross_entropy_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "ignore_index", .type = ArgType::Int, .has_default = true, .default_value = -100},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+    Param{.name = "label_smoothing", .type = ArgType::Float, .has_default = true,
+        .default_value = 0.0},
+};
+constexpr std::array functional_cross_entropy_results{Result{}};
+static void functional_cross_entropy_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_cross_entropy(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::boolean>(args[3]), args[4].integer(),
+      optional_arg<&Arg::boolean>(args[5]), args[6].string(), args[7].real()));
+}
+constinit const Op ops::functional_cross_entropy{
+    .name = "functional_cross_entropy",
+    .signature = "functional_cross_entropy(Tensor input, Tensor target, Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction=\"mean\", float label_smoothing=0.0) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_cross_entropy_params,
+    .results = functional_cross_entropy_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_cross_entropy_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_nll_loss
+constexpr std::array functional_nll_loss_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "ignore_index", .type = ArgType::Int, .has_default = true, .default_value = -100},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+};
+constexpr std::array functional_nll_loss_results{Result{}};
+static void functional_nll_loss_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_nll_loss(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::boolean>(args[3]), args[4].integer(),
+      optional_arg<&Arg::boolean>(args[5]), args[6].string()));
+}
+constinit const Op ops::functional_nll_loss{
+    .name = "functional_nll_loss",
+    .signature = "functional_nll_loss(Tensor input, Tensor target, Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction=\"mean\") -> Tensor",
+    .kind = "decomposition",
+    .params = functional_nll_loss_params,
+    .results = functional_nll_loss_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_nll_loss_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_mse_loss
+constexpr std::array functional_mse_loss_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+};
+constexpr std::array functional_mse_loss_results{Result{}};
+static void functional_mse_loss_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_mse_loss(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]), args[4].string(),
+      optional_arg<&Arg::tensor>(args[5])));
+}
+constinit const Op ops::functional_mse_loss{
+    .name = "functional_mse_loss",
+    .signature = "functional_mse_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction=\"mean\", Tensor? weight=None) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_mse_loss_params,
+    .results = functional_mse_loss_results,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_mse_loss_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_l1_loss
+constexpr std::array functional_l1_loss_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+};
+constexpr std::array functional_l1_loss_results{Result{}};
+static void functional_l1_loss_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_l1_loss(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]), args[4].string(),
+      optional_arg<&Arg::tensor>(args[5])));
+}
+constinit const Op ops::functional_l1_loss{
+    .name = "functional_l1_loss",
+    .signature = "functional_l1_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction=\"mean\", Tensor? weight=None) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_l1_loss_params,
+    .results = functional_l1_loss_results,
+    .dtypes = kNumbers,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_l1_loss_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// _smooth_l1
+constexpr std::array<uint8_t, 3> _smooth_l1_operands{0, 1, 2};
+constexpr std::array _smooth_l1_params{
+    Param{.name = "self", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "target", .type = ArgType::Tensor, .role = Role::Operand},
+    Param{.name = "beta", .type = ArgType::Float, .role = Role::Parameter},
+};
+constexpr std::array _smooth_l1_results{Result{}};
+constinit const Op ops::_smooth_l1{
+    .name = "_smooth_l1",
+    .signature = "_smooth_l1(Tensor self, Tensor target, float beta) -> Tensor",
+    .kind = "pointwise",
+    .params = _smooth_l1_params,
+    .results = _smooth_l1_results,
+    .operands = _smooth_l1_operands,
+    .has_out = true,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .strided_out = true,
+    .aliased_out = true,
+    .any_out = true,
+    .shape_rule = meta::pointwise_rule,
+    .cpu = {cpu::run_pointwise, OPLOOM_PER_LEVEL(_smooth_l1_loops)},
+};
+
+// functional_smooth_l1_loss
+constexpr std::array functional_smooth_l1_loss_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+    Param{.name = "beta", .type = ArgType::Float, .has_default = true, .default_value = 1.0},
+};
+constexpr std::array functional_smooth_l1_loss_results{Result{}};
+static void functional_smooth_l1_loss_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_smooth_l1_loss(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]), args[4].string(),
+      args[5].real()));
+}
+constinit const Op ops::functional_smooth_l1_loss{
+    .name = "functional_smooth_l1_loss",
+    .signature = "functional_smooth_l1_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction=\"mean\", float beta=1.0) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_smooth_l1_loss_params,
+    .results = functional_smooth_l1_loss_results,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_smooth_l1_loss_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_kl_div
+constexpr std::array functional_kl_div_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+    Param{.name = "log_target", .type = ArgType::Bool, .has_default = true, .default_value = false},
+};
+constexpr std::array functional_kl_div_results{Result{}};
+static void functional_kl_div_rule(const Arg* args, Tensor* results, std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_kl_div(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]), args[4].string(),
+      args[5].boolean()));
+}
+constinit const Op ops::functional_kl_div{
+    .name = "functional_kl_div",
+    .signature = "functional_kl_div(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction=\"mean\", bool log_target=False) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_kl_div_params,
+    .results = functional_kl_div_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_kl_div_rule,
+    .cpu = {run_decomposition_into_new_memory},
+    .any_device = true,
+};
+
+// functional_binary_cross_entropy_with_logits
+constexpr std::array functional_binary_cross_entropy_with_logits_params{
+    Param{.name = "input", .type = ArgType::Tensor},
+    Param{.name = "target", .type = ArgType::Tensor},
+    Param{.name = "weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+    Param{.name = "size_average", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduce", .type = ArgType::Bool, .optional = true, .has_default = true},
+    Param{.name = "reduction", .type = ArgType::String, .has_default = true,
+        .default_value = "mean"},
+    Param{.name = "pos_weight", .type = ArgType::Tensor, .optional = true, .has_default = true},
+};
+constexpr std::array functional_binary_cross_entropy_with_logits_results{Result{}};
+static void functional_binary_cross_entropy_with_logits_rule(const Arg* args, Tensor* results,
+    std::vector<Tensor>* list) {
+  set_results(results, list,
+      decomposition::functional_binary_cross_entropy_with_logits(args[0].tensor(), args[1].tensor(),
+      optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+      optional_arg<&Arg::boolean>(args[4]), args[5].string(), optional_arg<&Arg::tensor>(args[6])));
+}
+constinit const Op ops::functional_binary_cross_entropy_with_logits{
+    .name = "functional_binary_cross_entropy_with_logits",
+    .signature = "functional_binary_cross_entropy_with_logits(Tensor input, Tensor target, Tensor? weight=None, bool? size_average=None, bool? reduce=None, str reduction=\"mean\", Tensor? pos_weight=None) -> Tensor",
+    .kind = "decomposition",
+    .params = functional_binary_cross_entropy_with_logits_params,
+    .results = functional_binary_cross_entropy_with_logits_results,
+    .dtypes = kFloats,
+    .checks_dtypes = true,
+    .runs_when_empty = true,
+    .dynamic = true,
+    .mixed_devices = true,
+    .shape_rule = no_shape_rule,
+    .decomposition = functional_binary_cross_entropy_with_logits_rule,
+    .cpu = {run_decomposition_into_new_memory},
     .any_device = true,
 };
 
@@ -11111,6 +14599,7 @@ constexpr std::array kOps{
     &ops::_resample,
     &ops::_rotary,
     &ops::_shift_and_scale,
+    &ops::_smooth_l1,
     &ops::_softmax,
     &ops::_softmax_attention,
     &ops::_softmax_backward,
@@ -11146,6 +14635,7 @@ constexpr std::array kOps{
     &ops::all,
     &ops::all_dim,
     &ops::all_dims,
+    &ops::allclose,
     &ops::amax,
     &ops::amin,
     &ops::aminmax,
@@ -11165,27 +14655,45 @@ constexpr std::array kOps{
     &ops::atan,
     &ops::atan2,
     &ops::atanh,
+    &ops::atleast_1d,
+    &ops::atleast_1d_Sequence,
+    &ops::atleast_2d,
+    &ops::atleast_2d_Sequence,
     &ops::avg_pool1d,
     &ops::avg_pool2d,
     &ops::avg_pool3d,
+    &ops::baddbmm,
     &ops::batch_norm,
+    &ops::bernoulli,
+    &ops::bernoulli_Tensor,
+    &ops::bernoulli_p,
     &ops::bincount,
     &ops::bitwise_and_Scalar,
     &ops::bitwise_and_Tensor,
     &ops::bitwise_left_shift_Tensor,
+    &ops::bitwise_left_shift_Tensor_Scalar,
     &ops::bitwise_not,
     &ops::bitwise_or_Scalar,
     &ops::bitwise_or_Tensor,
     &ops::bitwise_right_shift_Tensor,
+    &ops::bitwise_right_shift_Tensor_Scalar,
     &ops::bitwise_xor_Scalar,
     &ops::bitwise_xor_Tensor,
     &ops::bmm,
+    &ops::broadcast_tensors,
+    &ops::broadcast_to,
+    &ops::bucketize_Scalar,
+    &ops::bucketize_Tensor,
     &ops::cat,
     &ops::cdist,
     &ops::ceil,
     &ops::chunk,
     &ops::clamp,
     &ops::clamp_Tensor,
+    &ops::clamp_max,
+    &ops::clamp_max_Tensor,
+    &ops::clamp_min,
+    &ops::clamp_min_Tensor,
     &ops::clone,
     &ops::col2im,
     &ops::constant_pad_nd,
@@ -11203,45 +14711,75 @@ constexpr std::array kOps{
     &ops::copy,
     &ops::cos,
     &ops::cosh,
+    &ops::cosine_similarity,
     &ops::count_nonzero_dim_IntList,
+    &ops::cross,
     &ops::cross_entropy_loss,
     &ops::cummax,
     &ops::cummin,
     &ops::cumprod,
     &ops::cumsum,
     &ops::detach,
+    &ops::diag,
+    &ops::diag_embed,
     &ops::diagonal,
+    &ops::diff,
     &ops::div_Scalar,
     &ops::div_Scalar_mode,
     &ops::div_Tensor,
     &ops::div_Tensor_mode,
     &ops::dot,
+    &ops::einsum,
     &ops::elu,
     &ops::embedding,
+    &ops::embedding_bag,
     &ops::embedding_bag_padding_idx,
     &ops::empty_memory_format,
     &ops::empty_like,
     &ops::empty_strided,
     &ops::eq_Scalar,
     &ops::eq_Tensor,
+    &ops::equal,
     &ops::erf,
     &ops::erfc,
     &ops::exp,
     &ops::exp2,
     &ops::expand,
+    &ops::expand_as,
     &ops::expm1,
     &ops::eye,
+    &ops::eye_m,
     &ops::fill_Scalar,
+    &ops::fill_Tensor,
+    &ops::fill_diagonal,
     &ops::flatten_using_ints,
     &ops::flatten_dense_tensors,
     &ops::flip,
     &ops::floor,
     &ops::floor_divide,
+    &ops::floor_divide_Scalar,
     &ops::fmod_Scalar,
     &ops::fmod_Tensor,
     &ops::frac,
     &ops::full,
     &ops::full_like,
+    &ops::functional_batch_norm,
+    &ops::functional_binary_cross_entropy_with_logits,
+    &ops::functional_cross_entropy,
+    &ops::functional_dropout,
+    &ops::functional_embedding,
+    &ops::functional_fold,
+    &ops::functional_grid_sample,
+    &ops::functional_instance_norm,
+    &ops::functional_interpolate,
+    &ops::functional_kl_div,
+    &ops::functional_l1_loss,
+    &ops::functional_logsigmoid,
+    &ops::functional_mse_loss,
+    &ops::functional_nll_loss,
+    &ops::functional_normalize,
+    &ops::functional_smooth_l1_loss,
+    &ops::functional_unfold,
     &ops::gather,
     &ops::ge_Scalar,
     &ops::ge_Tensor,
@@ -11257,6 +14795,8 @@ constexpr std::array kOps{
     &ops::hardsigmoid,
     &ops::hardswish,
     &ops::hardtanh,
+    &ops::histc,
+    &ops::hstack,
     &ops::hypot,
     &ops::im2col,
     &ops::index_Tensor,
@@ -11267,15 +14807,23 @@ constexpr std::array kOps{
     &ops::index_put,
     &ops::index_select,
     &ops::instance_norm,
+    &ops::isclose,
     &ops::isfinite,
+    &ops::isin_Scalar_Tensor,
+    &ops::isin_Tensor_Scalar,
     &ops::isin_Tensor_Tensor,
     &ops::isinf,
     &ops::isnan,
+    &ops::kthvalue,
     &ops::layer_norm,
     &ops::le_Scalar,
     &ops::le_Tensor,
     &ops::leaky_relu,
     &ops::lerp_Scalar,
+    &ops::lerp_Tensor,
+    &ops::linalg_cross,
+    &ops::linalg_norm,
+    &ops::linalg_norm_ord_str,
     &ops::linalg_vector_norm,
     &ops::linear,
     &ops::linspace,
@@ -11294,12 +14842,15 @@ constexpr std::array kOps{
     &ops::lstm_input,
     &ops::lt_Scalar,
     &ops::lt_Tensor,
+    &ops::mT,
     &ops::masked_fill_Scalar,
+    &ops::masked_fill_Tensor,
     &ops::masked_scatter,
     &ops::masked_select,
     &ops::matmul,
     &ops::max,
     &ops::max_dim,
+    &ops::max_other,
     &ops::max_pool1d,
     &ops::max_pool1d_with_indices,
     &ops::max_pool2d,
@@ -11309,13 +14860,21 @@ constexpr std::array kOps{
     &ops::maximum,
     &ops::mean,
     &ops::mean_dim,
+    &ops::median,
+    &ops::median_dim,
+    &ops::meshgrid_indexing,
     &ops::min,
     &ops::min_dim,
+    &ops::min_other,
     &ops::minimum,
     &ops::mish,
     &ops::mm,
+    &ops::movedim_int,
+    &ops::movedim_intlist,
     &ops::mul_Scalar,
     &ops::mul_Tensor,
+    &ops::multinomial,
+    &ops::mv,
     &ops::nan_to_num,
     &ops::nansum,
     &ops::narrow,
@@ -11325,22 +14884,40 @@ constexpr std::array kOps{
     &ops::ne_Scalar,
     &ops::ne_Tensor,
     &ops::neg,
+    &ops::new_empty,
+    &ops::new_full,
+    &ops::new_ones,
+    &ops::new_zeros,
     &ops::nonzero,
+    &ops::norm_named,
+    &ops::norm_vector,
+    &ops::normal_Tensor_Tensor,
+    &ops::normal_Tensor_float,
+    &ops::normal_float_Tensor,
+    &ops::normal_float_float,
+    &ops::normal_functional,
+    &ops::one_hot,
     &ops::ones,
     &ops::ones_like,
+    &ops::outer,
     &ops::pad,
     &ops::pdist,
     &ops::permute,
+    &ops::pixel_shuffle,
     &ops::pow_Scalar,
     &ops::pow_Tensor_Scalar,
     &ops::pow_Tensor_Tensor,
     &ops::prelu,
     &ops::prod,
     &ops::prod_dim_int,
+    &ops::quantile,
+    &ops::quantile_scalar,
     &ops::rand,
     &ops::rand_like,
     &ops::randint,
     &ops::randint_low,
+    &ops::randint_like,
+    &ops::randint_like_low_dtype,
     &ops::randn,
     &ops::randn_like,
     &ops::randperm,
@@ -11359,17 +14936,23 @@ constexpr std::array kOps{
     &ops::replication_pad2d,
     &ops::replication_pad3d,
     &ops::reshape,
+    &ops::reshape_as,
     &ops::rms_norm,
     &ops::roll,
     &ops::round,
+    &ops::round_decimals,
     &ops::rsqrt,
     &ops::rsub_Scalar,
+    &ops::rsub_Tensor,
     &ops::scalar_tensor,
     &ops::scaled_dot_product_attention,
+    &ops::scatter_reduce,
     &ops::scatter_src,
     &ops::scatter_value,
+    &ops::scatter_value_reduce,
     &ops::scatter_add,
     &ops::scatter_reduce_two,
+    &ops::searchsorted_Scalar,
     &ops::searchsorted_Tensor,
     &ops::select_int,
     &ops::select_scatter,
@@ -11386,6 +14969,7 @@ constexpr std::array kOps{
     &ops::sort,
     &ops::sort_stable,
     &ops::split_Tensor,
+    &ops::split_sizes,
     &ops::split_with_sizes,
     &ops::sqrt,
     &ops::square,
@@ -11393,24 +14977,33 @@ constexpr std::array kOps{
     &ops::squeeze_dim,
     &ops::squeeze_dims,
     &ops::stack,
+    &ops::std,
     &ops::std_correction,
+    &ops::std_dim,
     &ops::sub_Scalar,
     &ops::sub_Tensor,
     &ops::sum,
     &ops::sum_dim_IntList,
     &ops::sum_to_size,
     &ops::t,
+    &ops::take_along_dim,
     &ops::tan,
     &ops::tanh,
+    &ops::tensordot,
+    &ops::tensordot_count,
+    &ops::tile,
     &ops::topk,
+    &ops::trace,
     &ops::transpose_int,
     &ops::tril,
     &ops::triu,
     &ops::trunc,
     &ops::type_as,
     &ops::unbind_int,
+    &ops::unflatten_int,
     &ops::unflatten_dense_tensors,
     &ops::unfold,
+    &ops::uniform,
     &ops::unique_all,
     &ops::unique_consecutive,
     &ops::unique_dim,
@@ -11429,19 +15022,30 @@ constexpr std::array kOps{
     &ops::upsample_nearest3d_vec,
     &ops::upsample_trilinear3d,
     &ops::upsample_trilinear3d_vec,
+    &ops::var,
     &ops::var_correction,
     &ops::var_dim,
+    &ops::var_mean,
     &ops::var_mean_correction,
+    &ops::var_mean_dim,
     &ops::view,
+    &ops::view_dtype,
+    &ops::view_as,
+    &ops::vstack,
+    &ops::where,
+    &ops::where_Scalar,
     &ops::where_ScalarOther,
     &ops::where_ScalarSelf,
     &ops::where_self,
+    &ops::zero,
     &ops::zeros,
     &ops::zeros_like,
 };
 
-constexpr std::array<InPlaceName, 3> kInPlaceNames{
+constexpr std::array<InPlaceName, 5> kInPlaceNames{
+    InPlaceName{&ops::bernoulli_p, "bernoulli_.float"},
     InPlaceName{&ops::floor_divide, "floor_divide_.Tensor"},
+    InPlaceName{&ops::normal_functional, "normal_"},
     InPlaceName{&ops::pow_Tensor_Scalar, "pow_.Scalar"},
     InPlaceName{&ops::pow_Tensor_Tensor, "pow_.Tensor"},
 };

@@ -129,7 +129,7 @@ Tensor unfold(const Tensor& self, int64_t dimension, int64_t size, int64_t step)
 // split.Tensor
 std::vector<Tensor> split(const Tensor& self, int64_t split_size, int64_t dim);
 
-// split_with_sizes
+// split_with_sizes, split.sizes
 std::vector<Tensor> split_with_sizes(const Tensor& self, IntList split_sizes, int64_t dim);
 
 // chunk
@@ -151,7 +151,7 @@ TensorSpec cat(TensorList tensors, int64_t dim);
 // flatten_dense_tensors
 TensorSpec flatten_dense_tensors(TensorList tensors);
 
-// clone
+// clone, zero
 TensorSpec clone(const Tensor& self);
 
 // contiguous
@@ -162,6 +162,9 @@ Tensor type_as(const Tensor& self, const Tensor& other);
 
 // fill.Scalar
 TensorSpec fill(const Tensor& self, Scalar value);
+
+// fill_diagonal
+TensorSpec fill_diagonal(const Tensor& self, Scalar fill_value, bool wrap);
 
 // stack
 TensorSpec stack(TensorList tensors, int64_t dim);
@@ -220,6 +223,9 @@ TensorSpec linspace(Scalar start, Scalar end, int64_t steps, std::optional<Scala
 
 // eye
 TensorSpec eye(int64_t n, std::optional<ScalarType> dtype, std::optional<Device> device);
+
+// eye.m
+TensorSpec eye(int64_t n, int64_t m, std::optional<ScalarType> dtype, std::optional<Device> device);
 
 // rand_like, randn_like
 TensorSpec random_like(const Tensor& self, std::optional<ScalarType> dtype,

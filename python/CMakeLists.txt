@@ -37,4 +37,11 @@ endforeach()
 
 if(OPLOOM_IS_WHEEL)
   install(TARGETS oploom_python LIBRARY DESTINATION oploom)
+  # The module holds the code of both. robin-map's licence is only at the top of its headers.
+  file(GLOB_RECURSE licence ${NB_DIR}/../nanobind-*/LICENSE)
+  install(FILES ${licence} DESTINATION oploom/licenses/nanobind)
+  file(READ ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h header)
+  string(REGEX MATCH "^[^#]*" licence "${header}")
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/LICENSE "${licence}")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/LICENSE DESTINATION oploom/licenses/robin-map)
 endif()

@@ -7,7 +7,7 @@ source scripts/setup.sh
 
 venv=build/oldest-torch/venv
 configure
-build oploom_python sampler oploom-run oploom_embed
+build oploom_python sampler planted oploom-run oploom_embed oploom_digits
 # From the Python that the module was built for.
 [[ -x $venv/bin/pip ]] || .venv/bin/python -m venv "$venv"
 "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r requirements/oldest-torch.txt

@@ -48,6 +48,12 @@
 #error "op bitwise_or.Scalar, bitwise_or.Tensor: kernels/math/functors/bitwise_or.h is missing; run 'oploom-gen stub bitwise_or.Scalar'"
 #endif
 
+#if __has_include("kernels/math/functors/minimum.h")
+#include "kernels/math/functors/minimum.h"
+#else
+#error "op clamp_max, clamp_max.Tensor, min.other, minimum: kernels/math/functors/minimum.h is missing; run 'oploom-gen stub clamp_max'"
+#endif
+
 #if __has_include("kernels/math/functors/cosh.h")
 #include "kernels/math/functors/cosh.h"
 #else
@@ -88,12 +94,6 @@
 #include "kernels/math/functors/masked_fill.h"
 #else
 #error "op masked_fill.Scalar: kernels/math/functors/masked_fill.h is missing; run 'oploom-gen stub masked_fill.Scalar'"
-#endif
-
-#if __has_include("kernels/math/functors/minimum.h")
-#include "kernels/math/functors/minimum.h"
-#else
-#error "op minimum: kernels/math/functors/minimum.h is missing; run 'oploom-gen stub minimum'"
 #endif
 
 #if __has_include("kernels/math/functors/mul.h")
@@ -146,57 +146,65 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
+// Once, and not for each level.
+constexpr bool kReportsMistakes = kVectorBytes == 16;
+
 // _trunc_divide
-static_assert(kIsPointwiseFunctor<math::TruncDivide, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::TruncDivide,
+    Signature{2, 0b00, false, 0b00}>,
               "op _trunc_divide: math::TruncDivide needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops _trunc_divide_loops =
     pointwise_loops<math::TruncDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // acos
-static_assert(kIsPointwiseFunctor<math::Acos, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Acos, Signature{1, 0b0, false, 0b0}>,
               "op acos: math::Acos needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops acos_loops =
     pointwise_loops<math::Acos, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // acosh
-static_assert(kIsPointwiseFunctor<math::Acosh, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Acosh, Signature{1, 0b0, false, 0b0}>,
               "op acosh: math::Acosh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops acosh_loops =
     pointwise_loops<math::Acosh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // add.Scalar
-static_assert(kIsPointwiseFunctor<math::Add, Signature{3, 0b000, false, 0b100}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Add,
+    Signature{3, 0b000, false, 0b100}>,
               "op add.Scalar: math::Add needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
 extern const PointwiseLoops add_Scalar_loops =
     pointwise_loops<math::Add, Signature{3, 0b000, false, 0b100}, kAllDTypes>();
 
 // add.Tensor
-static_assert(kIsPointwiseFunctor<math::Add, Signature{3, 0b000, false, 0b100}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Add,
+    Signature{3, 0b000, false, 0b100}>,
               "op add.Tensor: math::Add needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
 extern const PointwiseLoops add_Tensor_loops =
     pointwise_loops<math::Add, Signature{3, 0b000, false, 0b100}, kAllDTypes>();
 
 // atan2
-static_assert(kIsPointwiseFunctor<math::Atan2, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Atan2,
+    Signature{2, 0b00, false, 0b00}>,
               "op atan2: math::Atan2 needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops atan2_loops =
     pointwise_loops<math::Atan2, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // atanh
-static_assert(kIsPointwiseFunctor<math::Atanh, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Atanh, Signature{1, 0b0, false, 0b0}>,
               "op atanh: math::Atanh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops atanh_loops =
     pointwise_loops<math::Atanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_or.Scalar
-static_assert(kIsPointwiseFunctor<math::BitwiseOr, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseOr,
+    Signature{2, 0b00, false, 0b00}>,
               "op bitwise_or.Scalar: math::BitwiseOr needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_or_Scalar_loops =
@@ -204,134 +212,168 @@ extern const PointwiseLoops bitwise_or_Scalar_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_or.Tensor
-static_assert(kIsPointwiseFunctor<math::BitwiseOr, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseOr,
+    Signature{2, 0b00, false, 0b00}>,
               "op bitwise_or.Tensor: math::BitwiseOr needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops bitwise_or_Tensor_loops =
     pointwise_loops<math::BitwiseOr, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
+// clamp_max
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+    Signature{2, 0b00, false, 0b00}>,
+              "op clamp_max: math::Minimum needs 'template <class V> "
+              "V operator()(V self, V max) const'");
+extern const PointwiseLoops clamp_max_loops =
+    pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kNumbers>();
+
+// clamp_max.Tensor
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+    Signature{2, 0b00, false, 0b00}>,
+              "op clamp_max.Tensor: math::Minimum needs 'template <class V> "
+              "V operator()(V self, V max) const'");
+extern const PointwiseLoops clamp_max_Tensor_loops =
+    pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
+
 // cosh
-static_assert(kIsPointwiseFunctor<math::Cosh, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Cosh, Signature{1, 0b0, false, 0b0}>,
               "op cosh: math::Cosh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops cosh_loops =
     pointwise_loops<math::Cosh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // cummax
-static_assert(kIsReducer<math::LastMax, 2>,
-              "op cummax: math::LastMax<V> needs step, merge and finish");
+static_assert(!kReportsMistakes || kIsReducer<math::LastMax, 2>,
+              "op cummax: math::LastMax<V> needs step(x), merge(other), and a "
+              "finish() that gives a Pair");
 extern const ScanLoops cummax_loops =
     scan_loops<math::LastMax, kAllDTypes>();
 
 // elu
-static_assert(kIsPointwiseFunctor<math::Elu, Signature{4, 0b0000, false, 0b1110}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Elu,
+    Signature{4, 0b0000, false, 0b1110}>,
               "op elu: math::Elu needs 'template <class V> "
               "V operator()(V self, V alpha, V scale, V input_scale) const'");
 extern const PointwiseLoops elu_loops =
     pointwise_loops<math::Elu, Signature{4, 0b0000, false, 0b1110}, kFloats>();
 
 // expm1
-static_assert(kIsPointwiseFunctor<math::Expm1, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Expm1, Signature{1, 0b0, false, 0b0}>,
               "op expm1: math::Expm1 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops expm1_loops =
     pointwise_loops<math::Expm1, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // le.Scalar
-static_assert(kIsPointwiseFunctor<math::LessEqual, Signature{2, 0b00, true, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LessEqual,
+    Signature{2, 0b00, true, 0b00}>,
               "op le.Scalar: math::LessEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops le_Scalar_loops =
     pointwise_loops<math::LessEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // le.Tensor
-static_assert(kIsPointwiseFunctor<math::LessEqual, Signature{2, 0b00, true, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LessEqual,
+    Signature{2, 0b00, true, 0b00}>,
               "op le.Tensor: math::LessEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops le_Tensor_loops =
     pointwise_loops<math::LessEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // log
-static_assert(kIsPointwiseFunctor<math::Log, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Log, Signature{1, 0b0, false, 0b0}>,
               "op log: math::Log needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log_loops =
     pointwise_loops<math::Log, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // masked_fill.Scalar
-static_assert(kIsPointwiseFunctor<math::MaskedFill, Signature{3, 0b010, false, 0b100}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::MaskedFill,
+    Signature{3, 0b010, false, 0b100}>,
               "op masked_fill.Scalar: math::MaskedFill needs 'template <class V> "
               "V operator()(V self, MaskOf<V> mask, V value) const'");
 extern const PointwiseLoops masked_fill_Scalar_loops =
     pointwise_loops<math::MaskedFill, Signature{3, 0b010, false, 0b100}, kAllDTypes>();
 
+// min.other
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+    Signature{2, 0b00, false, 0b00}>,
+              "op min.other: math::Minimum needs 'template <class V> "
+              "V operator()(V self, V other) const'");
+extern const PointwiseLoops min_other_loops =
+    pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
+
 // minimum
-static_assert(kIsPointwiseFunctor<math::Minimum, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+    Signature{2, 0b00, false, 0b00}>,
               "op minimum: math::Minimum needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops minimum_loops =
     pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mul.Scalar
-static_assert(kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
               "op mul.Scalar: math::Mul needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops mul_Scalar_loops =
     pointwise_loops<math::Mul, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mul.Tensor
-static_assert(kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
               "op mul.Tensor: math::Mul needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops mul_Tensor_loops =
     pointwise_loops<math::Mul, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // nan_to_num
-static_assert(kIsPointwiseFunctor<math::NanToNum, Signature{4, 0b0000, false, 0b1110}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::NanToNum,
+    Signature{4, 0b0000, false, 0b1110}>,
               "op nan_to_num: math::NanToNum needs 'template <class V> "
               "V operator()(V self, V nan, V posinf, V neginf) const'");
 extern const PointwiseLoops nan_to_num_loops =
     pointwise_loops<math::NanToNum, Signature{4, 0b0000, false, 0b1110}, kAllDTypes>();
 
 // neg
-static_assert(kIsPointwiseFunctor<math::Neg, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Neg, Signature{1, 0b0, false, 0b0}>,
               "op neg: math::Neg needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops neg_loops =
     pointwise_loops<math::Neg, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // reciprocal
-static_assert(kIsPointwiseFunctor<math::Reciprocal, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Reciprocal,
+    Signature{1, 0b0, false, 0b0}>,
               "op reciprocal: math::Reciprocal needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops reciprocal_loops =
     pointwise_loops<math::Reciprocal, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // silu
-static_assert(kIsPointwiseFunctor<math::Silu, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Silu, Signature{1, 0b0, false, 0b0}>,
               "op silu: math::Silu needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops silu_loops =
     pointwise_loops<math::Silu, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // tan
-static_assert(kIsPointwiseFunctor<math::Tan, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Tan, Signature{1, 0b0, false, 0b0}>,
               "op tan: math::Tan needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops tan_loops =
     pointwise_loops<math::Tan, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // trunc
-static_assert(kIsPointwiseFunctor<math::Trunc, Signature{1, 0b0, false, 0b0}>,
+static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Trunc, Signature{1, 0b0, false, 0b0}>,
               "op trunc: math::Trunc needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops trunc_loops =
     pointwise_loops<math::Trunc, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // var_mean.correction
-static_assert(kIsReducer<math::VarianceAndMean, 2>,
-              "op var_mean.correction: math::VarianceAndMean<V> needs step, merge and finish");
+static_assert(!kReportsMistakes || kIsReducer<math::VarianceAndMean, 2>,
+              "op var_mean.correction: math::VarianceAndMean<V> needs step(x), merge(other), and a "
+              "finish() that gives a Pair");
 extern const ReductionLoops var_mean_correction_loops =
     reduction_loops<math::VarianceAndMean, kFloats>();
 

@@ -40,6 +40,10 @@ extern constinit const PointwiseKernels asin_kernels =
 extern constinit const PointwiseKernels bitwise_left_shift_Tensor_kernels =
     pointwise_kernels<math::LeftShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
+// bitwise_left_shift.Tensor_Scalar
+extern constinit const PointwiseKernels bitwise_left_shift_Tensor_Scalar_kernels =
+    pointwise_kernels<math::LeftShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
+
 // clamp
 extern constinit const PointwiseKernels clamp_kernels =
     pointwise_kernels<math::Clamp, Signature{3, 0b000, false, 0b000}, kNumbers>();
@@ -79,6 +83,10 @@ extern constinit const PointwiseKernels isfinite_kernels =
 // lerp.Scalar
 extern constinit const PointwiseKernels lerp_Scalar_kernels =
     pointwise_kernels<math::Lerp, Signature{3, 0b000, false, 0b100}, kFloats>();
+
+// lerp.Tensor
+extern constinit const PointwiseKernels lerp_Tensor_kernels =
+    pointwise_kernels<math::Lerp, Signature{3, 0b000, false, 0b000}, kFloats>();
 
 // logcumsumexp
 extern constinit const ScanKernels logcumsumexp_kernels =

@@ -41,6 +41,10 @@ extern constinit const PointwiseKernels atan_kernels =
 extern constinit const PointwiseKernels bitwise_right_shift_Tensor_kernels =
     pointwise_kernels<math::RightShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
+// bitwise_right_shift.Tensor_Scalar
+extern constinit const PointwiseKernels bitwise_right_shift_Tensor_Scalar_kernels =
+    pointwise_kernels<math::RightShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
+
 // bitwise_xor.Scalar
 extern constinit const PointwiseKernels bitwise_xor_Scalar_kernels =
     pointwise_kernels<math::BitwiseXor, Signature{2, 0b00, false, 0b00},

@@ -5,14 +5,15 @@
 #include "kernels/cuda/pointwise/pointwise_kernels.h"
 #include "kernels/cuda/reduce/reduction_kernels.h"
 #include "kernels/math/functors/shift_and_scale.h"
+#include "kernels/math/functors/smooth_l1.h"
 #include "kernels/math/functors/addcmul.h"
 #include "kernels/math/functors/bitwise_and.h"
 #include "kernels/math/functors/bitwise_not.h"
+#include "kernels/math/functors/maximum.h"
 #include "kernels/math/functors/erf.h"
 #include "kernels/math/reducers/vector_norm.h"
 #include "kernels/math/functors/logaddexp.h"
 #include "kernels/math/functors/logical_or.h"
-#include "kernels/math/functors/maximum.h"
 #include "kernels/math/functors/mish.h"
 #include "kernels/math/functors/round.h"
 #include "kernels/math/functors/signbit.h"
@@ -25,6 +26,10 @@ namespace oploom::cuda {
 // _shift_and_scale
 extern constinit const PointwiseKernels _shift_and_scale_kernels =
     pointwise_kernels<math::ShiftAndScale, Signature{4, 0b0000, false, 0b0000}, kFloats>();
+
+// _smooth_l1
+extern constinit const PointwiseKernels _smooth_l1_kernels =
+    pointwise_kernels<math::SmoothL1, Signature{3, 0b000, false, 0b100}, kFloats>();
 
 // addcmul
 extern constinit const PointwiseKernels addcmul_kernels =
@@ -45,6 +50,14 @@ extern constinit const PointwiseKernels bitwise_not_kernels =
     pointwise_kernels<math::BitwiseNot, Signature{1, 0b0, false, 0b0},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
+// clamp_min
+extern constinit const PointwiseKernels clamp_min_kernels =
+    pointwise_kernels<math::Maximum, Signature{2, 0b00, false, 0b00}, kNumbers>();
+
+// clamp_min.Tensor
+extern constinit const PointwiseKernels clamp_min_Tensor_kernels =
+    pointwise_kernels<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
+
 // erf
 extern constinit const PointwiseKernels erf_kernels =
     pointwise_kernels<math::Erf, Signature{1, 0b0, false, 0b0}, kFloats>();
@@ -60,6 +73,10 @@ extern constinit const PointwiseKernels logaddexp_kernels =
 // logical_or
 extern constinit const PointwiseKernels logical_or_kernels =
     pointwise_kernels<math::LogicalOr, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
+
+// max.other
+extern constinit const PointwiseKernels max_other_kernels =
+    pointwise_kernels<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // maximum
 extern constinit const PointwiseKernels maximum_kernels =

@@ -92,6 +92,10 @@ extern constinit const PointwiseKernels exp2_kernels =
 extern constinit const PointwiseKernels floor_divide_kernels =
     pointwise_kernels<math::FloorDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
+// floor_divide.Scalar
+extern constinit const PointwiseKernels floor_divide_Scalar_kernels =
+    pointwise_kernels<math::FloorDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
+
 // fmod.Scalar
 extern constinit const PointwiseKernels fmod_Scalar_kernels =
     pointwise_kernels<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();

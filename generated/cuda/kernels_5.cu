@@ -12,6 +12,7 @@
 #include "kernels/math/functors/atan2.h"
 #include "kernels/math/functors/atanh.h"
 #include "kernels/math/functors/bitwise_or.h"
+#include "kernels/math/functors/minimum.h"
 #include "kernels/math/functors/cosh.h"
 #include "kernels/math/reducers/last_max.h"
 #include "kernels/math/functors/elu.h"
@@ -19,7 +20,6 @@
 #include "kernels/math/functors/less_equal.h"
 #include "kernels/math/functors/log.h"
 #include "kernels/math/functors/masked_fill.h"
-#include "kernels/math/functors/minimum.h"
 #include "kernels/math/functors/mul.h"
 #include "kernels/math/functors/nan_to_num.h"
 #include "kernels/math/functors/neg.h"
@@ -69,6 +69,14 @@ extern constinit const PointwiseKernels bitwise_or_Tensor_kernels =
     pointwise_kernels<math::BitwiseOr, Signature{2, 0b00, false, 0b00},
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
+// clamp_max
+extern constinit const PointwiseKernels clamp_max_kernels =
+    pointwise_kernels<math::Minimum, Signature{2, 0b00, false, 0b00}, kNumbers>();
+
+// clamp_max.Tensor
+extern constinit const PointwiseKernels clamp_max_Tensor_kernels =
+    pointwise_kernels<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
+
 // cosh
 extern constinit const PointwiseKernels cosh_kernels =
     pointwise_kernels<math::Cosh, Signature{1, 0b0, false, 0b0}, kFloats>();
@@ -100,6 +108,10 @@ extern constinit const PointwiseKernels log_kernels =
 // masked_fill.Scalar
 extern constinit const PointwiseKernels masked_fill_Scalar_kernels =
     pointwise_kernels<math::MaskedFill, Signature{3, 0b010, false, 0b100}, kAllDTypes>();
+
+// min.other
+extern constinit const PointwiseKernels min_other_kernels =
+    pointwise_kernels<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // minimum
 extern constinit const PointwiseKernels minimum_kernels =

@@ -150,6 +150,12 @@ static void _shift_and_scale_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, _shift_and_scale_kernels);
 }
 
+// _smooth_l1
+extern const PointwiseKernels _smooth_l1_kernels;
+static void _smooth_l1_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, _smooth_l1_kernels);
+}
+
 // _softmax
 static void _softmax_cuda_kernel(Call& call) {
   cuda::softmax(Context(call), call.args[0].tensor(), call.args[1].integer(),
@@ -481,6 +487,12 @@ static void bitwise_left_shift_Tensor_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, bitwise_left_shift_Tensor_kernels);
 }
 
+// bitwise_left_shift.Tensor_Scalar
+extern const PointwiseKernels bitwise_left_shift_Tensor_Scalar_kernels;
+static void bitwise_left_shift_Tensor_Scalar_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, bitwise_left_shift_Tensor_Scalar_kernels);
+}
+
 // bitwise_not
 extern const PointwiseKernels bitwise_not_kernels;
 static void bitwise_not_cuda_kernel(Call& call) {
@@ -503,6 +515,12 @@ static void bitwise_or_Tensor_cuda_kernel(Call& call) {
 extern const PointwiseKernels bitwise_right_shift_Tensor_kernels;
 static void bitwise_right_shift_Tensor_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, bitwise_right_shift_Tensor_kernels);
+}
+
+// bitwise_right_shift.Tensor_Scalar
+extern const PointwiseKernels bitwise_right_shift_Tensor_Scalar_kernels;
+static void bitwise_right_shift_Tensor_Scalar_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, bitwise_right_shift_Tensor_Scalar_kernels);
 }
 
 // bitwise_xor.Scalar
@@ -549,6 +567,30 @@ static void clamp_cuda_kernel(Call& call) {
 extern const PointwiseKernels clamp_Tensor_kernels;
 static void clamp_Tensor_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, clamp_Tensor_kernels);
+}
+
+// clamp_max
+extern const PointwiseKernels clamp_max_kernels;
+static void clamp_max_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, clamp_max_kernels);
+}
+
+// clamp_max.Tensor
+extern const PointwiseKernels clamp_max_Tensor_kernels;
+static void clamp_max_Tensor_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, clamp_max_Tensor_kernels);
+}
+
+// clamp_min
+extern const PointwiseKernels clamp_min_kernels;
+static void clamp_min_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, clamp_min_kernels);
+}
+
+// clamp_min.Tensor
+extern const PointwiseKernels clamp_min_Tensor_kernels;
+static void clamp_min_Tensor_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, clamp_min_Tensor_kernels);
 }
 
 // conv1d
@@ -779,6 +821,12 @@ static void floor_divide_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, floor_divide_kernels);
 }
 
+// floor_divide.Scalar
+extern const PointwiseKernels floor_divide_Scalar_kernels;
+static void floor_divide_Scalar_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, floor_divide_Scalar_kernels);
+}
+
 // fmod.Scalar
 extern const PointwiseKernels fmod_Scalar_kernels;
 static void fmod_Scalar_cuda_kernel(Call& call) {
@@ -971,6 +1019,12 @@ static void lerp_Scalar_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, lerp_Scalar_kernels);
 }
 
+// lerp.Tensor
+extern const PointwiseKernels lerp_Tensor_kernels;
+static void lerp_Tensor_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, lerp_Tensor_kernels);
+}
+
 // linalg_vector_norm
 extern const ReductionKernels linalg_vector_norm_kernels;
 static void linalg_vector_norm_cuda_kernel(Call& call) {
@@ -1102,6 +1156,12 @@ static void max_dim_cuda_kernel(Call& call) {
   cuda::run_reduction(call, max_dim_kernels);
 }
 
+// max.other
+extern const PointwiseKernels max_other_kernels;
+static void max_other_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, max_other_kernels);
+}
+
 // max_pool1d
 static void max_pool1d_cuda_kernel(Call& call) {
   cuda::max_pool1d(Context(call), call.args[0].tensor(), call.args[1].integers(),
@@ -1172,6 +1232,12 @@ static void min_cuda_kernel(Call& call) {
 extern const ReductionKernels min_dim_kernels;
 static void min_dim_cuda_kernel(Call& call) {
   cuda::run_reduction(call, min_dim_kernels);
+}
+
+// min.other
+extern const PointwiseKernels min_other_kernels;
+static void min_other_cuda_kernel(Call& call) {
+  cuda::run_pointwise(call, min_other_kernels);
 }
 
 // minimum
@@ -1674,7 +1740,7 @@ static void where_self_cuda_kernel(Call& call) {
 }
 
 ArrayRef<CudaKernel> builtin_kernels() {
-  static constexpr std::array<CudaKernel, 266> kKernels{
+  static constexpr std::array<CudaKernel, 277> kKernels{
       CudaKernel{"_adam_direction(Tensor mean, Tensor square, Tensor mean_weight, Tensor square_weight, float eps) -> Tensor",
           kOnDevice<_adam_direction_cuda_kernel>},
       CudaKernel{"_adaptive_avg_pool2d(Tensor self, SymInt[2] output_size) -> Tensor",
@@ -1718,6 +1784,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<_resample_cuda_kernel>},
       CudaKernel{"_shift_and_scale(Tensor self, Tensor mean, Tensor scale, Tensor? bias=None) -> Tensor",
           kOnDevice<_shift_and_scale_cuda_kernel>},
+      CudaKernel{"_smooth_l1(Tensor self, Tensor target, float beta) -> Tensor",
+          kOnDevice<_smooth_l1_cuda_kernel>},
       CudaKernel{"_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",
           kOnDevice<_softmax_cuda_kernel>},
       CudaKernel{"_softmax_attention(Tensor query, Tensor key, Tensor value, Tensor? mask=None, float scale=1.0, float divisor=1.0) -> Tensor",
@@ -1812,6 +1880,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<bitwise_and_Tensor_cuda_kernel>},
       CudaKernel{"bitwise_left_shift.Tensor(Tensor self, Tensor other) -> Tensor",
           kOnDevice<bitwise_left_shift_Tensor_cuda_kernel>},
+      CudaKernel{"bitwise_left_shift.Tensor_Scalar(Tensor self, Scalar other) -> Tensor",
+          kOnDevice<bitwise_left_shift_Tensor_Scalar_cuda_kernel>},
       CudaKernel{"bitwise_not(Tensor self) -> Tensor", kOnDevice<bitwise_not_cuda_kernel>},
       CudaKernel{"bitwise_or.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<bitwise_or_Scalar_cuda_kernel>},
@@ -1819,6 +1889,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<bitwise_or_Tensor_cuda_kernel>},
       CudaKernel{"bitwise_right_shift.Tensor(Tensor self, Tensor other) -> Tensor",
           kOnDevice<bitwise_right_shift_Tensor_cuda_kernel>},
+      CudaKernel{"bitwise_right_shift.Tensor_Scalar(Tensor self, Scalar other) -> Tensor",
+          kOnDevice<bitwise_right_shift_Tensor_Scalar_cuda_kernel>},
       CudaKernel{"bitwise_xor.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<bitwise_xor_Scalar_cuda_kernel>},
       CudaKernel{"bitwise_xor.Tensor(Tensor self, Tensor other) -> Tensor",
@@ -1832,6 +1904,12 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<clamp_cuda_kernel>},
       CudaKernel{"clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor",
           kOnDevice<clamp_Tensor_cuda_kernel>},
+      CudaKernel{"clamp_max(Tensor self, Scalar max) -> Tensor", kOnDevice<clamp_max_cuda_kernel>},
+      CudaKernel{"clamp_max.Tensor(Tensor self, Tensor max) -> Tensor",
+          kOnDevice<clamp_max_Tensor_cuda_kernel>},
+      CudaKernel{"clamp_min(Tensor self, Scalar min) -> Tensor", kOnDevice<clamp_min_cuda_kernel>},
+      CudaKernel{"clamp_min.Tensor(Tensor self, Tensor min) -> Tensor",
+          kOnDevice<clamp_min_Tensor_cuda_kernel>},
       CudaKernel{"conv1d(Tensor input, Tensor weight, Tensor? bias=None, SymInt[1] stride=1, SymInt[1] padding=0, SymInt[1] dilation=1, SymInt groups=1) -> Tensor",
           kOnDevice<conv1d_cuda_kernel>},
       CudaKernel{"conv1d.padding(Tensor input, Tensor weight, Tensor? bias=None, SymInt[1] stride=1, str padding=\"valid\", SymInt[1] dilation=1, SymInt groups=1) -> Tensor",
@@ -1854,7 +1932,7 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<convolution_cuda_kernel>},
       CudaKernel{"cos(Tensor self) -> Tensor", kOnDevice<cos_cuda_kernel>},
       CudaKernel{"cosh(Tensor self) -> Tensor", kOnDevice<cosh_cuda_kernel>},
-      CudaKernel{"count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor",
+      CudaKernel{"count_nonzero.dim_IntList(Tensor self, int[1]? dim=None) -> Tensor",
           kOnDevice<count_nonzero_dim_IntList_cuda_kernel>},
       CudaKernel{"cummax(Tensor self, int dim) -> (Tensor values, Tensor indices)",
           kOnDevice<cummax_cuda_kernel>},
@@ -1893,6 +1971,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"floor(Tensor self) -> Tensor", kOnDevice<floor_cuda_kernel>},
       CudaKernel{"floor_divide(Tensor self, Tensor other) -> Tensor",
           kOnDevice<floor_divide_cuda_kernel>},
+      CudaKernel{"floor_divide.Scalar(Tensor self, Scalar other) -> Tensor",
+          kOnDevice<floor_divide_Scalar_cuda_kernel>},
       CudaKernel{"fmod.Scalar(Tensor self, Scalar other) -> Tensor",
           kOnDevice<fmod_Scalar_cuda_kernel>},
       CudaKernel{"fmod.Tensor(Tensor self, Tensor other) -> Tensor",
@@ -1950,6 +2030,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
           kOnDevice<leaky_relu_cuda_kernel>},
       CudaKernel{"lerp.Scalar(Tensor self, Tensor end, Scalar weight) -> Tensor",
           kOnDevice<lerp_Scalar_cuda_kernel>},
+      CudaKernel{"lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor",
+          kOnDevice<lerp_Tensor_cuda_kernel>},
       CudaKernel{"linalg_vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor",
           kOnDevice<linalg_vector_norm_cuda_kernel>},
       CudaKernel{"linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
@@ -1987,6 +2069,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"max(Tensor self) -> Tensor", kOnDevice<max_cuda_kernel>},
       CudaKernel{"max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
           kOnDevice<max_dim_cuda_kernel>},
+      CudaKernel{"max.other(Tensor self, Tensor other) -> Tensor",
+          kOnDevice<max_other_cuda_kernel>},
       CudaKernel{"max_pool1d(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, int[1] dilation=1, bool ceil_mode=False) -> Tensor",
           kOnDevice<max_pool1d_cuda_kernel>},
       CudaKernel{"max_pool1d_with_indices(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, int[1] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)",
@@ -2007,6 +2091,8 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"min(Tensor self) -> Tensor", kOnDevice<min_cuda_kernel>},
       CudaKernel{"min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
           kOnDevice<min_dim_cuda_kernel>},
+      CudaKernel{"min.other(Tensor self, Tensor other) -> Tensor",
+          kOnDevice<min_other_cuda_kernel>},
       CudaKernel{"minimum(Tensor self, Tensor other) -> Tensor", kOnDevice<minimum_cuda_kernel>},
       CudaKernel{"mish(Tensor self) -> Tensor", kOnDevice<mish_cuda_kernel>},
       CudaKernel{"mm(Tensor self, Tensor mat2) -> Tensor", kOnDevice<mm_cuda_kernel>},

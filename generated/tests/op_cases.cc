@@ -381,6 +381,28 @@ OpCase where_ScalarOther_case() {
   return op;
 }
 
+OpCase where_Scalar_case() {
+  OpCase op{};
+  op.name = "where.Scalar";
+  op.examples.push_back({{Literal{kBool, {2}, {true, false}}, Scalar(1), Scalar(2.5)},
+      {Literal{kFloat32, {2}, {1.0, 2.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::where(args[0].tensor(), args[1].scalar(), args[2].scalar()));
+  };
+  return op;
+}
+
+OpCase where_case() {
+  OpCase op{};
+  op.name = "where";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 0.0, 2.0, 0.0, 3.0, 0.0}}},
+      {Literal{kInt64, {3}, {0, 0, 1}}, Literal{kInt64, {3}, {0, 2, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::where(args[0].tensor()));
+  };
+  return op;
+}
+
 OpCase eq_Tensor_case() {
   OpCase op{};
   op.name = "eq.Tensor";
@@ -489,6 +511,21 @@ OpCase rsub_Scalar_case() {
   return op;
 }
 
+OpCase rsub_Tensor_case() {
+  OpCase op{};
+  op.name = "rsub.Tensor";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}},
+      Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(2)},
+      {Literal{kFloat32, {2, 3}, {-1.0, -5.0, -2.0, 2.0, -9.5, -1.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::rsub(args[0].tensor(), args[1].tensor(), args[2].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::rsub_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].scalar());
+  };
+  return op;
+}
+
 OpCase _trunc_divide_case() {
   OpCase op{};
   op.name = "_trunc_divide";
@@ -527,6 +564,29 @@ OpCase floor_divide_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.floor_divide_(args[1].tensor());
+  };
+  return op;
+}
+
+OpCase floor_divide_Scalar_case() {
+  OpCase op{};
+  op.name = "floor_divide.Scalar";
+  op.examples.push_back({{Literal{kInt64, {2}, {7, -7}}, Scalar(2)},
+      {Literal{kInt64, {2}, {3, -4}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::floor_divide(args[0].tensor(), args[1].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::floor_divide_out(outs[0], args[0].tensor(), args[1].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::floor_divide_(self, args[1].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().floor_divide(args[1].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.floor_divide_(args[1].scalar());
   };
   return op;
 }
@@ -1439,6 +1499,31 @@ OpCase round_case() {
   return op;
 }
 
+OpCase round_decimals_case() {
+  OpCase op{};
+  op.name = "round.decimals";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.26, -0.374}}, Scalar(1)},
+      {Literal{kFloat32, {2}, {1.3, -0.4}}}});
+  op.examples.push_back({{Literal{kFloat32, {2}, {1260.0, 49.0}}, Scalar(-2)},
+      {Literal{kFloat32, {2}, {1300.0, 0.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::round(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::round_out(outs[0], args[0].tensor(), args[1].integer());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::round_(self, args[1].integer());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().round(args[1].integer()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.round_(args[1].integer());
+  };
+  return op;
+}
+
 OpCase trunc_case() {
   OpCase op{};
   op.name = "trunc";
@@ -1810,6 +1895,40 @@ OpCase minimum_case() {
   };
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().minimum(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase max_other_case() {
+  OpCase op{};
+  op.name = "max.other";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 5}}, Literal{kInt64, {2}, {3, 2}}},
+      {Literal{kInt64, {2}, {3, 5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::max(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::max_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().max(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase min_other_case() {
+  OpCase op{};
+  op.name = "min.other";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 5}}, Literal{kInt64, {2}, {3, 2}}},
+      {Literal{kInt64, {2}, {1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::min(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::min_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().min(args[1].tensor()));
   };
   return op;
 }
@@ -2278,6 +2397,29 @@ OpCase bitwise_left_shift_Tensor_case() {
   return op;
 }
 
+OpCase bitwise_left_shift_Tensor_Scalar_case() {
+  OpCase op{};
+  op.name = "bitwise_left_shift.Tensor_Scalar";
+  op.examples.push_back({{Literal{kInt64, {2}, {4, -9}}, Scalar(2)},
+      {Literal{kInt64, {2}, {16, -36}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bitwise_left_shift(args[0].tensor(), args[1].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::bitwise_left_shift_out(outs[0], args[0].tensor(), args[1].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::bitwise_left_shift_(self, args[1].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().bitwise_left_shift(args[1].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.bitwise_left_shift_(args[1].scalar());
+  };
+  return op;
+}
+
 OpCase bitwise_right_shift_Tensor_case() {
   OpCase op{};
   op.name = "bitwise_right_shift.Tensor";
@@ -2297,6 +2439,29 @@ OpCase bitwise_right_shift_Tensor_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.bitwise_right_shift_(args[1].tensor());
+  };
+  return op;
+}
+
+OpCase bitwise_right_shift_Tensor_Scalar_case() {
+  OpCase op{};
+  op.name = "bitwise_right_shift.Tensor_Scalar";
+  op.examples.push_back({{Literal{kInt64, {2}, {4, -9}}, Scalar(2)},
+      {Literal{kInt64, {2}, {1, -3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bitwise_right_shift(args[0].tensor(), args[1].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::bitwise_right_shift_out(outs[0], args[0].tensor(), args[1].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::bitwise_right_shift_(self, args[1].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().bitwise_right_shift(args[1].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.bitwise_right_shift_(args[1].scalar());
   };
   return op;
 }
@@ -2357,6 +2522,98 @@ OpCase clamp_Tensor_case() {
   return op;
 }
 
+OpCase clamp_min_case() {
+  OpCase op{};
+  op.name = "clamp_min";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 5, 9}}, Scalar(4)},
+      {Literal{kInt64, {3}, {4, 5, 9}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::clamp_min(args[0].tensor(), args[1].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::clamp_min_out(outs[0], args[0].tensor(), args[1].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::clamp_min_(self, args[1].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().clamp_min(args[1].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.clamp_min_(args[1].scalar());
+  };
+  return op;
+}
+
+OpCase clamp_min_Tensor_case() {
+  OpCase op{};
+  op.name = "clamp_min.Tensor";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 5, 9}}, Literal{kInt64, {3}, {2, 4, 8}}},
+      {Literal{kInt64, {3}, {2, 5, 9}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::clamp_min(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::clamp_min_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::clamp_min_(self, args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().clamp_min(args[1].tensor()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.clamp_min_(args[1].tensor());
+  };
+  return op;
+}
+
+OpCase clamp_max_case() {
+  OpCase op{};
+  op.name = "clamp_max";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 5, 9}}, Scalar(4)},
+      {Literal{kInt64, {3}, {1, 4, 4}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::clamp_max(args[0].tensor(), args[1].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::clamp_max_out(outs[0], args[0].tensor(), args[1].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::clamp_max_(self, args[1].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().clamp_max(args[1].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.clamp_max_(args[1].scalar());
+  };
+  return op;
+}
+
+OpCase clamp_max_Tensor_case() {
+  OpCase op{};
+  op.name = "clamp_max.Tensor";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 5, 9}}, Literal{kInt64, {3}, {2, 4, 8}}},
+      {Literal{kInt64, {3}, {1, 4, 8}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::clamp_max(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::clamp_max_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::clamp_max_(self, args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().clamp_max(args[1].tensor()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.clamp_max_(args[1].tensor());
+  };
+  return op;
+}
+
 OpCase masked_fill_Scalar_case() {
   OpCase op{};
   op.name = "masked_fill.Scalar";
@@ -2376,6 +2633,30 @@ OpCase masked_fill_Scalar_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.masked_fill_(args[1].tensor(), args[2].scalar());
+  };
+  return op;
+}
+
+OpCase masked_fill_Tensor_case() {
+  OpCase op{};
+  op.name = "masked_fill.Tensor";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}},
+      Literal{kBool, {3}, {true, false, true}}, Literal{kFloat32, {}, {7.0}}},
+      {Literal{kFloat32, {3}, {7.0, 5.0, 7.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::masked_fill(args[0].tensor(), args[1].tensor(), args[2].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::masked_fill_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::masked_fill_(self, args[1].tensor(), args[2].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().masked_fill(args[1].tensor(), args[2].tensor()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.masked_fill_(args[1].tensor(), args[2].tensor());
   };
   return op;
 }
@@ -2401,6 +2682,29 @@ OpCase lerp_Scalar_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.lerp_(args[1].tensor(), args[2].scalar());
+  };
+  return op;
+}
+
+OpCase lerp_Tensor_case() {
+  OpCase op{};
+  op.name = "lerp.Tensor";
+  op.examples.push_back({{Literal{kFloat32, {2}, {0.0, 2.0}}, Literal{kFloat32, {2}, {4.0, 10.0}},
+      Literal{kFloat32, {2}, {0.25, 0.75}}}, {Literal{kFloat32, {2}, {1.0, 8.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::lerp(args[0].tensor(), args[1].tensor(), args[2].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::lerp_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::lerp_(self, args[1].tensor(), args[2].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().lerp(args[1].tensor(), args[2].tensor()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.lerp_(args[1].tensor(), args[2].tensor());
   };
   return op;
 }
@@ -2453,6 +2757,58 @@ OpCase addcdiv_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.addcdiv_(args[1].tensor(), args[2].tensor(), args[3].scalar());
+  };
+  return op;
+}
+
+OpCase isclose_case() {
+  OpCase op{};
+  op.name = "isclose";
+  op.examples.push_back({{Literal{kFloat32, {4}, {1.0, 2.0, kNaN, kInfinity}},
+      Literal{kFloat32, {4}, {1.000001, 2.1, kNaN, kInfinity}}, Scalar(1e-05), Scalar(1e-08),
+      Scalar(false)}, {Literal{kBool, {4}, {true, false, false, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::isclose(args[0].tensor(), args[1].tensor(), args[2].real(),
+        args[3].real(), args[4].boolean()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().isclose(args[1].tensor(), args[2].real(), args[3].real(),
+        args[4].boolean()));
+  };
+  return op;
+}
+
+OpCase allclose_case() {
+  OpCase op{};
+  op.name = "allclose";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}},
+      Literal{kFloat32, {2}, {1.000001, 2.0}}, Scalar(1e-05), Scalar(1e-08), Scalar(false)},
+      {Literal{kBool, {}, {true}}}});
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}}, Literal{kFloat32, {2}, {1.0, 2.1}},
+      Scalar(1e-05), Scalar(1e-08), Scalar(false)}, {Literal{kBool, {}, {false}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::allclose(args[0].tensor(), args[1].tensor(), args[2].real(),
+        args[3].real(), args[4].boolean()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().allclose(args[1].tensor(), args[2].real(), args[3].real(),
+        args[4].boolean()));
+  };
+  return op;
+}
+
+OpCase equal_case() {
+  OpCase op{};
+  op.name = "equal";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Literal{kInt64, {2}, {1, 2}}},
+      {Literal{kBool, {}, {true}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 1}}, Literal{kInt64, {1}, {1}}},
+      {Literal{kBool, {}, {false}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::equal(args[0].tensor(), args[1].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().equal(args[1].tensor()));
   };
   return op;
 }
@@ -2709,6 +3065,20 @@ OpCase var_dim_case() {
   return op;
 }
 
+OpCase var_case() {
+  OpCase op{};
+  op.name = "var";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(false)},
+      {Literal{kFloat32, {}, {2.5347223}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::var(args[0].tensor(), args[1].boolean()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().var(args[1].boolean()));
+  };
+  return op;
+}
+
 OpCase std_correction_case() {
   OpCase op{};
   op.name = "std.correction";
@@ -2731,6 +3101,40 @@ OpCase std_correction_case() {
   return op;
 }
 
+OpCase std_dim_case() {
+  OpCase op{};
+  op.name = "std.dim";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Ints{1},
+      Scalar(false), Scalar(false)}, {Literal{kFloat32, {2}, {1.6996732, 1.4719602}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::std(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean(), args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::std_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean(), args[3].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().std(optional_arg<&Arg::integers>(args[1]), args[2].boolean(),
+        args[3].boolean()));
+  };
+  return op;
+}
+
+OpCase std_case() {
+  OpCase op{};
+  op.name = "std";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(false)},
+      {Literal{kFloat32, {}, {1.5920811}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::std(args[0].tensor(), args[1].boolean()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().std(args[1].boolean()));
+  };
+  return op;
+}
+
 OpCase var_mean_correction_case() {
   OpCase op{};
   op.name = "var_mean.correction";
@@ -2744,6 +3148,30 @@ OpCase var_mean_correction_case() {
   op.out = [](Tensors& outs, const Arg* args) {
     oploom::var_mean_out(outs[0], outs[1], args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
         optional_arg<&Arg::scalar>(args[2]), args[3].boolean());
+  };
+  return op;
+}
+
+OpCase var_mean_dim_case() {
+  OpCase op{};
+  op.name = "var_mean.dim";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Ints{1},
+      Scalar(false), Scalar(false)},
+      {Literal{kFloat32, {2}, {2.8888888, 2.1666667}}, Literal{kFloat32, {2}, {2.6666667, 2.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::var_mean(args[0].tensor(), optional_arg<&Arg::integers>(args[1]),
+        args[2].boolean(), args[3].boolean()));
+  };
+  return op;
+}
+
+OpCase var_mean_case() {
+  OpCase op{};
+  op.name = "var_mean";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(false)},
+      {Literal{kFloat32, {}, {2.5347223}}, Literal{kFloat32, {}, {2.5833333}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::var_mean(args[0].tensor(), args[1].boolean()));
   };
   return op;
 }
@@ -2993,13 +3421,14 @@ OpCase count_nonzero_dim_IntList_case() {
   op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 2.0, kNaN, 3.0}}, Ints{0}},
       {Literal{kInt64, {2}, {1, 2}}}});
   op.function = [](const Arg* args) {
-    return as_tensors(oploom::count_nonzero(args[0].tensor(), args[1].integers()));
+    return as_tensors(oploom::count_nonzero(args[0].tensor(),
+        optional_arg<&Arg::integers>(args[1])));
   };
   op.out = [](Tensors& outs, const Arg* args) {
-    oploom::count_nonzero_out(outs[0], args[0].tensor(), args[1].integers());
+    oploom::count_nonzero_out(outs[0], args[0].tensor(), optional_arg<&Arg::integers>(args[1]));
   };
   op.method = [](const Arg* args) {
-    return as_tensors(args[0].tensor().count_nonzero(args[1].integers()));
+    return as_tensors(args[0].tensor().count_nonzero(optional_arg<&Arg::integers>(args[1])));
   };
   return op;
 }
@@ -3024,6 +3453,97 @@ OpCase linalg_vector_norm_case() {
     oploom::linalg_vector_norm_out(outs[0], args[0].tensor(), args[1].scalar(),
         optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
         optional_arg<&Arg::dtype>(args[4]));
+  };
+  return op;
+}
+
+OpCase linalg_norm_case() {
+  OpCase op{};
+  op.name = "linalg_norm";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      std::monostate{}, std::monostate{}, Scalar(false), std::monostate{}},
+      {Literal{kFloat32, {}, {7.4330344}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, Scalar(1),
+      std::monostate{}, Scalar(false), std::monostate{}}, {Literal{kFloat32, {}, {4.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(3),
+      Ints{1}, Scalar(false), std::monostate{}}, {Literal{kFloat32, {2}, {5.1172304, 4.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::linalg_norm(args[0].tensor(), optional_arg<&Arg::scalar>(args[1]),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::linalg_norm_out(outs[0], args[0].tensor(), optional_arg<&Arg::scalar>(args[1]),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4]));
+  };
+  return op;
+}
+
+OpCase linalg_norm_ord_str_case() {
+  OpCase op{};
+  op.name = "linalg_norm.ord_str";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      std::string("fro"), std::monostate{}, Scalar(false), std::monostate{}},
+      {Literal{kFloat32, {}, {7.4330344}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::linalg_norm(args[0].tensor(), args[1].string(),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::linalg_norm_out(outs[0], args[0].tensor(), args[1].string(),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4]));
+  };
+  return op;
+}
+
+OpCase norm_vector_case() {
+  OpCase op{};
+  op.name = "norm.vector";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      std::monostate{}, std::monostate{}, Scalar(false), std::monostate{}},
+      {Literal{kFloat32, {}, {7.4330344}}}});
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, Scalar(1),
+      Ints{1}, Scalar(false), std::monostate{}}, {Literal{kFloat32, {2}, {3.5, 6.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::norm(args[0].tensor(), optional_arg<&Arg::scalar>(args[1]),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::norm_out(outs[0], args[0].tensor(), optional_arg<&Arg::scalar>(args[1]),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().norm(optional_arg<&Arg::scalar>(args[1]),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4])));
+  };
+  return op;
+}
+
+OpCase norm_named_case() {
+  OpCase op{};
+  op.name = "norm.named";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      std::string("fro"), std::monostate{}, Scalar(false), std::monostate{}},
+      {Literal{kFloat32, {}, {7.4330344}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::norm(args[0].tensor(), args[1].string(),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::norm_out(outs[0], args[0].tensor(), args[1].string(),
+        optional_arg<&Arg::integers>(args[2]), args[3].boolean(),
+        optional_arg<&Arg::dtype>(args[4]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().norm(args[1].string(), optional_arg<&Arg::integers>(args[2]),
+        args[3].boolean(), optional_arg<&Arg::dtype>(args[4])));
   };
   return op;
 }
@@ -3339,6 +3859,57 @@ OpCase searchsorted_Tensor_case() {
   return op;
 }
 
+OpCase searchsorted_Scalar_case() {
+  OpCase op{};
+  op.name = "searchsorted.Scalar";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 3.0, 5.0}}, Scalar(3), Scalar(false),
+      Scalar(false), std::monostate{}, std::monostate{}}, {Literal{kInt64, {}, {1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::searchsorted(args[0].tensor(), args[1].scalar(), args[2].boolean(),
+        args[3].boolean(), optional_arg<&Arg::string>(args[4]),
+        optional_arg<&Arg::tensor>(args[5])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::searchsorted_out(outs[0], args[0].tensor(), args[1].scalar(), args[2].boolean(),
+        args[3].boolean(), optional_arg<&Arg::string>(args[4]),
+        optional_arg<&Arg::tensor>(args[5]));
+  };
+  return op;
+}
+
+OpCase bucketize_Tensor_case() {
+  OpCase op{};
+  op.name = "bucketize.Tensor";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {0.0, 3.0, 4.0, 9.0}},
+      Literal{kFloat32, {3}, {1.0, 3.0, 5.0}}, Scalar(false), Scalar(false)},
+      {Literal{kInt64, {2, 2}, {0, 1, 2, 3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bucketize(args[0].tensor(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::bucketize_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean());
+  };
+  return op;
+}
+
+OpCase bucketize_Scalar_case() {
+  OpCase op{};
+  op.name = "bucketize.Scalar";
+  op.examples.push_back({{Scalar(3), Literal{kFloat32, {3}, {1.0, 3.0, 5.0}}, Scalar(false),
+      Scalar(true)}, {Literal{kInt64, {}, {2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bucketize(args[0].scalar(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::bucketize_out(outs[0], args[0].scalar(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean());
+  };
+  return op;
+}
+
 OpCase isin_Tensor_Tensor_case() {
   OpCase op{};
   op.name = "isin.Tensor_Tensor";
@@ -3358,6 +3929,158 @@ OpCase isin_Tensor_Tensor_case() {
   return op;
 }
 
+OpCase isin_Tensor_Scalar_case() {
+  OpCase op{};
+  op.name = "isin.Tensor_Scalar";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 3, 1}}, Scalar(1), Scalar(false), Scalar(false)},
+      {Literal{kBool, {3}, {true, false, true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::isin(args[0].tensor(), args[1].scalar(), args[2].boolean(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::isin_out(outs[0], args[0].tensor(), args[1].scalar(), args[2].boolean(),
+        args[3].boolean());
+  };
+  return op;
+}
+
+OpCase isin_Scalar_Tensor_case() {
+  OpCase op{};
+  op.name = "isin.Scalar_Tensor";
+  op.examples.push_back({{Scalar(3), Literal{kInt64, {2}, {1, 3}}, Scalar(false), Scalar(false)},
+      {Literal{kBool, {}, {true}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::isin(args[0].scalar(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::isin_out(outs[0], args[0].scalar(), args[1].tensor(), args[2].boolean(),
+        args[3].boolean());
+  };
+  return op;
+}
+
+OpCase kthvalue_case() {
+  OpCase op{};
+  op.name = "kthvalue";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(2),
+      Scalar(-1), Scalar(false)},
+      {Literal{kFloat32, {2}, {2.0, 3.0}}, Literal{kInt64, {2}, {2, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::kthvalue(args[0].tensor(), args[1].integer(), args[2].integer(),
+        args[3].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::kthvalue_out(outs[0], outs[1], args[0].tensor(), args[1].integer(), args[2].integer(),
+        args[3].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().kthvalue(args[1].integer(), args[2].integer(),
+        args[3].boolean()));
+  };
+  return op;
+}
+
+OpCase median_dim_case() {
+  OpCase op{};
+  op.name = "median.dim";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(1),
+      Scalar(false)}, {Literal{kFloat32, {2}, {2.0, 3.0}}, Literal{kInt64, {2}, {2, 2}}}});
+  op.examples.push_back({{Literal{kInt64, {4}, {4, 1, 3, 2}}, Scalar(0), Scalar(false)},
+      {Literal{kInt64, {}, {2}}, Literal{kInt64, {}, {3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::median(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::median_out(outs[0], outs[1], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().median(args[1].integer(), args[2].boolean()));
+  };
+  return op;
+}
+
+OpCase median_case() {
+  OpCase op{};
+  op.name = "median";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}},
+      {Literal{kFloat32, {}, {2.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::median(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::median_out(outs[0], args[0].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().median());
+  };
+  return op;
+}
+
+OpCase quantile_case() {
+  OpCase op{};
+  op.name = "quantile";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2}, {0.25, 0.625}}, Scalar(1), Scalar(false), std::string("linear")},
+      {Literal{kFloat32, {2, 2}, {1.5, 1.75, 2.75, 3.25}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::quantile(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::quantile_out(outs[0], args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().quantile(args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string()));
+  };
+  return op;
+}
+
+OpCase quantile_scalar_case() {
+  OpCase op{};
+  op.name = "quantile.scalar";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(0.25),
+      std::monostate{}, Scalar(false), std::string("linear")}, {Literal{kFloat32, {}, {1.25}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::quantile(args[0].tensor(), args[1].real(),
+        optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::quantile_out(outs[0], args[0].tensor(), args[1].real(),
+        optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().quantile(args[1].real(),
+        optional_arg<&Arg::integer>(args[2]), args[3].boolean(), args[4].string()));
+  };
+  return op;
+}
+
+OpCase histc_case() {
+  OpCase op{};
+  op.name = "histc";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(3),
+      Scalar(0), Scalar(0)}, {Literal{kFloat32, {3}, {2.0, 2.0, 2.0}}}});
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(2), Scalar(0), Scalar(3)},
+      {Literal{kFloat32, {2}, {1.0, 1.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::histc(args[0].tensor(), args[1].integer(), args[2].scalar(),
+        args[3].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::histc_out(outs[0], args[0].tensor(), args[1].integer(), args[2].scalar(),
+        args[3].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().histc(args[1].integer(), args[2].scalar(),
+        args[3].scalar()));
+  };
+  return op;
+}
+
 OpCase view_case() {
   OpCase op{};
   op.name = "view";
@@ -3368,6 +4091,20 @@ OpCase view_case() {
   };
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().view(args[1].integers()));
+  };
+  return op;
+}
+
+OpCase view_dtype_case() {
+  OpCase op{};
+  op.name = "view.dtype";
+  op.examples.push_back({{Literal{kFloat32, {4}, {1.0, -2.0, 0.0, 0.5}}, kInt32},
+      {Literal{kInt32, {4}, {1065353216, -1073741824, 0, 1056964608}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::view(args[0].tensor(), args[1].dtype()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().view(args[1].dtype()));
   };
   return op;
 }
@@ -3677,6 +4414,20 @@ OpCase split_with_sizes_case() {
   return op;
 }
 
+OpCase split_sizes_case() {
+  OpCase op{};
+  op.name = "split.sizes";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 2, 3}}, Ints{1, 2}, Scalar(0)},
+      {Literal{kInt64, {1}, {1}}, Literal{kInt64, {2}, {2, 3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::split(args[0].tensor(), args[1].integers(), args[2].integer()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().split(args[1].integers(), args[2].integer()));
+  };
+  return op;
+}
+
 OpCase chunk_case() {
   OpCase op{};
   op.name = "chunk";
@@ -3701,6 +4452,189 @@ OpCase unbind_int_case() {
   };
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().unbind(args[1].integer()));
+  };
+  return op;
+}
+
+OpCase view_as_case() {
+  OpCase op{};
+  op.name = "view_as";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}},
+      Literal{kInt64, {6}, {0, 0, 0, 0, 0, 0}}}, {Literal{kInt64, {6}, {1, 2, 3, 4, 5, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::view_as(args[0].tensor(), args[1].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().view_as(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase reshape_as_case() {
+  OpCase op{};
+  op.name = "reshape_as";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}},
+      Literal{kInt64, {3, 2}, {0, 0, 0, 0, 0, 0}}}, {Literal{kInt64, {3, 2}, {1, 2, 3, 4, 5, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::reshape_as(args[0].tensor(), args[1].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().reshape_as(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase expand_as_case() {
+  OpCase op{};
+  op.name = "expand_as";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 2, 3}},
+      Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}}}, {Literal{kInt64, {2, 3}, {1, 2, 3, 1, 2, 3}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::expand_as(args[0].tensor(), args[1].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().expand_as(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase broadcast_to_case() {
+  OpCase op{};
+  op.name = "broadcast_to";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Ints{2, 2}},
+      {Literal{kInt64, {2, 2}, {1, 2, 1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::broadcast_to(args[0].tensor(), args[1].integers()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().broadcast_to(args[1].integers()));
+  };
+  return op;
+}
+
+OpCase mT_case() {
+  OpCase op{};
+  op.name = "mT";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}}},
+      {Literal{kInt64, {3, 2}, {1, 4, 2, 5, 3, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::mT(args[0].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().mT());
+  };
+  return op;
+}
+
+OpCase unflatten_int_case() {
+  OpCase op{};
+  op.name = "unflatten.int";
+  op.examples.push_back({{Literal{kInt64, {1, 4}, {1, 2, 3, 4}}, Scalar(1), Ints{2, -1}},
+      {Literal{kInt64, {1, 2, 2}, {1, 2, 3, 4}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::unflatten(args[0].tensor(), args[1].integer(), args[2].integers()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().unflatten(args[1].integer(), args[2].integers()));
+  };
+  return op;
+}
+
+OpCase movedim_int_case() {
+  OpCase op{};
+  op.name = "movedim.int";
+  op.examples.push_back({{Literal{kInt64, {1, 2, 3}, {1, 2, 3, 4, 5, 6}}, Scalar(0), Scalar(2)},
+      {Literal{kInt64, {2, 3, 1}, {1, 2, 3, 4, 5, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::movedim(args[0].tensor(), args[1].integer(), args[2].integer()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().movedim(args[1].integer(), args[2].integer()));
+  };
+  return op;
+}
+
+OpCase movedim_intlist_case() {
+  OpCase op{};
+  op.name = "movedim.intlist";
+  op.examples.push_back({{Literal{kInt64, {1, 2, 3}, {1, 2, 3, 4, 5, 6}}, Ints{0, 2}, Ints{1, 0}},
+      {Literal{kInt64, {3, 1, 2}, {1, 4, 2, 5, 3, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::movedim(args[0].tensor(), args[1].integers(), args[2].integers()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().movedim(args[1].integers(), args[2].integers()));
+  };
+  return op;
+}
+
+OpCase atleast_1d_case() {
+  OpCase op{};
+  op.name = "atleast_1d";
+  op.examples.push_back({{Literal{kInt64, {}, {3}}}, {Literal{kInt64, {1}, {3}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}}, {Literal{kInt64, {2}, {1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::atleast_1d(args[0].tensor()));
+  };
+  return op;
+}
+
+OpCase atleast_1d_Sequence_case() {
+  OpCase op{};
+  op.name = "atleast_1d.Sequence";
+  op.examples.push_back({{Literals{Literal{kInt64, {}, {3}}, Literal{kInt64, {2}, {1, 2}}}},
+      {Literal{kInt64, {1}, {3}}, Literal{kInt64, {2}, {1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::atleast_1d(args[0].tensors()));
+  };
+  return op;
+}
+
+OpCase atleast_2d_case() {
+  OpCase op{};
+  op.name = "atleast_2d";
+  op.examples.push_back({{Literal{kInt64, {}, {3}}}, {Literal{kInt64, {1, 1}, {3}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}}, {Literal{kInt64, {1, 2}, {1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::atleast_2d(args[0].tensor()));
+  };
+  return op;
+}
+
+OpCase atleast_2d_Sequence_case() {
+  OpCase op{};
+  op.name = "atleast_2d.Sequence";
+  op.examples.push_back({{Literals{Literal{kInt64, {}, {3}}, Literal{kInt64, {2}, {1, 2}}}},
+      {Literal{kInt64, {1, 1}, {3}}, Literal{kInt64, {1, 2}, {1, 2}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::atleast_2d(args[0].tensors()));
+  };
+  return op;
+}
+
+OpCase broadcast_tensors_case() {
+  OpCase op{};
+  op.name = "broadcast_tensors";
+  op.examples.push_back({{Literals{Literal{kInt64, {2, 1}, {1, 2}},
+      Literal{kInt64, {3}, {3, 4, 5}}}},
+      {Literal{kInt64, {2, 3}, {1, 1, 1, 2, 2, 2}}, Literal{kInt64, {2, 3}, {3, 4, 5, 3, 4, 5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::broadcast_tensors(args[0].tensors()));
+  };
+  return op;
+}
+
+OpCase meshgrid_indexing_case() {
+  OpCase op{};
+  op.name = "meshgrid.indexing";
+  op.examples.push_back({{Literals{Literal{kInt64, {2}, {1, 2}}, Literal{kInt64, {3}, {3, 4, 5}}},
+      std::string("ij")},
+      {Literal{kInt64, {2, 3}, {1, 1, 1, 2, 2, 2}}, Literal{kInt64, {2, 3}, {3, 4, 5, 3, 4, 5}}}});
+  op.examples.push_back({{Literals{Literal{kInt64, {2}, {1, 2}}, Literal{kInt64, {3}, {3, 4, 5}}},
+      std::string("xy")},
+      {Literal{kInt64, {3, 2}, {1, 2, 1, 2, 1, 2}}, Literal{kInt64, {3, 2}, {3, 3, 4, 4, 5, 5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::meshgrid(args[0].tensors(), optional_arg<&Arg::string>(args[1])));
   };
   return op;
 }
@@ -3734,6 +4668,8 @@ OpCase _to_copy_case() {
   op.name = "_to_copy";
   op.examples.push_back({{Literal{kInt64, {3}, {1, 0, 2}}, kBool, std::monostate{}, Scalar(false)},
       {Literal{kBool, {3}, {true, false, true}}}});
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.5, -2.0}}, kFloat64, std::monostate{},
+      Scalar(false)}, {Literal{kFloat64, {2}, {1.5, -2.0}}}});
   op.function = [](const Arg* args) {
     return as_tensors(oploom::_to_copy(args[0].tensor(), optional_arg<&Arg::dtype>(args[1]),
         optional_arg<&Arg::device>(args[2]), args[3].boolean()));
@@ -3840,6 +4776,76 @@ OpCase fill_Scalar_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.fill_(args[1].scalar());
+  };
+  return op;
+}
+
+OpCase fill_Tensor_case() {
+  OpCase op{};
+  op.name = "fill.Tensor";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Literal{kFloat32, {}, {7.0}}},
+      {Literal{kFloat32, {3}, {7.0, 7.0, 7.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::fill(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::fill_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::fill_(self, args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().fill(args[1].tensor()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.fill_(args[1].tensor());
+  };
+  return op;
+}
+
+OpCase zero_case() {
+  OpCase op{};
+  op.name = "zero";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}}, {Literal{kInt64, {2}, {0, 0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::zero(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::zero_out(outs[0], args[0].tensor());
+  };
+  op.inplace = [](Tensor& self, const Arg* /*args*/) {
+    oploom::zero_(self);
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().zero());
+  };
+  op.inplace_method = [](Tensor& self, const Arg* /*args*/) {
+    self.zero_();
+  };
+  return op;
+}
+
+OpCase fill_diagonal_case() {
+  OpCase op{};
+  op.name = "fill_diagonal";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}}, Scalar(0), Scalar(false)},
+      {Literal{kInt64, {2, 3}, {0, 2, 3, 4, 0, 6}}}});
+  op.examples.push_back({{Literal{kInt64, {4, 2}, {1, 2, 3, 4, 5, 6, 7, 8}}, Scalar(0),
+      Scalar(true)}, {Literal{kInt64, {4, 2}, {0, 2, 3, 0, 5, 6, 0, 8}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::fill_diagonal(args[0].tensor(), args[1].scalar(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::fill_diagonal_out(outs[0], args[0].tensor(), args[1].scalar(), args[2].boolean());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::fill_diagonal_(self, args[1].scalar(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().fill_diagonal(args[1].scalar(), args[2].boolean()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.fill_diagonal_(args[1].scalar(), args[2].boolean());
   };
   return op;
 }
@@ -3968,6 +4974,128 @@ OpCase triu_case() {
   };
   op.inplace_method = [](Tensor& self, const Arg* args) {
     self.triu_(args[1].integer());
+  };
+  return op;
+}
+
+OpCase hstack_case() {
+  OpCase op{};
+  op.name = "hstack";
+  op.examples.push_back({{Literals{Literal{kInt64, {2}, {1, 2}}, Literal{kInt64, {1}, {3}}}},
+      {Literal{kInt64, {3}, {1, 2, 3}}}});
+  op.examples.push_back({{Literals{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}},
+      Literal{kInt64, {2, 1}, {7, 8}}}}, {Literal{kInt64, {2, 4}, {1, 2, 3, 7, 4, 5, 6, 8}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::hstack(args[0].tensors()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::hstack_out(outs[0], args[0].tensors());
+  };
+  return op;
+}
+
+OpCase vstack_case() {
+  OpCase op{};
+  op.name = "vstack";
+  op.examples.push_back({{Literals{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}},
+      Literal{kInt64, {3}, {7, 8, 9}}}}, {Literal{kInt64, {3, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::vstack(args[0].tensors()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::vstack_out(outs[0], args[0].tensors());
+  };
+  return op;
+}
+
+OpCase tile_case() {
+  OpCase op{};
+  op.name = "tile";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}}, Ints{2}},
+      {Literal{kInt64, {2, 6}, {1, 2, 3, 1, 2, 3, 4, 5, 6, 4, 5, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::tile(args[0].tensor(), args[1].integers()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().tile(args[1].integers()));
+  };
+  return op;
+}
+
+OpCase diag_embed_case() {
+  OpCase op{};
+  op.name = "diag_embed";
+  op.examples.push_back({{Literal{kInt64, {2, 2}, {1, 2, 3, 4}}, Scalar(0), Scalar(-2), Scalar(-1)},
+      {Literal{kInt64, {2, 2, 2}, {1, 0, 0, 2, 3, 0, 0, 4}}}});
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Scalar(1), Scalar(-2), Scalar(-1)},
+      {Literal{kInt64, {3, 3}, {0, 1, 0, 0, 0, 2, 0, 0, 0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::diag_embed(args[0].tensor(), args[1].integer(), args[2].integer(),
+        args[3].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::diag_embed_out(outs[0], args[0].tensor(), args[1].integer(), args[2].integer(),
+        args[3].integer());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().diag_embed(args[1].integer(), args[2].integer(),
+        args[3].integer()));
+  };
+  return op;
+}
+
+OpCase diag_case() {
+  OpCase op{};
+  op.name = "diag";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Scalar(0)},
+      {Literal{kInt64, {2, 2}, {1, 0, 0, 2}}}});
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}}, Scalar(1)},
+      {Literal{kInt64, {2}, {2, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::diag(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::diag_out(outs[0], args[0].tensor(), args[1].integer());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().diag(args[1].integer()));
+  };
+  return op;
+}
+
+OpCase diff_case() {
+  OpCase op{};
+  op.name = "diff";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(1),
+      Scalar(-1), std::monostate{}, std::monostate{}},
+      {Literal{kFloat32, {2, 2}, {4.0, -3.0, -3.5, 2.5}}}});
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 4, 9}}, Scalar(2), Scalar(-1),
+      Literal{kInt64, {1}, {0}}, Literal{kInt64, {1}, {20}}}, {Literal{kInt64, {3}, {2, 2, 6}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::diff(args[0].tensor(), args[1].integer(), args[2].integer(),
+        optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::tensor>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::diff_out(outs[0], args[0].tensor(), args[1].integer(), args[2].integer(),
+        optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::tensor>(args[4]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().diff(args[1].integer(), args[2].integer(),
+        optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::tensor>(args[4])));
+  };
+  return op;
+}
+
+OpCase pixel_shuffle_case() {
+  OpCase op{};
+  op.name = "pixel_shuffle";
+  op.examples.push_back({{Literal{kInt64, {4, 1, 2}, {1, 2, 3, 4, 5, 6, 7, 8}}, Scalar(2)},
+      {Literal{kInt64, {1, 2, 4}, {1, 3, 2, 4, 5, 7, 6, 8}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::pixel_shuffle(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::pixel_shuffle_out(outs[0], args[0].tensor(), args[1].integer());
   };
   return op;
 }
@@ -4228,6 +5356,22 @@ OpCase eye_case() {
   return op;
 }
 
+OpCase eye_m_case() {
+  OpCase op{};
+  op.name = "eye.m";
+  op.examples.push_back({{Scalar(2), Scalar(3), std::monostate{}, std::monostate{}},
+      {Literal{kFloat32, {2, 3}, {1.0, 0.0, 0.0, 0.0, 1.0, 0.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::eye(args[0].integer(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::eye_out(outs[0], args[0].integer(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3]));
+  };
+  return op;
+}
+
 OpCase rand_case() {
   OpCase op{};
   op.name = "rand";
@@ -4327,6 +5471,265 @@ OpCase randperm_case() {
   op.out = [](Tensors& outs, const Arg* args) {
     oploom::randperm_out(outs[0], args[0].integer(), optional_arg<&Arg::dtype>(args[1]),
         optional_arg<&Arg::device>(args[2]));
+  };
+  return op;
+}
+
+OpCase new_zeros_case() {
+  OpCase op{};
+  op.name = "new_zeros";
+  op.examples.push_back({{Literal{kInt64, {1}, {1}}, Ints{2}, std::monostate{}, std::monostate{}},
+      {Literal{kInt64, {2}, {0, 0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::new_zeros(args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().new_zeros(args[1].integers(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  return op;
+}
+
+OpCase new_ones_case() {
+  OpCase op{};
+  op.name = "new_ones";
+  op.examples.push_back({{Literal{kInt64, {1}, {1}}, Ints{2}, std::monostate{}, std::monostate{}},
+      {Literal{kInt64, {2}, {1, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::new_ones(args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().new_ones(args[1].integers(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  return op;
+}
+
+OpCase new_full_case() {
+  OpCase op{};
+  op.name = "new_full";
+  op.examples.push_back({{Literal{kInt64, {1}, {1}}, Ints{2}, Scalar(7), std::monostate{},
+      std::monostate{}}, {Literal{kInt64, {2}, {7, 7}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::new_full(args[0].tensor(), args[1].integers(), args[2].scalar(),
+        optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().new_full(args[1].integers(), args[2].scalar(),
+        optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+  };
+  return op;
+}
+
+OpCase new_empty_case() {
+  OpCase op{};
+  op.name = "new_empty";
+  op.examples.push_back({{Literal{kInt64, {1}, {1}}, Ints{2}, std::monostate{}, std::monostate{}},
+      {Literal{kInt64, {2}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::new_empty(args[0].tensor(), args[1].integers(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().new_empty(args[1].integers(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  return op;
+}
+
+OpCase randint_like_case() {
+  OpCase op{};
+  op.name = "randint_like";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Scalar(2), std::monostate{},
+      std::monostate{}}, {Literal{kInt64, {2}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::randint_like(args[0].tensor(), args[1].integer(),
+        optional_arg<&Arg::dtype>(args[2]), optional_arg<&Arg::device>(args[3])));
+  };
+  return op;
+}
+
+OpCase randint_like_low_dtype_case() {
+  OpCase op{};
+  op.name = "randint_like.low_dtype";
+  op.examples.push_back({{Literal{kInt64, {2}, {1, 2}}, Scalar(0), Scalar(2), std::monostate{},
+      std::monostate{}}, {Literal{kInt64, {2}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::randint_like(args[0].tensor(), args[1].integer(), args[2].integer(),
+        optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+  };
+  return op;
+}
+
+OpCase normal_Tensor_float_case() {
+  OpCase op{};
+  op.name = "normal.Tensor_float";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(1.0)},
+      {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::normal(args[0].tensor(), args[1].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::normal_out(outs[0], args[0].tensor(), args[1].real());
+  };
+  return op;
+}
+
+OpCase normal_float_Tensor_case() {
+  OpCase op{};
+  op.name = "normal.float_Tensor";
+  op.examples.push_back({{Scalar(1.0), Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}},
+      {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::normal(args[0].real(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::normal_out(outs[0], args[0].real(), args[1].tensor());
+  };
+  return op;
+}
+
+OpCase normal_Tensor_Tensor_case() {
+  OpCase op{};
+  op.name = "normal.Tensor_Tensor";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}}, {Literal{kFloat32, {2, 3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::normal(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::normal_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  return op;
+}
+
+OpCase normal_float_float_case() {
+  OpCase op{};
+  op.name = "normal.float_float";
+  op.examples.push_back({{Scalar(0.0), Scalar(2.0), Ints{2}, std::monostate{}, std::monostate{}},
+      {Literal{kFloat32, {2}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::normal(args[0].real(), args[1].real(), args[2].integers(),
+        optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::normal_out(outs[0], args[0].real(), args[1].real(), args[2].integers(),
+        optional_arg<&Arg::dtype>(args[3]), optional_arg<&Arg::device>(args[4]));
+  };
+  return op;
+}
+
+OpCase normal_functional_case() {
+  OpCase op{};
+  op.name = "normal_functional";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(0.0), Scalar(1.0)},
+      {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::normal_functional(args[0].tensor(), args[1].real(), args[2].real()));
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::normal_(self, args[1].real(), args[2].real());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().normal_functional(args[1].real(), args[2].real()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.normal_(args[1].real(), args[2].real());
+  };
+  return op;
+}
+
+OpCase uniform_case() {
+  OpCase op{};
+  op.name = "uniform";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(0.0), Scalar(1.0)},
+      {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::uniform(args[0].tensor(), args[1].real(), args[2].real()));
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::uniform_(self, args[1].real(), args[2].real());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().uniform(args[1].real(), args[2].real()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.uniform_(args[1].real(), args[2].real());
+  };
+  return op;
+}
+
+OpCase bernoulli_case() {
+  OpCase op{};
+  op.name = "bernoulli";
+  op.examples.push_back({{Literal{kFloat32, {3}, {0.25, 0.5, 1.0}}}, {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bernoulli(args[0].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::bernoulli_out(outs[0], args[0].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().bernoulli());
+  };
+  return op;
+}
+
+OpCase bernoulli_p_case() {
+  OpCase op{};
+  op.name = "bernoulli.p";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(0.25)},
+      {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bernoulli(args[0].tensor(), args[1].real()));
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::bernoulli_(self, args[1].real());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().bernoulli(args[1].real()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.bernoulli_(args[1].real());
+  };
+  return op;
+}
+
+OpCase bernoulli_Tensor_case() {
+  OpCase op{};
+  op.name = "bernoulli.Tensor";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}},
+      Literal{kFloat32, {3}, {0.25, 0.5, 1.0}}}, {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::bernoulli(args[0].tensor(), args[1].tensor()));
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::bernoulli_(self, args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().bernoulli(args[1].tensor()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.bernoulli_(args[1].tensor());
+  };
+  return op;
+}
+
+OpCase multinomial_case() {
+  OpCase op{};
+  op.name = "multinomial";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(2),
+      Scalar(false)}, {Literal{kInt64, {2, 2}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::multinomial(args[0].tensor(), args[1].integer(), args[2].boolean()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::multinomial_out(outs[0], args[0].tensor(), args[1].integer(), args[2].boolean());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().multinomial(args[1].integer(), args[2].boolean()));
   };
   return op;
 }
@@ -4595,6 +5998,60 @@ OpCase scatter_value_case() {
   return op;
 }
 
+OpCase scatter_reduce_case() {
+  OpCase op{};
+  op.name = "scatter.reduce";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(0),
+      Literal{kInt64, {3}, {2, 0, 2}}, Literal{kFloat32, {3}, {2.0, 3.0, 4.0}},
+      std::string("multiply")}, {Literal{kFloat32, {3}, {3.0, 5.0, 16.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::scatter(args[0].tensor(), args[1].integer(), args[2].tensor(),
+        args[3].tensor(), args[4].string()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::scatter_out(outs[0], args[0].tensor(), args[1].integer(), args[2].tensor(),
+        args[3].tensor(), args[4].string());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::scatter_(self, args[1].integer(), args[2].tensor(), args[3].tensor(), args[4].string());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().scatter(args[1].integer(), args[2].tensor(),
+        args[3].tensor(), args[4].string()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.scatter_(args[1].integer(), args[2].tensor(), args[3].tensor(), args[4].string());
+  };
+  return op;
+}
+
+OpCase scatter_value_reduce_case() {
+  OpCase op{};
+  op.name = "scatter.value_reduce";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(0),
+      Literal{kInt64, {3}, {2, 0, 2}}, Scalar(2), std::string("add")},
+      {Literal{kFloat32, {3}, {3.0, 5.0, 6.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::scatter(args[0].tensor(), args[1].integer(), args[2].tensor(),
+        args[3].scalar(), args[4].string()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::scatter_out(outs[0], args[0].tensor(), args[1].integer(), args[2].tensor(),
+        args[3].scalar(), args[4].string());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::scatter_(self, args[1].integer(), args[2].tensor(), args[3].scalar(), args[4].string());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().scatter(args[1].integer(), args[2].tensor(),
+        args[3].scalar(), args[4].string()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.scatter_(args[1].integer(), args[2].tensor(), args[3].scalar(), args[4].string());
+  };
+  return op;
+}
+
 OpCase scatter_add_case() {
   OpCase op{};
   op.name = "scatter_add";
@@ -4783,6 +6240,22 @@ OpCase embedding_bag_padding_idx_case() {
   return op;
 }
 
+OpCase embedding_bag_case() {
+  OpCase op{};
+  op.name = "embedding_bag";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kInt64, {3}, {0, 1, 1}}, Literal{kInt64, {2}, {0, 2}}, Scalar(false), Scalar(0),
+      Scalar(false), std::monostate{}, Scalar(false)},
+      {Literal{kFloat32, {2, 3}, {5.0, 5.5, 5.0, 4.0, 0.5, 3.0}}, Literal{kInt64, {3}, {0, 0, 1}},
+      Literal{kInt64, {2}, {2, 1}}, Literal{kInt64, {0}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::embedding_bag(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].boolean(), args[4].integer(), args[5].boolean(),
+        optional_arg<&Arg::tensor>(args[6]), args[7].boolean()));
+  };
+  return op;
+}
+
 OpCase _embedding_bag_case() {
   OpCase op{};
   op.name = "_embedding_bag";
@@ -4896,6 +6369,39 @@ OpCase bincount_case() {
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().bincount(optional_arg<&Arg::tensor>(args[1]),
         args[2].integer()));
+  };
+  return op;
+}
+
+OpCase take_along_dim_case() {
+  OpCase op{};
+  op.name = "take_along_dim";
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}},
+      Literal{kInt64, {1, 2}, {2, 0}}, Scalar(1)}, {Literal{kInt64, {2, 2}, {3, 1, 6, 4}}}});
+  op.examples.push_back({{Literal{kInt64, {2, 3}, {1, 2, 3, 4, 5, 6}}, Literal{kInt64, {2}, {4, 0}},
+      std::monostate{}}, {Literal{kInt64, {2}, {5, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::take_along_dim(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::take_along_dim_out(outs[0], args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().take_along_dim(args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2])));
+  };
+  return op;
+}
+
+OpCase one_hot_case() {
+  OpCase op{};
+  op.name = "one_hot";
+  op.examples.push_back({{Literal{kInt64, {2}, {0, 2}}, Scalar(-1)},
+      {Literal{kInt64, {2, 3}, {1, 0, 0, 0, 0, 1}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::one_hot(args[0].tensor(), args[1].integer()));
   };
   return op;
 }
@@ -5017,6 +6523,168 @@ OpCase dot_case() {
   };
   op.method = [](const Arg* args) {
     return as_tensors(args[0].tensor().dot(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase baddbmm_case() {
+  OpCase op{};
+  op.name = "baddbmm";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 2}, {1.0, 2.0, 3.0, 4.0}},
+      Literal{kFloat32, {1, 2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {1, 3, 2}, {1.0, 0.0, 2.0, 1.0, 0.0, 3.0}}, Scalar(2), Scalar(1)},
+      {Literal{kFloat32, {1, 2, 2}, {13.0, 15.0, 11.0, 17.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::baddbmm(args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].scalar(), args[4].scalar()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::baddbmm_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].tensor(),
+        args[3].scalar(), args[4].scalar());
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::baddbmm_(self, args[1].tensor(), args[2].tensor(), args[3].scalar(), args[4].scalar());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().baddbmm(args[1].tensor(), args[2].tensor(), args[3].scalar(),
+        args[4].scalar()));
+  };
+  op.inplace_method = [](Tensor& self, const Arg* args) {
+    self.baddbmm_(args[1].tensor(), args[2].tensor(), args[3].scalar(), args[4].scalar());
+  };
+  return op;
+}
+
+OpCase mv_case() {
+  OpCase op{};
+  op.name = "mv";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}}, {Literal{kFloat32, {2}, {30.0, 12.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::mv(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::mv_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().mv(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase outer_case() {
+  OpCase op{};
+  op.name = "outer";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 2.0}},
+      Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}},
+      {Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 2.0, 10.0, 4.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::outer(args[0].tensor(), args[1].tensor()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::outer_out(outs[0], args[0].tensor(), args[1].tensor());
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().outer(args[1].tensor()));
+  };
+  return op;
+}
+
+OpCase trace_case() {
+  OpCase op{};
+  op.name = "trace";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}},
+      {Literal{kFloat32, {}, {1.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::trace(args[0].tensor()));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().trace());
+  };
+  return op;
+}
+
+OpCase linalg_cross_case() {
+  OpCase op{};
+  op.name = "linalg_cross";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, Scalar(-1)},
+      {Literal{kFloat32, {2, 3}, {12.0, -1.0, -3.5, -10.0, 12.5, 11.25}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::linalg_cross(args[0].tensor(), args[1].tensor(), args[2].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::linalg_cross_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integer());
+  };
+  return op;
+}
+
+OpCase cross_case() {
+  OpCase op{};
+  op.name = "cross";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, std::monostate{}},
+      {Literal{kFloat32, {2, 3}, {12.0, -1.0, -3.5, -10.0, 12.5, 11.25}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::cross(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2])));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::cross_out(outs[0], args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2]));
+  };
+  op.method = [](const Arg* args) {
+    return as_tensors(args[0].tensor().cross(args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2])));
+  };
+  return op;
+}
+
+OpCase einsum_case() {
+  OpCase op{};
+  op.name = "einsum";
+  op.examples.push_back({{std::string("ij,kj->ik"),
+      Literals{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}}},
+      {Literal{kFloat32, {2, 2}, {-0.5, 12.5, 7.5, 1.5}}}});
+  op.examples.push_back({{std::string("...i,i"),
+      Literals{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}}}, {Literal{kFloat32, {2}, {30.0, 12.5}}}});
+  op.examples.push_back({{std::string("ii"),
+      Literals{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 4.0}}}}, {Literal{kFloat32, {}, {5.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::einsum(args[0].string(), args[1].tensors()));
+  };
+  return op;
+}
+
+OpCase tensordot_case() {
+  OpCase op{};
+  op.name = "tensordot";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, Ints{1}, Ints{1}},
+      {Literal{kFloat32, {2, 2}, {-0.5, 12.5, 7.5, 1.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::tensordot(args[0].tensor(), args[1].tensor(), args[2].integers(),
+        args[3].integers()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::tensordot_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integers(),
+        args[3].integers());
+  };
+  return op;
+}
+
+OpCase tensordot_count_case() {
+  OpCase op{};
+  op.name = "tensordot.count";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(1)}, {Literal{kFloat32, {2}, {30.0, 12.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::tensordot(args[0].tensor(), args[1].tensor(), args[2].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::tensordot_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].integer());
   };
   return op;
 }
@@ -6855,6 +8523,173 @@ OpCase gru_input_case() {
   return op;
 }
 
+OpCase functional_logsigmoid_case() {
+  OpCase op{};
+  op.name = "functional_logsigmoid";
+  op.examples.push_back({{Literal{kFloat32, {3}, {-200.0, 0.0, 3.0}}},
+      {Literal{kFloat32, {3}, {-200.0, -0.6931472, -0.048587352}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_logsigmoid(args[0].tensor()));
+  };
+  return op;
+}
+
+OpCase functional_dropout_case() {
+  OpCase op{};
+  op.name = "functional_dropout";
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, 5.0, 2.0}}, Scalar(0.5), Scalar(true)},
+      {Literal{kFloat32, {3}, {}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_dropout(args[0].tensor(), args[1].real(),
+        args[2].boolean()));
+  };
+  op.inplace = [](Tensor& self, const Arg* args) {
+    oploom::functional_dropout_(self, args[1].real(), args[2].boolean());
+  };
+  return op;
+}
+
+OpCase functional_embedding_case() {
+  OpCase op{};
+  op.name = "functional_embedding";
+  op.examples.push_back({{Literal{kInt64, {3}, {1, 0, 1}},
+      Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, std::monostate{}, std::monostate{},
+      Scalar(2.0), Scalar(false), Scalar(false)},
+      {Literal{kFloat32, {3, 3}, {4.0, 0.5, 3.0, 1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_embedding(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::integer>(args[2]), optional_arg<&Arg::real>(args[3]), args[4].real(),
+        args[5].boolean(), args[6].boolean()));
+  };
+  return op;
+}
+
+OpCase functional_batch_norm_case() {
+  OpCase op{};
+  op.name = "functional_batch_norm";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {1.0, 2.0, 3.0, 6.0}},
+      Literal{kFloat32, {2}, {1.0, 2.0}}, Literal{kFloat32, {2}, {4.0, 16.0}},
+      Literal{kFloat32, {2}, {2.0, 3.0}}, Literal{kFloat32, {2}, {0.5, 1.0}}, Scalar(false),
+      Scalar(0.1), Scalar(1e-05)},
+      {Literal{kFloat32, {2, 2}, {0.5, 1.0, 2.4999975, 3.999999}},
+      Literal{kFloat32, {2}, {1.0, 2.0}}, Literal{kFloat32, {2}, {4.0, 16.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_batch_norm(args[0].tensor(),
+        optional_arg<&Arg::tensor>(args[1]), optional_arg<&Arg::tensor>(args[2]),
+        optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::tensor>(args[4]), args[5].boolean(),
+        args[6].real(), args[7].real()));
+  };
+  return op;
+}
+
+OpCase functional_instance_norm_case() {
+  OpCase op{};
+  op.name = "functional_instance_norm";
+  op.examples.push_back({{Literal{kFloat32, {1, 2, 2}, {1.0, 7.0, 8.0, 2.0}}, std::monostate{},
+      std::monostate{}, Literal{kFloat32, {2}, {2.0, 3.0}}, Literal{kFloat32, {2}, {0.5, 1.0}},
+      Scalar(true), Scalar(0.1), Scalar(7.0)},
+      {Literal{kFloat32, {1, 2, 2}, {-1.0, 2.0, 3.25, -1.25}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_instance_norm(args[0].tensor(),
+        optional_arg<&Arg::tensor>(args[1]), optional_arg<&Arg::tensor>(args[2]),
+        optional_arg<&Arg::tensor>(args[3]), optional_arg<&Arg::tensor>(args[4]), args[5].boolean(),
+        args[6].real(), args[7].real()));
+  };
+  return op;
+}
+
+OpCase functional_unfold_case() {
+  OpCase op{};
+  op.name = "functional_unfold";
+  op.examples.push_back({{Literal{kFloat32, {1, 1, 2, 3}, {1.0, 2.0, 3.0, 4.0, 6.0, 9.0}},
+      Ints{2, 2}, Ints{1, 1}, Ints{0, 0}, Ints{1, 1}},
+      {Literal{kFloat32, {1, 4, 2}, {1.0, 2.0, 2.0, 3.0, 4.0, 6.0, 6.0, 9.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_unfold(args[0].tensor(), repeated_integers(args[1], 2),
+        repeated_integers(args[2], 2), repeated_integers(args[3], 2),
+        repeated_integers(args[4], 2)));
+  };
+  return op;
+}
+
+OpCase functional_fold_case() {
+  OpCase op{};
+  op.name = "functional_fold";
+  op.examples.push_back({{Literal{kFloat32, {1, 4, 2}, {1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0}},
+      Ints{2, 3}, Ints{2, 2}, Ints{1, 1}, Ints{0, 0}, Ints{1, 1}},
+      {Literal{kFloat32, {1, 1, 2, 3}, {1.0, 5.0, 4.0, 5.0, 13.0, 8.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_fold(args[0].tensor(), repeated_integers(args[1], 2),
+        repeated_integers(args[2], 2), repeated_integers(args[3], 2), repeated_integers(args[4], 2),
+        repeated_integers(args[5], 2)));
+  };
+  return op;
+}
+
+OpCase functional_grid_sample_case() {
+  OpCase op{};
+  op.name = "functional_grid_sample";
+  op.examples.push_back({{Literal{kFloat32, {1, 1, 2, 3}, {1.0, 2.0, 3.0, 4.0, 6.0, 9.0}},
+      Literal{kFloat32, {1, 1, 2, 2}, {0.25, -0.25, -0.875, 0.375}}, std::string("bilinear"),
+      std::string("zeros"), std::monostate{}},
+      {Literal{kFloat32, {1, 1, 1, 2}, {3.5625, 2.4921875}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_grid_sample(args[0].tensor(), args[1].tensor(),
+        args[2].string(), args[3].string(), optional_arg<&Arg::boolean>(args[4])));
+  };
+  return op;
+}
+
+OpCase functional_interpolate_case() {
+  OpCase op{};
+  op.name = "functional_interpolate";
+  op.examples.push_back({{Literal{kFloat32, {1, 1, 2, 3}, {1.0, 2.0, 3.0, 4.0, 6.0, 9.0}},
+      Ints{1, 2}, std::monostate{}, std::string("bilinear"), std::monostate{}, std::monostate{},
+      Scalar(false)}, {Literal{kFloat32, {1, 1, 1, 2}, {2.875, 5.5}}}});
+  op.examples.push_back({{Literal{kFloat32, {1, 1, 3}, {1.0, 5.0, 2.0}}, std::monostate{},
+      std::vector<double>{2.0}, std::string("nearest"), std::monostate{}, std::monostate{},
+      Scalar(false)}, {Literal{kFloat32, {1, 1, 6}, {1.0, 1.0, 5.0, 5.0, 2.0, 2.0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_interpolate(args[0].tensor(),
+        optional_arg<&Arg::integers>(args[1]), optional_arg<&Arg::reals>(args[2]), args[3].string(),
+        optional_arg<&Arg::boolean>(args[4]), optional_arg<&Arg::boolean>(args[5]),
+        args[6].boolean()));
+  };
+  return op;
+}
+
+OpCase functional_normalize_case() {
+  OpCase op{};
+  op.name = "functional_normalize";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}}, Scalar(2.0),
+      Ints{1}, Scalar(1e-12)},
+      {Literal{kFloat32, {2, 3},
+      {0.18257418, 0.9128709, 0.36514837, 0.7960298, 0.099503726, 0.59702235}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_normalize(args[0].tensor(), args[1].real(),
+        args[2].integers(), args[3].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::functional_normalize_out(outs[0], args[0].tensor(), args[1].real(), args[2].integers(),
+        args[3].real());
+  };
+  return op;
+}
+
+OpCase cosine_similarity_case() {
+  OpCase op{};
+  op.name = "cosine_similarity";
+  op.examples.push_back({{Literal{kFloat32, {2, 2}, {3.0, 4.0, 1.0, 0.0}},
+      Literal{kFloat32, {2, 2}, {4.0, 3.0, -5.0, 12.0}}, Scalar(1), Scalar(1e-08)},
+      {Literal{kFloat32, {2}, {0.96000004, -0.3846154}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::cosine_similarity(args[0].tensor(), args[1].tensor(),
+        args[2].integer(), args[3].real()));
+  };
+  return op;
+}
+
 OpCase cross_entropy_loss_case() {
   OpCase op{};
   op.name = "cross_entropy_loss";
@@ -6875,6 +8710,122 @@ OpCase cross_entropy_loss_case() {
   op.out = [](Tensors& outs, const Arg* args) {
     oploom::cross_entropy_loss_out(outs[0], args[0].tensor(), args[1].tensor(),
         optional_arg<&Arg::tensor>(args[2]), args[3].integer(), args[4].integer(), args[5].real());
+  };
+  return op;
+}
+
+OpCase functional_cross_entropy_case() {
+  OpCase op{};
+  op.name = "functional_cross_entropy";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kInt64, {2}, {2, 0}}, std::monostate{}, std::monostate{}, Scalar(-100),
+      std::monostate{}, std::string("mean"), Scalar(0.0)}, {Literal{kFloat32, {}, {1.7004907}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_cross_entropy(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        args[4].integer(), optional_arg<&Arg::boolean>(args[5]), args[6].string(), args[7].real()));
+  };
+  return op;
+}
+
+OpCase functional_nll_loss_case() {
+  OpCase op{};
+  op.name = "functional_nll_loss";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}},
+      Literal{kInt64, {2}, {2, 0}}, std::monostate{}, std::monostate{}, Scalar(-100),
+      std::monostate{}, std::string("mean")}, {Literal{kFloat32, {}, {-1.75}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_nll_loss(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        args[4].integer(), optional_arg<&Arg::boolean>(args[5]), args[6].string()));
+  };
+  return op;
+}
+
+OpCase functional_mse_loss_case() {
+  OpCase op{};
+  op.name = "functional_mse_loss";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, std::monostate{},
+      std::monostate{}, std::string("mean"), std::monostate{}},
+      {Literal{kFloat32, {}, {12.291667}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_mse_loss(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        args[4].string(), optional_arg<&Arg::tensor>(args[5])));
+  };
+  return op;
+}
+
+OpCase functional_l1_loss_case() {
+  OpCase op{};
+  op.name = "functional_l1_loss";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, std::monostate{},
+      std::monostate{}, std::string("mean"), std::monostate{}}, {Literal{kFloat32, {}, {2.75}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_l1_loss(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        args[4].string(), optional_arg<&Arg::tensor>(args[5])));
+  };
+  return op;
+}
+
+OpCase _smooth_l1_case() {
+  OpCase op{};
+  op.name = "_smooth_l1";
+  op.examples.push_back({{Literal{kFloat32, {2}, {1.0, 5.0}}, Literal{kFloat32, {2}, {1.5, 2.0}},
+      Scalar(1.0)}, {Literal{kFloat32, {2}, {0.125, 2.5}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_smooth_l1(args[0].tensor(), args[1].tensor(), args[2].real()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_smooth_l1_out(outs[0], args[0].tensor(), args[1].tensor(), args[2].real());
+  };
+  return op;
+}
+
+OpCase functional_smooth_l1_loss_case() {
+  OpCase op{};
+  op.name = "functional_smooth_l1_loss";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
+      Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}}, std::monostate{},
+      std::monostate{}, std::string("mean"), Scalar(1.0)}, {Literal{kFloat32, {}, {2.3541667}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_smooth_l1_loss(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        args[4].string(), args[5].real()));
+  };
+  return op;
+}
+
+OpCase functional_kl_div_case() {
+  OpCase op{};
+  op.name = "functional_kl_div";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}},
+      Literal{kFloat32, {2, 3}, {0.25, 0.25, 0.5, 0.125, 0.5, 0.375}}, std::monostate{},
+      std::monostate{}, std::string("batchmean"), Scalar(false)},
+      {Literal{kFloat32, {}, {-1.9132677}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_kl_div(args[0].tensor(), args[1].tensor(),
+        optional_arg<&Arg::boolean>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        args[4].string(), args[5].boolean()));
+  };
+  return op;
+}
+
+OpCase functional_binary_cross_entropy_with_logits_case() {
+  OpCase op{};
+  op.name = "functional_binary_cross_entropy_with_logits";
+  op.examples.push_back({{Literal{kFloat32, {2, 3}, {0.5, -1.0, 2.0, 1.5, 3.0, -2.0}},
+      Literal{kFloat32, {2, 3}, {0.25, 0.25, 0.5, 0.125, 0.5, 0.375}}, std::monostate{},
+      std::monostate{}, std::monostate{}, std::string("mean"), std::monostate{}},
+      {Literal{kFloat32, {}, {1.0797826}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::functional_binary_cross_entropy_with_logits(args[0].tensor(),
+        args[1].tensor(), optional_arg<&Arg::tensor>(args[2]), optional_arg<&Arg::boolean>(args[3]),
+        optional_arg<&Arg::boolean>(args[4]), args[5].string(),
+        optional_arg<&Arg::tensor>(args[6])));
   };
   return op;
 }
@@ -7023,11 +8974,10 @@ OpCase _log_softmax_backward_case() {
 OpCase _layer_norm_backward_case() {
   OpCase op{};
   op.name = "_layer_norm_backward";
-  op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 2.0, -1.0, 0.5, 0.0, 2.0}},
-      Literal{kFloat32, {2, 3}, {1.0, 7.0, 2.0, 4.0, 3.0, -1.0}}, Ints{3},
-      Literal{kFloat32, {3}, {2.0, 4.0, 1.0}}, Scalar(0.5), Scalar(true)},
-      {Literal{kFloat32, {2, 3},
-      {0.6389557, 0.2572419, -0.8961977, 0.2270665, -0.3264081, 0.09934159}}}});
+  op.examples.push_back({{Literal{kFloat32, {1, 4}, {1.0, 2.0, -1.0, 0.5}},
+      Literal{kFloat32, {1, 4}, {1.0, 7.0, 7.0, 1.0}}, Ints{4},
+      Literal{kFloat32, {4}, {2.0, 4.0, 1.0, 8.0}}, Scalar(7.0), Scalar(true)},
+      {Literal{kFloat32, {1, 4}, {-0.27734375, 1.1523438, -1.0976562, 0.22265625}}}});
   op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 2.0, -1.0, 0.5, 0.0, 2.0}},
       Literal{kFloat32, {2, 3}, {1.0, 7.0, 2.0, 4.0, 3.0, -1.0}}, Ints{3}, std::monostate{},
       Scalar(0.5), Scalar(false)},
@@ -7075,12 +9025,11 @@ OpCase _channel_norm_backward_case() {
       {-0.30859375, -0.31640625, 0.828125, -1.328125, -0.06640625, 0.69140625, 0.671875,
       -0.171875}}, Literal{kFloat32, {2}, {-2.625, -2.25}}, Literal{kFloat32, {2}, {4.5, 3.0}}}});
   op.examples.push_back({{Literal{kFloat32, {2, 2, 2}, {1.0, 0.0, 2.0, -1.0, 0.5, 3.0, 1.0, 1.0}},
-      Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 2.0, 8.0, 7.0, 1.0, 8.0, 2.0}}, std::monostate{},
+      Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 1.0, 7.0, 8.0, 2.0, 8.0, 2.0}}, std::monostate{},
       std::monostate{}, std::monostate{}, Scalar(1), Scalar(false), Scalar(7.0)},
       {Literal{kFloat32, {2, 2, 2},
-      {-0.036256306, -0.009541133, 0.2576106, -0.21181317, -0.13834643, 0.2929128, 0.01717404,
-      -0.1717404}}, Literal{kFloat32, {2}, {-3.1628857, -1.8605211}},
-      Literal{kFloat32, {2}, {4.5, 3.0}}}});
+      {-0.015625, 0.015625, 0.234375, -0.234375, -0.13085938, 0.31835938, -0.005859375,
+      -0.18164062}}, Literal{kFloat32, {2}, {-2.625, -2.25}}, Literal{kFloat32, {2}, {4.5, 3.0}}}});
   op.examples.push_back({{Literal{kFloat32, {2, 2, 2}, {1.0, 0.0, 2.0, -1.0, 0.5, 3.0, 1.0, 1.0}},
       Literal{kFloat32, {2, 2, 2}, {1.0, 7.0, 2.0, 8.0, 7.0, 1.0, 8.0, 2.0}},
       Literal{kFloat32, {2}, {2.0, 4.0}}, Literal{kFloat32, {2}, {3.0, 4.0}},
@@ -7113,13 +9062,12 @@ OpCase _attention_backward_case() {
       Literal{kFloat32, {1, 2, 2}, {1.5143666, 0.7571833, 1.4856334, 0.7428167}},
       Literal{kFloat32, {0}, {}}}});
   op.examples.push_back({{Literal{kFloat32, {2, 2, 1}, {1.0, 2.0, 0.5, -1.0}},
-      Literal{kFloat32, {2, 2, 1}, {1.0, 0.0, 0.5, 2.0}}, Literal{kFloat32, {1, 2, 1}, {1.0, 2.0}},
-      Literal{kFloat32, {1, 2, 1}, {2.0, 4.0}}, Literal{kFloat32, {1, 2}, {0.0, 1.0}},
+      Literal{kFloat32, {2, 2, 1}, {2.0, 2.0, 2.0, 2.0}}, Literal{kFloat32, {1, 2, 1}, {1.0, 2.0}},
+      Literal{kFloat32, {1, 2, 1}, {2.0, 4.0}}, Literal{kFloat32, {1, 2}, {1.0, 0.0}},
       Scalar(false), Scalar(0.5), Scalar(true), Scalar(true)},
-      {Literal{kFloat32, {2, 2, 1}, {0.14914645, 0.39322385, 0.0865524, -0.10499358}},
-      Literal{kFloat32, {1, 2, 1}, {0.017564522, -0.017564522}},
-      Literal{kFloat32, {1, 2, 1}, {0.7124555, 1.7875445}},
-      Literal{kFloat32, {1, 2}, {-1.0478582, 1.0478582}}}});
+      {Literal{kFloat32, {2, 2, 1}, {0.25, 0.5, 0.125, -0.25}},
+      Literal{kFloat32, {1, 2, 1}, {-1.25, 1.25}}, Literal{kFloat32, {1, 2, 1}, {1.25, 1.25}},
+      Literal{kFloat32, {1, 2}, {-1.25, 1.25}}}});
   op.function = [](const Arg* args) {
     return as_tensors(oploom::_attention_backward(args[0].tensor(), args[1].tensor(),
         args[2].tensor(), args[3].tensor(), optional_arg<&Arg::tensor>(args[4]), args[5].boolean(),
@@ -7137,10 +9085,11 @@ OpCase _cross_entropy_backward_case() {
   OpCase op{};
   op.name = "_cross_entropy_backward";
   op.examples.push_back({{Literal{kFloat32, {2}, {2.0, 1.0}},
-      Literal{kFloat32, {2, 3}, {0.0, 1.0, 2.0, 1.0, 1.0, 1.0}}, Literal{kInt64, {2}, {2, 0}},
-      Literal{kFloat32, {3}, {1.0, 2.0, 4.0}}, Scalar(0), Scalar(-100), Scalar(0.25)},
-      {Literal{kFloat32, {2, 3},
-      {0.47855243, 1.420554, -1.8991065, -0.3888889, 0.2777778, 0.11111111}}}});
+      Literal{kFloat32, {2, 4}, {0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0}},
+      Literal{kInt64, {2}, {2, 0}}, Literal{kFloat32, {4}, {1.0, 2.0, 4.0, 8.0}}, Scalar(0),
+      Scalar(-100), Scalar(0.25)},
+      {Literal{kFloat32, {2, 4},
+      {1.84375, 1.71875, -4.53125, 0.96875, -0.390625, 0.296875, 0.171875, -0.078125}}}});
   op.function = [](const Arg* args) {
     return as_tensors(oploom::_cross_entropy_backward(args[0].tensor(), args[1].tensor(),
         args[2].tensor(), optional_arg<&Arg::tensor>(args[3]), args[4].integer(), args[5].integer(),
@@ -7343,13 +9292,17 @@ std::vector<OpCase> op_cases() {
   cases.push_back(where_self_case());
   cases.push_back(where_ScalarSelf_case());
   cases.push_back(where_ScalarOther_case());
+  cases.push_back(where_Scalar_case());
+  cases.push_back(where_case());
   cases.push_back(eq_Tensor_case());
   cases.push_back(eq_Scalar_case());
   cases.push_back(lt_Tensor_case());
   cases.push_back(lt_Scalar_case());
   cases.push_back(rsub_Scalar_case());
+  cases.push_back(rsub_Tensor_case());
   cases.push_back(_trunc_divide_case());
   cases.push_back(floor_divide_case());
+  cases.push_back(floor_divide_Scalar_case());
   cases.push_back(fmod_Tensor_case());
   cases.push_back(fmod_Scalar_case());
   cases.push_back(remainder_Tensor_case());
@@ -7390,6 +9343,7 @@ std::vector<OpCase> op_cases() {
   cases.push_back(logaddexp_case());
   cases.push_back(ceil_case());
   cases.push_back(round_case());
+  cases.push_back(round_decimals_case());
   cases.push_back(trunc_case());
   cases.push_back(frac_case());
   cases.push_back(isnan_case());
@@ -7410,6 +9364,8 @@ std::vector<OpCase> op_cases() {
   cases.push_back(_prelu_kernel_case());
   cases.push_back(maximum_case());
   cases.push_back(minimum_case());
+  cases.push_back(max_other_case());
+  cases.push_back(min_other_case());
   cases.push_back(ne_Tensor_case());
   cases.push_back(ne_Scalar_case());
   cases.push_back(le_Tensor_case());
@@ -7430,13 +9386,24 @@ std::vector<OpCase> op_cases() {
   cases.push_back(bitwise_xor_Tensor_case());
   cases.push_back(bitwise_xor_Scalar_case());
   cases.push_back(bitwise_left_shift_Tensor_case());
+  cases.push_back(bitwise_left_shift_Tensor_Scalar_case());
   cases.push_back(bitwise_right_shift_Tensor_case());
+  cases.push_back(bitwise_right_shift_Tensor_Scalar_case());
   cases.push_back(clamp_case());
   cases.push_back(clamp_Tensor_case());
+  cases.push_back(clamp_min_case());
+  cases.push_back(clamp_min_Tensor_case());
+  cases.push_back(clamp_max_case());
+  cases.push_back(clamp_max_Tensor_case());
   cases.push_back(masked_fill_Scalar_case());
+  cases.push_back(masked_fill_Tensor_case());
   cases.push_back(lerp_Scalar_case());
+  cases.push_back(lerp_Tensor_case());
   cases.push_back(addcmul_case());
   cases.push_back(addcdiv_case());
+  cases.push_back(isclose_case());
+  cases.push_back(allclose_case());
+  cases.push_back(equal_case());
   cases.push_back(sum_case());
   cases.push_back(sum_dim_IntList_case());
   cases.push_back(mean_case());
@@ -7450,8 +9417,13 @@ std::vector<OpCase> op_cases() {
   cases.push_back(prod_dim_int_case());
   cases.push_back(var_correction_case());
   cases.push_back(var_dim_case());
+  cases.push_back(var_case());
   cases.push_back(std_correction_case());
+  cases.push_back(std_dim_case());
+  cases.push_back(std_case());
   cases.push_back(var_mean_correction_case());
+  cases.push_back(var_mean_dim_case());
+  cases.push_back(var_mean_case());
   cases.push_back(amin_case());
   cases.push_back(aminmax_case());
   cases.push_back(max_case());
@@ -7467,6 +9439,10 @@ std::vector<OpCase> op_cases() {
   cases.push_back(all_dims_case());
   cases.push_back(count_nonzero_dim_IntList_case());
   cases.push_back(linalg_vector_norm_case());
+  cases.push_back(linalg_norm_case());
+  cases.push_back(linalg_norm_ord_str_case());
+  cases.push_back(norm_vector_case());
+  cases.push_back(norm_named_case());
   cases.push_back(cumsum_case());
   cases.push_back(cumprod_case());
   cases.push_back(cummax_case());
@@ -7482,8 +9458,20 @@ std::vector<OpCase> op_cases() {
   cases.push_back(argsort_stable_case());
   cases.push_back(topk_case());
   cases.push_back(searchsorted_Tensor_case());
+  cases.push_back(searchsorted_Scalar_case());
+  cases.push_back(bucketize_Tensor_case());
+  cases.push_back(bucketize_Scalar_case());
   cases.push_back(isin_Tensor_Tensor_case());
+  cases.push_back(isin_Tensor_Scalar_case());
+  cases.push_back(isin_Scalar_Tensor_case());
+  cases.push_back(kthvalue_case());
+  cases.push_back(median_dim_case());
+  cases.push_back(median_case());
+  cases.push_back(quantile_case());
+  cases.push_back(quantile_scalar_case());
+  cases.push_back(histc_case());
   cases.push_back(view_case());
+  cases.push_back(view_dtype_case());
   cases.push_back(transpose_int_case());
   cases.push_back(narrow_case());
   cases.push_back(slice_Tensor_case());
@@ -7505,8 +9493,23 @@ std::vector<OpCase> op_cases() {
   cases.push_back(unfold_case());
   cases.push_back(split_Tensor_case());
   cases.push_back(split_with_sizes_case());
+  cases.push_back(split_sizes_case());
   cases.push_back(chunk_case());
   cases.push_back(unbind_int_case());
+  cases.push_back(view_as_case());
+  cases.push_back(reshape_as_case());
+  cases.push_back(expand_as_case());
+  cases.push_back(broadcast_to_case());
+  cases.push_back(mT_case());
+  cases.push_back(unflatten_int_case());
+  cases.push_back(movedim_int_case());
+  cases.push_back(movedim_intlist_case());
+  cases.push_back(atleast_1d_case());
+  cases.push_back(atleast_1d_Sequence_case());
+  cases.push_back(atleast_2d_case());
+  cases.push_back(atleast_2d_Sequence_case());
+  cases.push_back(broadcast_tensors_case());
+  cases.push_back(meshgrid_indexing_case());
   cases.push_back(copy_case());
   cases.push_back(_to_copy_case());
   cases.push_back(cat_case());
@@ -7515,6 +9518,9 @@ std::vector<OpCase> op_cases() {
   cases.push_back(contiguous_case());
   cases.push_back(type_as_case());
   cases.push_back(fill_Scalar_case());
+  cases.push_back(fill_Tensor_case());
+  cases.push_back(zero_case());
+  cases.push_back(fill_diagonal_case());
   cases.push_back(stack_case());
   cases.push_back(flip_case());
   cases.push_back(roll_case());
@@ -7522,6 +9528,13 @@ std::vector<OpCase> op_cases() {
   cases.push_back(constant_pad_nd_case());
   cases.push_back(tril_case());
   cases.push_back(triu_case());
+  cases.push_back(hstack_case());
+  cases.push_back(vstack_case());
+  cases.push_back(tile_case());
+  cases.push_back(diag_embed_case());
+  cases.push_back(diag_case());
+  cases.push_back(diff_case());
+  cases.push_back(pixel_shuffle_case());
   cases.push_back(zeros_case());
   cases.push_back(ones_case());
   cases.push_back(full_case());
@@ -7538,12 +9551,29 @@ std::vector<OpCase> op_cases() {
   cases.push_back(scalar_tensor_case());
   cases.push_back(linspace_case());
   cases.push_back(eye_case());
+  cases.push_back(eye_m_case());
   cases.push_back(rand_case());
   cases.push_back(rand_like_case());
   cases.push_back(randn_like_case());
   cases.push_back(randint_case());
   cases.push_back(randint_low_case());
   cases.push_back(randperm_case());
+  cases.push_back(new_zeros_case());
+  cases.push_back(new_ones_case());
+  cases.push_back(new_full_case());
+  cases.push_back(new_empty_case());
+  cases.push_back(randint_like_case());
+  cases.push_back(randint_like_low_dtype_case());
+  cases.push_back(normal_Tensor_float_case());
+  cases.push_back(normal_float_Tensor_case());
+  cases.push_back(normal_Tensor_Tensor_case());
+  cases.push_back(normal_float_float_case());
+  cases.push_back(normal_functional_case());
+  cases.push_back(uniform_case());
+  cases.push_back(bernoulli_case());
+  cases.push_back(bernoulli_p_case());
+  cases.push_back(bernoulli_Tensor_case());
+  cases.push_back(multinomial_case());
   cases.push_back(index_Tensor_case());
   cases.push_back(index_put_case());
   cases.push_back(index_select_case());
@@ -7554,6 +9584,8 @@ std::vector<OpCase> op_cases() {
   cases.push_back(gather_case());
   cases.push_back(scatter_src_case());
   cases.push_back(scatter_value_case());
+  cases.push_back(scatter_reduce_case());
+  cases.push_back(scatter_value_reduce_case());
   cases.push_back(scatter_add_case());
   cases.push_back(scatter_reduce_two_case());
   cases.push_back(masked_select_case());
@@ -7562,18 +9594,30 @@ std::vector<OpCase> op_cases() {
   cases.push_back(select_scatter_case());
   cases.push_back(embedding_case());
   cases.push_back(embedding_bag_padding_idx_case());
+  cases.push_back(embedding_bag_case());
   cases.push_back(_embedding_bag_case());
   cases.push_back(repeat_interleave_Tensor_case());
   cases.push_back(repeat_interleave_self_Tensor_case());
   cases.push_back(repeat_interleave_self_int_case());
   cases.push_back(nonzero_case());
   cases.push_back(bincount_case());
+  cases.push_back(take_along_dim_case());
+  cases.push_back(one_hot_case());
   cases.push_back(mm_case());
   cases.push_back(bmm_case());
   cases.push_back(addmm_case());
   cases.push_back(matmul_case());
   cases.push_back(linear_case());
   cases.push_back(dot_case());
+  cases.push_back(baddbmm_case());
+  cases.push_back(mv_case());
+  cases.push_back(outer_case());
+  cases.push_back(trace_case());
+  cases.push_back(linalg_cross_case());
+  cases.push_back(cross_case());
+  cases.push_back(einsum_case());
+  cases.push_back(tensordot_case());
+  cases.push_back(tensordot_count_case());
   cases.push_back(_softmax_case());
   cases.push_back(_log_softmax_case());
   cases.push_back(softmax_int_case());
@@ -7670,7 +9714,26 @@ std::vector<OpCase> op_cases() {
   cases.push_back(pdist_case());
   cases.push_back(lstm_input_case());
   cases.push_back(gru_input_case());
+  cases.push_back(functional_logsigmoid_case());
+  cases.push_back(functional_dropout_case());
+  cases.push_back(functional_embedding_case());
+  cases.push_back(functional_batch_norm_case());
+  cases.push_back(functional_instance_norm_case());
+  cases.push_back(functional_unfold_case());
+  cases.push_back(functional_fold_case());
+  cases.push_back(functional_grid_sample_case());
+  cases.push_back(functional_interpolate_case());
+  cases.push_back(functional_normalize_case());
+  cases.push_back(cosine_similarity_case());
   cases.push_back(cross_entropy_loss_case());
+  cases.push_back(functional_cross_entropy_case());
+  cases.push_back(functional_nll_loss_case());
+  cases.push_back(functional_mse_loss_case());
+  cases.push_back(functional_l1_loss_case());
+  cases.push_back(_smooth_l1_case());
+  cases.push_back(functional_smooth_l1_loss_case());
+  cases.push_back(functional_kl_div_case());
+  cases.push_back(functional_binary_cross_entropy_with_logits_case());
   cases.push_back(_keep_zeros_case());
   cases.push_back(_straight_through_case());
   cases.push_back(_pad_to_size_case());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -45,6 +46,19 @@ class ArrayRef {
 };
 
 using IntList = ArrayRef<int64_t>;
+
+namespace detail {
+/// A list that lives for ever.
+template <class T, T... Items>
+inline constexpr std::array<T, sizeof...(Items)> kList{Items...};
+
+/// As the first member of a struct, it keeps braces without names, such as `{0, 1}`, from fitting.
+struct ByName {
+  constexpr ByName() {}  // NOLINT(modernize-use-equals-default): it must not be an aggregate.
+};
+/// `{}` fits this better than it fits any class.
+enum class NoItems : uint8_t {};
+}  // namespace detail
 
 /// An IntList or nothing. std::optional<IntList> would not bind to `{0, 2}` or to `1`.
 class OptionalIntList {

@@ -53,4 +53,58 @@ Tensor tensor(const std::vector<T>& values, OptionalIntList sizes = std::nullopt
   }
 }
 
+template <class T, size_t Extent>
+Tensor tensor(std::span<T, Extent> values, OptionalIntList sizes = std::nullopt) {
+  const ScalarType dtype = dtype_of<std::remove_const_t<T>>();
+  return detail::copy_values(values.data(), values.size(), dtype, sizes);
+}
+
+namespace detail {
+
+template <class T>
+using Braces = std::initializer_list<T>;
+
+[[noreturn]] OPLOOM_API void refuse_ragged(size_t expected, size_t length);
+
+template <class T, class Rows>
+void flatten_rows(const Rows& rows, size_t depth, Dims& sizes, std::vector<T>& values) {
+  if (depth == sizes.size()) sizes.push_back(static_cast<int64_t>(rows.size()));
+  if (std::cmp_not_equal(sizes[depth], rows.size())) refuse_ragged(sizes[depth], rows.size());
+  for (const auto& row : rows) {
+    if constexpr (requires { row.size(); }) {
+      flatten_rows(row, depth + 1, sizes, values);
+    } else {
+      values.push_back(row);
+    }
+  }
+}
+
+template <class T, class Rows>
+Tensor from_rows(const Rows& rows) {
+  Dims sizes;
+  std::vector<T> values;
+  flatten_rows(rows, 0, sizes, values);
+  return tensor(values, sizes);
+}
+
+}  // namespace detail
+
+/// With a dim for each level of braces, as in `tensor({{1, 2}, {3, 4}})`.
+template <class T>
+Tensor tensor(detail::Braces<detail::Braces<T>> rows) {
+  return detail::from_rows<T>(rows);
+}
+template <class T>
+Tensor tensor(detail::Braces<detail::Braces<detail::Braces<T>>> rows) {
+  return detail::from_rows<T>(rows);
+}
+template <class T>
+Tensor tensor(detail::Braces<detail::Braces<detail::Braces<detail::Braces<T>>>> rows) {
+  return detail::from_rows<T>(rows);
+}
+template <class T>
+Tensor tensor(const std::vector<std::vector<T>>& rows) {
+  return detail::from_rows<T>(rows);
+}
+
 }  // namespace oploom

@@ -11,7 +11,7 @@ namespace oploom {
 namespace detail {
 /// A bool argument that no number converts to, for an op whose other overload takes a number there.
 struct Flag {
-  explicit constexpr Flag(bool given) : value(given) {}
+  explicit constexpr Flag(std::same_as<bool> auto given) : value(given) {}
   bool value;
 };
 }  // namespace detail

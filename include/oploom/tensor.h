@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "oploom/accessor.h"
 #include "oploom/array_ref.h"
 #include "oploom/detail/small_vector.h"
 #include "oploom/detail/storage.h"
@@ -21,7 +23,9 @@ namespace oploom {
 
 inline constexpr int64_t kMaxRank = 64;
 
+class Indexed;
 class Tensor;
+class TensorIndex;
 using TensorList = ArrayRef<Tensor>;
 
 namespace detail {
@@ -80,6 +84,23 @@ class OPLOOM_API Tensor {
     return static_cast<T*>(checked_data(dtype_of<T>(), true));
   }
 
+  /// The elements of a contiguous CPU tensor. With a const T, it may be read-only.
+  template <class T>
+  std::span<T> span() const {
+    check_host_access(-1);
+    return {typed_data<T>(), static_cast<size_t>(numel_)};
+  }
+  /// The elements of a CPU tensor of any strides, as `a[i][j]`. It borrows this tensor's memory.
+  template <class T, size_t Rank>
+  Accessor<T, Rank> accessor() const {
+    check_host_access(Rank);
+    return {typed_data<T>(), sizes_.data(), strides_.data()};
+  }
+
+  /// As in Python: `x[0]`, `x[mask]`, `x[{Ellipsis, Slice(1, 3), None}]`. See oploom/indexing.h.
+  Indexed operator[](const TensorIndex& index) const;
+  Indexed operator[](std::initializer_list<TensorIndex> indices) const;
+
   /// The value of a tensor with one element.
   Scalar item() const;
   template <class T>
@@ -113,6 +134,12 @@ class OPLOOM_API Tensor {
  private:
   friend struct detail::TensorAccess;
 
+  template <class T>
+  T* typed_data() const {
+    return static_cast<T*>(checked_data(dtype_of<std::remove_const_t<T>>(), !std::is_const_v<T>));
+  }
+  /// A negative rank asks for a contiguous tensor of any rank.
+  void check_host_access(int64_t rank) const;
   void* checked_data(ScalarType dtype, bool writing) const;
   void copy_to_host(void* destination, ScalarType dtype) const;
 
@@ -129,5 +156,8 @@ class OPLOOM_API Tensor {
 /// The elements laid out as PyTorch prints them. Past 1,000 elements, only the edges of each dim.
 OPLOOM_API std::string to_string(const Tensor& tensor);
 OPLOOM_API std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
+/// As `[2, 3]` and `cuda:0`.
+OPLOOM_API std::ostream& operator<<(std::ostream& stream, Device device);
+OPLOOM_API std::ostream& operator<<(std::ostream& stream, IntList sizes);
 
 }  // namespace oploom

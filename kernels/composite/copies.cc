@@ -1,5 +1,8 @@
 // Ops that are one copy or fill, which the backend does itself.
 
+#include <algorithm>
+#include <numeric>
+
 #include "core/context.h"
 #include "generated/composite_kernels.h"
 
@@ -45,6 +48,23 @@ void composite::clone(const Context& /*context*/, const Tensor& self, Tensor& ou
 void composite::fill(const Context& /*context*/, const Tensor& /*self*/, Scalar value,
                      Tensor& out) {
   fill_elements(out, value);
+}
+
+void composite::zero(const Context& /*context*/, const Tensor& /*self*/, Tensor& out) {
+  fill_elements(out, 0);
+}
+
+void composite::fill_diagonal(const Context& /*context*/, const Tensor& self, Scalar fill_value,
+                              bool wrap, Tensor& out) {
+  copy_elements(out, self);
+  if (out.numel() == 0) return;
+  const int64_t step = std::reduce(out.strides().begin(), out.strides().end());
+  const int64_t rows = out.size(0);
+  const int64_t columns = out.size(1);
+  for (int64_t row = 0; row < (wrap ? rows : 1); row += columns + 1) {
+    const int64_t length = std::min(rows - row, columns);
+    fill_elements(strided_view(out, {length}, {step}, row * out.stride(0)), fill_value);
+  }
 }
 
 }  // namespace oploom

@@ -60,10 +60,16 @@ void composite::scalar_tensor(const Context& /*context*/, Scalar s,
   fill_elements(out, s);
 }
 
-void composite::eye(const Context& /*context*/, int64_t n, std::optional<ScalarType> /*dtype*/,
-                    std::optional<Device> /*device*/, Tensor& out) {
+void composite::eye(const Context& /*context*/, int64_t n, int64_t m,
+                    std::optional<ScalarType> /*dtype*/, std::optional<Device> /*device*/,
+                    Tensor& out) {
   fill_elements(out, 0);
-  fill_elements(strided_view(out, {n}, {n + 1}), 1);
+  fill_elements(strided_view(out, {std::min(n, m)}, {m + 1}), 1);
+}
+
+void composite::eye(const Context& context, int64_t n, std::optional<ScalarType> dtype,
+                    std::optional<Device> device, Tensor& out) {
+  eye(context, n, n, dtype, device, out);
 }
 
 void composite::arange(const Context& /*context*/, Scalar end, std::optional<ScalarType> /*dtype*/,

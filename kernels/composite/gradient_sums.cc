@@ -6,6 +6,7 @@
 #include "core/overlap.h"
 #include "generated/composite_kernels.h"
 #include "kernels/composite/fresh.h"
+#include "kernels/composite/widening.h"
 #include "oploom/ops.h"
 
 namespace oploom {
@@ -50,7 +51,9 @@ void composite::add_strided(const Context& context, const Tensor& self, const Te
   for (int64_t d = 0; d < source.dim(); ++d) {
     if (stride[d] == 0) expanded.push_back(d);
   }
-  const Tensor sums = expanded.empty() ? source : sum_out(Fresh(), source, expanded, true);
+  const Tensor sums = expanded.empty()
+                          ? source
+                          : sum_out(Fresh(), source, expanded, true, compute_dtype(source.dtype()));
   Tensor view = strided_view(out, sums.sizes(), stride, offset);
   if (!overlaps_itself(view)) {
     add_(view, sums);
@@ -58,8 +61,10 @@ void composite::add_strided(const Context& context, const Tensor& self, const Te
   }
   const Tensor all = arange_out(Fresh(), out.numel(), kInt64, out.device());
   const Tensor places = context.contiguous(strided_view(all, sums.sizes(), stride, offset));
-  index_add_(out, 0, reshaped(places, {places.numel()}),
-             reshaped(context.contiguous(sums), {places.numel()}));
+  Tensor totals = widened(context, out);
+  index_add_(totals, 0, reshaped(places, {places.numel()}),
+             reshaped(context.contiguous(widened(context, sums)), {places.numel()}));
+  if (totals.dtype() != out.dtype()) copy_elements(out, totals);
 }
 
 }  // namespace oploom

@@ -53,6 +53,15 @@ TensorSpec meta::fill(const Tensor& self, Scalar value) {
   return clone(self);
 }
 
+TensorSpec meta::fill_diagonal(const Tensor& self, Scalar fill_value, bool /*wrap*/) {
+  if (self.dim() < 2 ||
+      (self.dim() > 2 && std::ranges::count(self.sizes(), self.size(0)) < self.dim())) {
+    fail<ValueError>("expected a matrix, or dims of one size, but got shape {}", self.sizes());
+  }
+  check_fill_value(fill_value, self.dtype(), "fill_value");
+  return clone(self);
+}
+
 TensorSpec meta::cat(TensorList tensors, int64_t dim) {
   check_not_empty(tensors);
   ScalarType dtype = tensors[0].dtype();

@@ -115,8 +115,14 @@ TensorSpec meta::scalar_tensor(Scalar s, std::optional<ScalarType> dtype,
 }
 
 TensorSpec meta::eye(int64_t n, std::optional<ScalarType> dtype, std::optional<Device> device) {
+  return eye(n, n, dtype, device);
+}
+
+TensorSpec meta::eye(int64_t n, int64_t m, std::optional<ScalarType> dtype,
+                     std::optional<Device> device) {
   check_count(n, "n");
-  return sized({n, n}, dtype, device);
+  check_count(m, "m");
+  return sized({n, m}, dtype, device);
 }
 
 TensorSpec meta::arange(Scalar end, std::optional<ScalarType> dtype, std::optional<Device> device) {

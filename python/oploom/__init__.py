@@ -1,6 +1,19 @@
 """Tensor operators generated from one YAML file, with the names that PyTorch gives them."""
 
-from oploom import _C, _operators, _tensor, cuda, linalg, ops, profiler, return_types
+from math import inf, nan, pi
+
+from oploom import (
+    _C,
+    _missing,
+    _op_names,
+    _operators,
+    _tensor,
+    cuda,
+    linalg,
+    ops,
+    profiler,
+    return_types,
+)
 from oploom._C import (
     Tensor,
     __version__,
@@ -28,11 +41,10 @@ from oploom._C import (
     tensor,
     uint8,
 )
-from oploom._nonzero import nonzero
+from oploom._conversions import as_tensor, from_numpy, is_tensor
+from oploom._limits import finfo, iinfo
 from oploom._packs import load_pack
-from oploom._reductions import count_nonzero, max, min, std, var, var_mean
-from oploom._searching import isin, searchsorted
-from oploom._unique import unique, unique_consecutive
+from oploom._wrappers import nonzero, tensordot, unique, unique_consecutive
 from oploom.profiler import profile, record_function
 
 half = float16
@@ -45,71 +57,82 @@ long = int64
 __all__ = [
     "Tensor",
     "__version__",
+    "as_tensor",
     "best_simd_level",
     "bfloat16",
     "bool",
-    "count_nonzero",
     "cuda",
     "device",
     "double",
     "dtype",
     "empty_cache",
+    "finfo",
     "float",
     "float16",
     "float32",
     "float64",
     "from_dlpack",
+    "from_numpy",
     "get_num_threads",
     "half",
+    "iinfo",
+    "inf",
     "int",
     "int8",
     "int16",
     "int32",
     "int64",
-    "isin",
+    "is_tensor",
     "linalg",
     "load_pack",
     "long",
     "manual_seed",
-    "max",
     "memory_stats",
-    "min",
+    "nan",
     "nonzero",
     "ops",
+    "pi",
     "profile",
     "profiler",
     "record_function",
     "return_types",
-    "searchsorted",
     "set_cache_limit",
     "set_num_threads",
     "set_simd_level",
     "short",
     "simd_level",
-    "std",
     "tensor",
+    "tensordot",
     "uint8",
     "unique",
     "unique_consecutive",
-    "var",
-    "var_mean",
 ]
 
 _tensor.add_methods(_C.builtin_ops)
 _operators.add_operators(_C.builtin_ops)
+_missing.add_missing_attributes()
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than all of this package.
 if TYPE_CHECKING:
     from oploom import func as func
+    from oploom import nn as nn
     from oploom import runtime as runtime
     from oploom import testing as testing
+    from oploom._files import load as load
+    from oploom._files import save as save
 
     # Wrappers such as `nonzero` take more arguments than their ops, and keep the names.
     from oploom._op_functions import *  # type: ignore[assignment]  # noqa: F403
     from oploom._torch.registration import register_with_torch as register_with_torch
     from oploom.func import no_grad as no_grad
 else:
-    for _name, _function in _C.builtin_ops.functions().items():
+    _functions = _C.builtin_ops.functions()
+    _functions |= {
+        alias: _functions[op] for alias, op in _op_names.ALIASES.items() if op in _functions
+    }
+    for _name, _function in _functions.items():
+        if _name.startswith("functional_"):
+            continue
         if globals().setdefault(_name, _function) is _function and not _name.startswith("_"):
             __all__.append(_name)
 
@@ -121,6 +144,8 @@ else:
             return import_module("oploom._torch.registration").register_with_torch
         if name == "no_grad":
             return import_module("oploom.func").no_grad
-        if name in ("func", "runtime", "testing"):
+        if name in ("load", "save"):
+            return getattr(import_module("oploom._files"), name)
+        if name in ("func", "nn", "runtime", "testing"):
             return import_module(f"oploom.{name}")
-        raise AttributeError(f"module 'oploom' has no attribute {name!r}")
+        raise _missing.error_for("", name)

@@ -1,24 +1,13 @@
-"""Python's operators on tensors. Each is bound if the table has its op."""
+"""Python's operators on tensors, for the entries that have the key `operator`."""
 
 from oploom._C import OpTable, Tensor
+from oploom._op_names import OPERATORS
 
-_BINARY = {
-    "add": "add",
-    "sub": "sub",
-    "mul": "mul",
-    "truediv": "div",
-    "floordiv": "floor_divide",
-    "mod": "remainder",
-    "pow": "pow",
-    "matmul": "matmul",
-    "and": "bitwise_and",
-    "or": "bitwise_or",
-    "xor": "bitwise_xor",
-    "lshift": "bitwise_left_shift",
-    "rshift": "bitwise_right_shift",
-}
-_UNARY = {"neg": "neg", "abs": "abs", "invert": "bitwise_not"}
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
+_ARITHMETIC |= {"**": "pow", "@": "matmul", "&": "and", "|": "or", "^": "xor"}
+_ARITHMETIC |= {"<<": "lshift", ">>": "rshift"}
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_UNARY = {"-": "neg", "~": "invert"}
 
 
 def add_operators(table: OpTable) -> None:
@@ -29,11 +18,11 @@ def add_operators(table: OpTable) -> None:
             name = f"__{operator}__"
             setattr(Tensor, name, table.special_method(op, f"Tensor.{name}", reflected))
 
-    for operator, op in _BINARY.items():
-        bind(operator, op)
-        bind(f"r{operator}", op, reflected=True)
-        bind(f"i{operator}", f"{op}_")
-    for operator, op in _UNARY.items():
-        bind(operator, op)
-    for op in _COMPARISONS:
-        bind(op, op)
+    bind("abs", "abs")
+    for (symbol, operands), op in OPERATORS.items():
+        if operands == 1 or symbol in _COMPARISONS:
+            bind((_UNARY | _COMPARISONS)[symbol], op)
+        else:
+            bind(_ARITHMETIC[symbol], op)
+            bind(f"r{_ARITHMETIC[symbol]}", op, reflected=True)
+            bind(f"i{_ARITHMETIC[symbol]}", f"{op}_")

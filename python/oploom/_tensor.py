@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from oploom import _C, _numpy, _reductions, ops, serialization
+from oploom import _C, _numpy, ops, serialization
 from oploom._C import Tensor
-from oploom._nonzero import nonzero
-from oploom._unique import unique, unique_consecutive
+from oploom._conversions import new_tensor
+from oploom._op_names import ALIASES
+from oploom._wrappers import nonzero, unique, unique_consecutive
 from oploom.cuda import _cuda_device
 
 TYPE_CHECKING = False
@@ -118,12 +119,15 @@ def _set_requires_grad(self: Tensor, requires_grad: bool = True) -> Tensor:
 
 
 def add_methods(table: _C.OpTable) -> None:
+    methods = table.methods()
     # The wrappers come after the ops whose names they take.
     attributes: dict[str, object] = {
         **{name: _cast_method(dtype) for name, dtype in _CASTS.items()},
-        **table.methods(),
-        **_reductions.METHODS,
+        **methods,
+        **{alias: methods[op] for alias, op in ALIASES.items() if op in methods},
         **_numpy.METHODS,
+        "mT": property(methods["mT"], doc="A view with the last two dims swapped."),
+        "new_tensor": new_tensor,
         "to": to,
         "cpu": cpu,
         "cuda": cuda,

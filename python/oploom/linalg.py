@@ -1,11 +1,16 @@
 """The ops that PyTorch has in `torch.linalg`, under their names there."""
 
-from oploom import _C
-
-__all__ = ["vector_norm"]
+from oploom import _C, _missing
+from oploom._op_names import LINALG
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from oploom._op_functions import linalg_vector_norm as vector_norm
+    from oploom._op_linalg import *  # noqa: F403
 else:
-    vector_norm = _C.builtin_ops.functions()["linalg_vector_norm"]
+    __all__ = list(LINALG)
+    globals().update(
+        {name: _C.builtin_ops.function(op, f"linalg.{name}") for name, op in LINALG.items()}
+    )
+
+    def __getattr__(name):
+        raise _missing.error_for("linalg", name)

@@ -5,6 +5,7 @@ name one overload; `ops.sum(x, [0])` picks one. A pack's ops are in `ops.NAMESPA
 """
 
 from oploom import _C
+from oploom._op_names import ALIASES
 
 
 class _OverloadPacket:
@@ -62,6 +63,7 @@ else:
     _packets = {}
 
     def __getattr__(name):
+        name = ALIASES.get(name, name)
         if name not in _packets:
             if name in _C.builtin_ops.names():
                 _packets.setdefault(name, _OverloadPacket(_C.builtin_ops, name))

@@ -19,6 +19,15 @@ bool store(const std::optional<T>& value, Arg& arg) {
   return value.has_value();
 }
 
+/// Keywords of PyTorch's that oploom lacks, with their default values.
+bool changes_nothing(PyObject* keyword, PyObject* value) {
+  const auto is = [&](const char* name) {
+    return PyUnicode_CompareWithASCIIString(keyword, name) == 0;
+  };
+  if (value == Py_False) return is("requires_grad") || is("pin_memory");
+  return value == Py_None && (is("generator") || is("layout") || is("memory_format"));
+}
+
 bool spells_out_list(const Overload& overload, const PythonCall& call) {
   if (!overload.takes_varargs || call.positional_count < overload.positional.size()) return false;
   const nb::handle first = call.values[overload.positional.size() - 1];
@@ -29,7 +38,7 @@ bool spells_out_list(const Overload& overload, const PythonCall& call) {
 
 bool Arguments::match(const Overload& overload, const PythonCall& call, Matching matching) {
   converting_ = matching == Matching::Converting;
-  makes_view_ = overload.op->is_view();
+  makes_view_ = overload.op->is_view() || overload.op->is_decomposition();
   integers_used_ = 0;
   const size_t slots = overload.positional.size();
   const bool spelt_out = spells_out_list(overload, call);
@@ -42,7 +51,10 @@ bool Arguments::match(const Overload& overload, const PythonCall& call, Matching
     } else if (spelt_out && i == overload.positional.back()) {
       PyObject* item = nullptr;
       const auto item_at = [&](size_t k) { return nb::handle(item = call.values[slots - 1 + k]); };
-      if (!convert_integers(call.positional_count - slots + 1, item_at, args_[i])) {
+      const size_t count = call.positional_count - slots + 1;
+      if (params[i].type == ArgType::IntList
+              ? !convert_integers(count, item_at, args_[i])
+              : !convert_tensors(params[i], count, item_at, args_[i])) {
         return refuse(Mismatch::WrongType, i, item);
       }
     } else if (!convert(params[i], given_[i], args_[i])) {
@@ -68,6 +80,7 @@ bool Arguments::place(const Overload& overload, const PythonCall& call, size_t p
     PyObject* keyword = PyTuple_GET_ITEM(call.keywords, i);
     PyObject* value = call.values[call.positional_count + i];
     const int param = overload.find_keyword(keyword);
+    if (param == Overload::kUnknown && changes_nothing(keyword, value)) continue;
     if (param == Overload::kUnknown) return refuse(Mismatch::UnknownKeyword, 0, keyword);
     if (param == Overload::kOut) {
       out_ = value == Py_None ? nullptr : value;
@@ -84,14 +97,19 @@ bool Arguments::place(const Overload& overload, const PythonCall& call, size_t p
 
 inline bool Arguments::convert(const Param& param, nb::handle value, Arg& arg) {
   if (value.is_none()) {
-    arg = Arg();
-    return param.optional;
+    // PyTorch spells an empty default as None, as in a pooling's `stride=None`.
+    const bool means_default = !param.optional && param.default_value.tag() == Arg::Tag::IntList &&
+                               param.default_value.integers().empty();
+    arg = means_default ? param.default_value : Arg();
+    return param.optional || means_default;
   }
   switch (param.type) {
     case ArgType::Tensor:
       return convert_tensor(param, value, arg);
     case ArgType::TensorList:
-      return convert_tensor_list(param, value, arg);
+      return is_list_or_tuple(value) &&
+             convert_tensors(
+                 param, length_of(value), [&](size_t i) { return item_of(value, i); }, arg);
     case ArgType::Scalar:
     case ArgType::Float:
       return convert_number(value, arg);
@@ -108,7 +126,7 @@ inline bool Arguments::convert(const Param& param, nb::handle value, Arg& arg) {
                                          1, [&](size_t /*i*/) { return value; }, arg);
     case ArgType::FloatList:
     case ArgType::BoolList:
-      return convert_number_list(param.type, value, arg);
+      return convert_number_list(param, value, arg);
     case ArgType::Bool:
       return convert_number(value, arg) && arg.tag() == Arg::Tag::Bool;
     case ArgType::String:
@@ -136,13 +154,12 @@ inline bool Arguments::convert_tensor(const Param& param, nb::handle value, Arg&
   return param.role != Role::None && store(any_number(value), arg);
 }
 
-bool Arguments::convert_tensor_list(const Param& param, nb::handle value, Arg& arg) {
-  if (!is_list_or_tuple(value)) return false;
-  const size_t count = length_of(value);
+template <class ItemAt>
+bool Arguments::convert_tensors(const Param& param, size_t count, const ItemAt& item_at, Arg& arg) {
   std::vector<Tensor>& tensors = tensors_.emplace_front();
   tensors.reserve(count);
   for (size_t i = 0; i < count; ++i) {
-    const nb::object item = item_of(value, i);
+    const auto item = item_at(i);
     if (is_tensor(item)) {
       tensors.push_back(tensor_of(item));
     } else if (param.has_holes && item.is_none()) {
@@ -164,11 +181,14 @@ bool Arguments::convert_number(nb::handle value, Arg& arg) const {
   return tensor.dim() == 0 && store(std::optional(tensor.item()), arg);
 }
 
-bool Arguments::convert_number_list(ArgType type, nb::handle value, Arg& arg) {
-  if (!is_list_or_tuple(value)) return false;
-  SmallVector<Arg, 8> items(length_of(value), Arg());
+bool Arguments::convert_number_list(const Param& param, nb::handle value, Arg& arg) {
+  const ArgType type = param.type;
+  const bool takes_single = type == ArgType::FloatList && param.length == 1;
+  const bool is_list = is_list_or_tuple(value);
+  if (!is_list && !takes_single) return false;
+  SmallVector<Arg, 8> items(is_list ? length_of(value) : 1, Arg());
   for (size_t i = 0; i < items.size(); ++i) {
-    if (!convert_number(item_of(value, i), items[i])) return false;
+    if (!convert_number(is_list ? item_of(value, i) : nb::borrow(value), items[i])) return false;
     if (type == ArgType::BoolList && items[i].tag() != Arg::Tag::Bool) return false;
   }
   arg = number_lists_.add(type, items);

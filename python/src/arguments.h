@@ -57,9 +57,10 @@ class Arguments {
   bool place(const Overload& overload, const PythonCall& call, size_t positional_count);
   bool convert(const Param& param, nb::handle value, Arg& arg);
   bool convert_tensor(const Param& param, nb::handle value, Arg& arg);
-  bool convert_tensor_list(const Param& param, nb::handle value, Arg& arg);
+  template <class ItemAt>
+  bool convert_tensors(const Param& param, size_t count, const ItemAt& item_at, Arg& arg);
   bool convert_number(nb::handle value, Arg& arg) const;
-  bool convert_number_list(ArgType type, nb::handle value, Arg& arg);
+  bool convert_number_list(const Param& param, nb::handle value, Arg& arg);
   bool convert_integer(nb::handle value, int64_t& integer) const;
   template <class ItemAt>
   bool convert_integers(size_t count, const ItemAt& item_at, Arg& arg);

@@ -61,6 +61,7 @@ nb::object run_functional(const Overload& overload, const Arg* args) {
     outs[i] = &tensor_of(results[i]);
   }
   dispatch_yielding(*overload.op, Form::Functional, args, outs);
+  if (overload.op->returns_bool) return nb::bool_(outs[0]->item<bool>());
   return pack(overload, results);
 }
 
@@ -115,7 +116,7 @@ nb::object run_out(const Overload& overload, const Arguments& arguments) {
 }  // namespace
 
 nb::object run_call(const Overload& overload, const Arguments& arguments) {
-  if (overload.op->is_view()) return run_view(*overload.op, arguments);
+  if (overload.op->is_view() || overload.op->returns_list) return run_view(*overload.op, arguments);
   if (overload.form == Form::InPlace) return run_in_place(*overload.op, arguments);
   if (arguments.out().is_valid()) return run_out(overload, arguments);
   return run_functional(overload, arguments.args());

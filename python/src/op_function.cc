@@ -8,6 +8,7 @@
 
 #include "core/dispatch.h"
 #include "core/packs.h"
+#include "core/selection.h"
 #include "python/src/op_call.h"
 #include "python/src/sequences.h"
 
@@ -53,6 +54,8 @@ const Binding& binding_of(PyObject* self) { return *reinterpret_cast<OpFunction*
     if (arguments.match(overload, call, Matching::Converting)) return run_call(overload, arguments);
     mismatches.push_back(arguments.mismatch());
   }
+  // The row of an op that was left out has no parameters, so nothing fits it.
+  for (const Overload& overload : binding.overloads) check_selected(*overload.op);
   if (binding.style >= Style::Operator) return nb::borrow(Py_NotImplemented);
   refuse(binding, call, mismatches);
 }

@@ -27,7 +27,8 @@ class OpTable {
       if (!space.empty()) prefix_ = format_text("{}.", space);
       groups_[name].ops.push_back(op);
       if (!op->has_inplace) continue;
-      Group& in_place = groups_[name + "_"];
+      const std::string full = in_place_name(*op).substr(space.empty() ? 0 : space.size() + 2);
+      Group& in_place = groups_[full.substr(0, full.find('.'))];
       in_place.ops.push_back(op);
       in_place.form = Form::InPlace;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Calling a module or a session from Python. A Runner has run(), output_count(), and the member
+// Calling a module or a session from Python. A Runner has run(), compiled(), and the member
 // short_run_elements: runs on up to that many input elements have been short. The inputs alone
 // cannot tell, since a few tokens may go through a large model.
 
@@ -23,6 +23,7 @@ inline constexpr std::chrono::microseconds kLongRun{100};
 nb::object wrap_module(const runtime::Module& module);
 nb::object new_session(const runtime::Module& module);
 void bind_runtime_session(nb::module_& module);
+void bind_tensor_files(nb::module_& module);
 
 inline std::vector<Tensor> to_tensors(nb::handle values, const char* role) {
   std::vector<Tensor> tensors;
@@ -54,6 +55,13 @@ inline runtime::NamedTensors to_named_tensors(const nb::dict& values) {
   return named;
 }
 
+inline nb::dict to_dict(runtime::NamedTensors&& tensors) {
+  nb::dict named;
+  for (auto& [name, tensor] : tensors)
+    named[nb::str(name.data(), name.size())] = wrap(std::move(tensor));
+  return named;
+}
+
 template <class Runner>
 void run_yielding(Runner& self, TensorList inputs, std::vector<Tensor>& outputs) {
   int64_t elements = 0;
@@ -72,7 +80,7 @@ template <class Runner>
 nb::object run_into(Runner& self, TensorList inputs, nb::handle out) {
   nb::object targets =
       is_list_or_tuple(out) ? checked(PySequence_Tuple(out.ptr())) : nb::make_tuple(out);
-  const size_t count = self.output_count();
+  const size_t count = self.compiled().outputs().size();
   if (length_of(targets) != count) {
     fail<TypeError>("expected out to have {} tensors, but got {}", count, length_of(targets));
   }
@@ -96,17 +104,34 @@ nb::object run_into(Runner& self, TensorList inputs, nb::handle out) {
   return targets;
 }
 
-inline nb::handle find_out(PyObject* keywords) {
-  nb::handle out = Py_None;
-  if (keywords == nullptr) return out;
-  for (const auto& [name, value] : nb::borrow<nb::dict>(keywords)) {
-    if (!PyUnicode_Check(name.ptr()) || utf8_of(name) != "out") {
-      fail<TypeError>("a module takes its inputs by position, but got the keyword {}",
-                      nb::repr(name).c_str());
+/// The inputs in the graph's order, with those that are given by keyword. Sets `out` too.
+inline nb::list bind_keywords(const runtime::Module& module, nb::handle args,
+                              const nb::dict& keywords, nb::object& out) {
+  const std::vector<runtime::Input>& inputs = module.inputs();
+  nb::list values(args);
+  for (const auto& [key, value] : keywords) {
+    const std::string_view name = utf8_of(key);
+    const size_t place = std::ranges::find(inputs, name, &runtime::Input::name) - inputs.begin();
+    if (place >= length_of(args) && place < inputs.size()) continue;
+    if (name != "out") {
+      fail<TypeError>(place < inputs.size() ? "the input {} is given twice"
+                                            : "there is no input {}; the module has\n{}",
+                      nb::repr(key).c_str(), module.describe());
     }
-    out = value;
+    out = nb::borrow(value);
   }
-  return out;
+  for (size_t i = values.size(); i < inputs.size(); ++i) {
+    const char* name = inputs[i].name.c_str();
+    if (!keywords.contains(name)) fail<TypeError>("the input '{}' is missing", name);
+    values.append(keywords[name]);
+  }
+  return values;
+}
+
+/// For __repr__.
+inline nb::str describe_as(const char* type, const runtime::Module& module) {
+  const nb::object indent = nb::module_::import_("textwrap").attr("indent");
+  return nb::str("<{}\n{}>").format(type, indent(module.describe().c_str(), "  "));
 }
 
 /// A slot of the type, since a bound __call__ would add a tenth to the smallest models' time.
@@ -115,8 +140,12 @@ PyObject* call_runner(PyObject* self, PyObject* args, PyObject* keywords) {
   return guarded([&] {
     if (!nb::inst_ready(self)) fail<TypeError>("the {} was never initialised", describe_type(self));
     Runner& bound = *nb::inst_ptr<Runner>(self);
-    const nb::object out = nb::borrow(find_out(keywords));
-    const std::vector<Tensor> inputs = to_tensors(args, "input");
+    nb::object out = nb::none();
+    nb::object values = nb::borrow(args);
+    if (keywords != nullptr) {
+      values = bind_keywords(bound.compiled(), args, nb::borrow<nb::dict>(keywords), out);
+    }
+    const std::vector<Tensor> inputs = to_tensors(values, "input");
     if (!out.is_none()) return run_into(bound, inputs, out);
     std::vector<Tensor> outputs;
     run_yielding(bound, inputs, outputs);

@@ -280,6 +280,7 @@ void bind_runtime_graph(nb::module_& module) {
                            self.outputs.size());
       });
   bind_training(module);
+  bind_tensor_files(module);
   module.def("_quantize", quantize_graph);
   module.def("load_graph", runtime::load_graph, "path"_a, nb::call_guard<ReleasedGil>(),
              "The graph in a file, with its weights.");

@@ -27,7 +27,7 @@ struct BoundModule {
   runtime::Module module;
   int64_t short_run_elements = -1;
 
-  size_t output_count() const { return module.outputs().size(); }
+  const runtime::Module& compiled() const { return module; }
   void run(TensorList inputs, std::vector<Tensor>& outputs) const { module.run(inputs, outputs); }
 };
 
@@ -137,6 +137,7 @@ void bind_runtime(nb::module_& module) {
           },
           "path"_a, nb::call_guard<ReleasedGil>(),
           "Writes the graph, and its weights beside it, creating the folder.")
+      .def("__repr__", [](const BoundModule& self) { return describe_as("Module", self.module); })
       // A module never changes, so its copies share it.
       .def("__copy__", [](const BoundModule& self) { return self; })
       .def("__deepcopy__", [](const BoundModule& self, nb::handle /*memo*/) { return self; })

@@ -21,7 +21,7 @@ struct BoundSession {
   /// Whoever holds it never waits for the GIL.
   std::mutex mutex;
 
-  size_t output_count() const { return session.module().outputs().size(); }
+  const runtime::Module& compiled() const { return session.module(); }
   void run(TensorList inputs, std::vector<Tensor>& outputs) {
     const std::lock_guard lock(mutex);
     session.run(inputs, outputs);
@@ -44,11 +44,7 @@ nb::object copy_session(BoundSession& self) {
 }
 
 nb::dict state_of(BoundSession& self) {
-  nb::dict state;
-  for (auto& [name, tensor] : self.locked([&] { return self.session.state(); })) {
-    state[nb::cast(name)] = wrap(std::move(tensor));
-  }
-  return state;
+  return to_dict(self.locked([&] { return self.session.state(); }));
 }
 
 void set_state(BoundSession& self, const nb::dict& values) {
@@ -76,6 +72,8 @@ void bind_runtime_session(nb::module_& module) {
           "reset", [](BoundSession& self) { self.locked([&] { self.session.reset(); }); },
           "Restores the first values.")
       .def("copy", copy_session, "A session that goes on from a copy of this state.")
+      .def("__repr__",
+           [](const BoundSession& self) { return describe_as("Session", self.compiled()); })
       .def("__copy__", copy_session)
       .def("__deepcopy__",
            [](BoundSession& self, nb::handle /*memo*/) { return copy_session(self); })

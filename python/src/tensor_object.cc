@@ -76,6 +76,11 @@ void create_tensor_type(nb::module_& module) {
   };
   PyType_Spec spec = {"oploom.Tensor", sizeof(TensorObject), 0, Py_TPFLAGS_DEFAULT, slots};
   tensor_type = reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)).release().ptr());
+  // A metaclass of its own, which oploom/_missing.py gives a __dir__.
+  PyType_Slot meta_slots[] = {{Py_tp_base, &PyType_Type}, {}};
+  PyType_Spec meta = {"oploom._TensorType", 0, 0, Py_TPFLAGS_DEFAULT, meta_slots};
+  Py_SET_TYPE(tensor_type,
+              reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&meta)).release().ptr()));
   module.attr("Tensor") = nb::handle(tensor_type);
 }
 

@@ -162,7 +162,10 @@ std::variant<Flags, int> parse_flags(int argc, const char* const* argv) {
   CLI::App app("Runs a graph file on inputs from files, or on random ones.", "oploom-run");
   app.get_formatter()->column_width(34);
   app.set_version_flag("--version", OPLOOM_VERSION);
-  app.add_option("graph", flags.graph, "The graph's YAML file")->type_name("FILE")->required();
+  app.add_option("graph", flags.graph, "The graph's YAML file, or a .pt2 file of PyTorch's")
+      ->type_name("FILE")
+      ->required();
+  app.add_flag("--describe", flags.describe, "Print the inputs and outputs, and run nothing");
   declare_files({app, "Files (each flag may be repeated)"}, flags);
   declare_random({app, "Random inputs, which are used when there is no --input"}, flags.random);
   declare_measuring({app, "Measuring"}, flags);

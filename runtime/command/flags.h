@@ -37,6 +37,7 @@ struct Flags {
   Device device;
   std::optional<int> threads;
   Options options;
+  bool describe = false;
   bool benchmark = false;
   bool json = false;
   BenchmarkOptions timing;

@@ -17,6 +17,10 @@ namespace oploom::runtime::command {
 namespace {
 
 Graph converted_graph(const Flags& flags) {
+  if (flags.graph.ends_with(".pt2")) {
+    fail<ValueError>("{}: only the Python package's oploom-run can import this, with PyTorch",
+                     flags.graph);
+  }
   Graph graph = load_graph(flags.graph);
   if (flags.quantize_bits) {
     const auto show = [](int64_t done, int64_t total) {
@@ -38,10 +42,14 @@ void run(const Flags& flags) {
   for (const std::string& pack : flags.packs) load_pack(pack);
   Graph graph = converted_graph(flags);
   if (flags.saved_graph && flags.inputs.empty() && flags.outputs.empty() &&
-      !flags.random.fill_missing && !flags.benchmark && !flags.trace) {
+      !flags.random.fill_missing && !flags.benchmark && !flags.trace && !flags.describe) {
     return;
   }
   const Module module(std::move(graph), flags.options);
+  if (flags.describe) {
+    std::cout << module.describe();
+    return;
+  }
   Graph ports;
   ports.inputs = module.inputs();
   ports.outputs = module.outputs();

@@ -146,6 +146,10 @@ class Compiler {
     try {
       if (name.starts_with(kBackwardPrefix)) return &find_backward_op(name);
       const OpForm found = find_op(name);
+      if (found.op->is_decomposition() && found.op->returns_list) {
+        report("a graph cannot call '{}', since it could not tell the list's length", name);
+        return nullptr;
+      }
       if (found.form == Form::Functional) return found.op;
       report("'{}' writes in place, which a graph cannot; use '{}'", name, found.op->name);
     } catch (const Error& error) {

@@ -201,8 +201,9 @@ class ShapePass {
     step.outs.resize(count);
     for (size_t i = 0; i < count; ++i) call.outs[i] = &step.outs[i];
     if (program_.falls_back(instruction) || call.is_dynamic()) {
-      step.action =
-          program_.falls_back(instruction) ? Step::Action::Fallback : Step::Action::Dynamic;
+      // Only a decomposition's kernel makes sure that it returns no view of an argument.
+      const bool falls_back = program_.falls_back(instruction) && !call.op.is_decomposition();
+      step.action = falls_back ? Step::Action::Fallback : Step::Action::Dynamic;
       return;
     }
     if (updates_state(step)) {

@@ -29,9 +29,27 @@ bool has_declared_shape(const Input& input, const Tensor& tensor) {
 
 }  // namespace
 
+std::string describe_interface(const Graph& graph) {
+  std::string text;
+  for (const Input& input : graph.inputs) {
+    text += format_text("input {}: {}{}\n", input.name, input.dtype, declared_shape(input));
+  }
+  for (const Output& output : graph.outputs) text += format_text("output {}\n", output.name);
+  int64_t elements = 0;
+  for (const StateVariable& variable : graph.state) elements += variable.first.numel();
+  if (!graph.state.empty()) {
+    text += format_text("state: {} tensors, {} elements\n", graph.state.size(), elements);
+  }
+  return text;
+}
+
 Device device_of_inputs(const Graph& graph, TensorList inputs) {
   if (inputs.size() != graph.inputs.size()) {
-    fail<TypeError>("expected {} inputs, but got {}", graph.inputs.size(), inputs.size());
+    std::string names;
+    for (const Input& input : graph.inputs)
+      names.append(names.empty() ? ": " : ", ").append(input.name);
+    fail<TypeError>("expected {} inputs, but got {}{}{}", graph.inputs.size(), inputs.size(),
+                    names.empty() ? "" : "; the inputs are", names);
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
     const std::string& name = graph.inputs[i].name;

@@ -6,6 +6,9 @@
 
 namespace oploom::runtime {
 
+/// See Module::describe().
+std::string describe_interface(const Graph& graph);
+
 /// Checks that the inputs are all there and on one device, and returns it.
 Device device_of_inputs(const Graph& graph, TensorList inputs);
 

@@ -133,6 +133,8 @@ const Graph& Module::graph() const { return shared_->lasting_graph(); }
 Graph Module::to_graph() const { return shared_->copy_of_graph(); }
 const std::vector<Input>& Module::inputs() const { return shared_->outline().inputs; }
 const std::vector<Output>& Module::outputs() const { return shared_->outline().outputs; }
+std::string Module::describe() const { return describe_interface(shared_->outline()); }
+
 const Options& Module::options() const { return shared_->options(); }
 
 std::vector<Tensor> Module::run(TensorList inputs) const {

@@ -64,6 +64,18 @@ FILES = [
     (alias_bomb(), 6, "aliases expand"),
 ]
 KEYS = [
+    (entry(derivatives="{slef: grad}"), 6, "unknown Tensor argument 'slef'; did you mean 'self'?"),
+    (entry(derivatives="{self: grad * reslt}"), 6, "did you mean 'result'?"),
+    (entry(derivatives="{self: tahn(grad)}"), 6, "unknown op 'tahn'"),
+    (entry(derivatives="{self: self * 2}"), 6, "it does not use 'grad'"),
+    (entry(derivatives="{self: grad.numel()}"), 6, "to give Tensor, not number"),
+    (entry(derivatives="{self: grad if self else 0}"), 6, "is no condition; use where()"),
+    (entry(derivatives="{self: grad +}"), 6, "a Python expression"),
+    (entry(derivatives="{self: where(self > 0, grad, 0)}"), 6, "quote the formula"),
+    (entry(derivatives="\n    let: {a: grad}\n    self: cumsum(a)"), 8, "does not fit 'cumsum("),
+    (entry(derivatives="traced"), 6, "only a composite or a view can be traced"),
+    (entry(module="nn.functionl"), 6, "did you mean 'nn.functional'?"),
+    (entry(STRUCTURED, func="twice(Tensor self) -> bool"), 1, "only a decomposition returns bool"),
     (entry(varients="[out]"), 6, "unknown key 'varients'; did you mean 'variants'?"),
     (entry(kind="", knd="pointwise"), 5, "did you mean 'kind'?"),
     (entry(zzz="1"), 6, "use one of: func, doc"),

@@ -30,7 +30,7 @@ def needs_a_rule(op):
         *op.layout_only
     }
     gives_floats = op.promote != "to_bool" and (not op.result or "same" in op.result)
-    return takes_floats and gives_floats and op.kind != "composite"
+    return takes_floats and gives_floats and op.kind not in ("composite", "decomposition")
 
 
 def test_every_op_of_floats_has_a_rule_or_says_that_it_has_none():

@@ -5,12 +5,16 @@ import os
 import re
 import shutil
 import sys
+import sysconfig
 import time
 import zipfile
 from pathlib import Path
 
 import pytest
+import torch
+from torch import nn
 
+import oploom as ol
 from tests.install.commands import (
     HEADLINE_OUTPUT,
     REPOSITORY,
@@ -54,6 +58,35 @@ LOADED = """
 import oploom as ol
 assert ol.mm(ol.ones(600, 600), ol.ones(600, 600))[0, 0].item() == 600
 print(*{line.split()[-1] for line in open("/proc/self/maps") if ".so" in line})
+"""
+WITH_PYTORCH = sysconfig.get_path("purelib")
+TRAINING = """
+import sys; sys.path.append(sys.argv[1])
+import torch, my_ops, oploom as ol
+squareplus = ol.register_with_torch(my_ops).squareplus
+layer = torch.nn.Linear(1, 1, bias=False)
+optimizer, x = torch.optim.SGD(layer.parameters(), lr=0.5), torch.linspace(-1, 1, 9)[:, None]
+for _ in range(200):
+    optimizer.zero_grad()
+    (squareplus(layer(x)) - squareplus(2 * x)).square().mean().backward()
+    optimizer.step()
+print(round(layer.weight.item(), 3))
+"""
+SHARING = """
+import sys; sys.path.append(sys.argv[1])
+first, second = map(__import__, sys.argv[2:])
+import torch, oploom as ol
+x = torch.linspace(-9, 9, 300_000)
+torch.testing.assert_close(torch.from_dlpack(ol.sin(x)), x.sin())
+m = x.view(600, 500).round()
+torch.testing.assert_close(torch.from_dlpack(ol.mm(m, m.T)), m @ m.T)
+"""
+CONVOLUTION = """
+import importlib.util, oploom as ol
+assert not importlib.util.find_spec("torch")
+saved = ol.load("model/cases.safetensors")
+(logits,) = ol.runtime.load("model/graph.yaml")(input=saved["images"])
+assert logits.allclose(saved["logits"], atol=1e-5)
 """
 
 
@@ -109,9 +142,37 @@ def test_it_carries_its_libraries_and_their_licences(installed):
     assert {path.name for path in loaded if path.parent == package.resolve()} == carried
     assert stems(carried) >= {"sleef", "yaml"}
 
+    borrowed = {name for name in carried if not name.startswith(("_C", "liboploom"))}
+    assert all(re.search(r"-oploom-\w{8}\.so", name) for name in borrowed)
+
     licensed = " ".join(path.parent.name for path in package.glob("licenses/*/*"))
-    for name in (stems(carried) - {"_", "oploom"}) | {"fmt", "json"}:
+    for name in (stems(carried) - {"_", "oploom"}) | {"fmt", "json", "nanobind", "robin-map"}:
         assert name in licensed
+
+
+def test_auditwheel_finds_nothing_to_add(installed):
+    (wheel,) = installed.folder.glob("wheels/*")
+    shown = run(sys.executable, "-m", "auditwheel", "show", wheel, cwd=installed.folder)
+    assert 'platform tag: "manylinux' in " ".join(shown.split())
+
+
+@pytest.mark.parametrize("order", [("torch", "oploom"), ("oploom", "torch")])
+def test_it_shares_a_process_with_pytorch(installed, order):
+    installed.run("python", "-c", SHARING, WITH_PYTORCH, *order)
+
+
+def test_it_runs_a_convolutional_model_without_pytorch(installed):
+    layers = [nn.Conv2d(3, 8, 3), nn.BatchNorm2d(8), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()]
+    model, images = nn.Sequential(*layers, nn.Linear(72, 4)).eval(), torch.randn(2, 3, 8, 8)
+    folder, program = installed.folder / "model", torch.export.export(model, (images,))
+    ol.runtime.from_torch(program).save(folder / "graph.yaml")
+    ol.save({"images": images, "logits": model(images).detach()}, folder / "cases.safetensors")
+    installed.run("python", "-c", CONVOLUTION)
+
+    torch.export.save(program, folder / "model.pt2")
+    refused = attempt(installed.bin / "oploom-run", "model.pt2", cwd=folder)
+    assert refused.returncode == 1
+    assert "No module named 'torch'" in refused.stdout
 
 
 def test_a_program_builds_against_it(installed):
@@ -124,11 +185,14 @@ def test_a_program_builds_against_it(installed):
 def test_a_new_pack_passes_its_tests_until_its_formula_is_wrong(installed, report):
     installed.run("oploom-gen", "new", "my-ops")
     installed.pip("install", "--no-build-isolation", "./my-ops")
-    assert re.search(r"\b9 passed", installed.run("pytest", "my-ops"))
+    assert re.search(r"\b12 passed", installed.run("pytest", "my-ops"))
     use = "import my_ops, oploom as ol; print(my_ops.squareplus(ol.tensor([0, 3]), b=16))"
     assert installed.run("python", "-c", use) == "tensor([2., 4.])\n"
     (page,) = installed.folder.glob("env/lib/*/site-packages/my_ops/ops.md")
     assert "### `squareplus`" in page.read_text()
+
+    # The tests' own environment has PyTorch.
+    assert installed.run("python", "-c", TRAINING, WITH_PYTORCH) == "2.0\n"
 
     schema, functor = (
         installed.folder / "my-ops" / name for name in ("ops.yaml", "kernels/squareplus.h")
@@ -136,13 +200,22 @@ def test_a_new_pack_passes_its_tests_until_its_formula_is_wrong(installed, repor
     lines = (schema.read_text() + functor.read_text()).splitlines()
     assert len([line for line in lines if line.strip()]) < 20
 
+    right = functor.read_text()
+    for old, new in (("V x, V b", "V x"), ("V operator", "MaskOf<V> operator")):
+        functor.write_text(right.replace(old, new).replace("(x + sqrt(x * x + b)) / 2", "{}"))
+        command = (sys.executable, "-m", "pip", "--python", installed.bin / "python", "install")
+        output = attempt(*command, "--no-build-isolation", "./my-ops", cwd=installed.folder).stdout
+        (error,) = re.findall(r"\.(?:cc|h):\d+:\d+: error: .*", output)
+        assert "op squareplus: ::my_ops::Squareplus needs" in error
+    functor.write_text(right)
+
     # Right for the example, and wrong beyond it.
     functor.write_text(functor.read_text().replace("(x + sqrt", "(at_most(x, 2) + sqrt"))
     start = time.perf_counter()
     installed.pip("install", "--no-build-isolation", "./my-ops")
     report(f"A pack's functor edited, and installed again: {time.perf_counter() - start:.1f} s")
     failed = attempt(installed.bin / "pytest", "my-ops", cwd=installed.folder).stdout
-    assert re.findall(r"FAILED .*\[(.*?)\]", failed) == ["squareplus-matches_ref"]
+    assert re.findall(r"FAILED .*\[(.*?)\]", failed)[0] == "squareplus-matches_ref"
 
 
 @pytest.mark.slow

@@ -31,7 +31,12 @@ std::vector<Check> determinism_checks();
 
 inline bool any_op(const Op& /*op*/) { return true; }
 inline bool is_pointwise(const Op& op) { return op.is_pointwise(); }
-inline bool is_view(const Op& op) { return op.is_view(); }
+/// Also a decomposition whose signature says that it gives views.
+inline bool is_view(const Op& op) {
+  return std::string_view(op.signature).find("-> Tensor(a)") != std::string_view::npos;
+}
+/// A view of the bytes as another dtype, which depends on the dtype and the layout by definition.
+inline bool reads_bytes(const Op& op) { return is_view(op) && op.dtype_arg >= 0; }
 inline bool computes(const Op& op) { return !is_view(op); }
 inline bool has_out(const Op& op) { return op.has_out; }
 inline bool has_inplace(const Op& op) { return op.has_inplace; }

@@ -41,6 +41,7 @@ void every_dtype_works(const Subject& subject) {
       // Logic on bools is not arithmetic on 0 and 1, so they have no wider twin.
       const ScalarType wide = is_floating(dtype) ? kFloat64 : kInt64;
       if (dtype == kBool || dtype == wide || !contains(op.dtypes, wide) || op.random) return;
+      if (reads_bytes(op)) return;
       expect_within_rounding(subject, sample, results,
                              run(subject, widened(op, sample, dtype, wide)));
     });
@@ -51,7 +52,7 @@ bool takes_bools(const Op& op) {
   for (const Param& param : op.params) {
     if (param.role == Role::Mask) return true;
   }
-  return takes_tensors(op) && contains(op.dtypes, kBool);
+  return takes_tensors(op) && contains(op.dtypes, kBool) && !reads_bytes(op);
 }
 
 void any_nonzero_byte_is_true(const Subject& subject) {

@@ -103,7 +103,7 @@ bool reads_elements(const Op& op) {
   const auto is_offset = [](const Param& p) {
     return std::string_view(p.name) == "storage_offset";
   };
-  return takes_tensors(op) && std::ranges::none_of(op.params, is_offset);
+  return takes_tensors(op) && !reads_bytes(op) && std::ranges::none_of(op.params, is_offset);
 }
 
 bool keeps_dtype_in_place(const Op& op) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "oploom/boxed.h"
+#include "oploom/from_memory.h"
 
 namespace oploom::test {
 
@@ -48,6 +49,7 @@ struct OpCase {
 std::vector<OpCase> op_cases();
 
 inline Tensors as_tensors(Tensor result) { return {std::move(result)}; }
+inline Tensors as_tensors(bool result) { return {tensor({result}, IntList())}; }
 inline Tensors as_tensors(Tensors results) { return results; }
 template <class... Each>
 Tensors as_tensors(const std::tuple<Each...>& results) {

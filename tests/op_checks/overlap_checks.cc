@@ -140,11 +140,16 @@ void views_alias_their_base(const Subject& subject) {
   int64_t elements = 0;
   for_each_sample(subject, examples_of(subject), [&](Arguments sample) {
     for (const bool frozen : {false, true}) {
-      Tensor& base = *sample.tensors()[0];
-      base = in_layout(base, Layout::Offset);
-      if (frozen) base = read_only(base);
-      const std::vector<const std::byte*> own = addresses_of(base);
+      for (Tensor* input : sample.tensors()) {
+        *input = in_layout(*input, Layout::Offset);
+        if (frozen) *input = read_only(*input);
+      }
+      const bool has_base_for_each = subject.op.params[0].type == ArgType::TensorList;
+      size_t next = 0;
       for (const Tensor& view : run(subject, sample)) {
+        const Tensor base = *sample.tensors()[has_base_for_each ? next++ : 0];
+        if (subject.op.may_copy && view.dtype() != base.dtype()) continue;
+        const std::vector<const std::byte*> own = addresses_of(base);
         // Sharing the storage is what keeps the memory alive once the base is gone.
         EXPECT_EQ(TensorAccess::storage(view).get(), TensorAccess::storage(base).get());
         EXPECT_EQ(view.is_read_only(), frozen);

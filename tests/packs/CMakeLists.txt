@@ -12,6 +12,10 @@ elseif(TARGET oploom_emulated_device)
   target_link_libraries(sampler PRIVATE oploom_emulated_device)
 endif()
 
+if(OPLOOM_BUILD_PYTHON)
+  oploom_add_pack(planted SCHEMA planted/ops.yaml CUDA OFF)
+endif()
+
 oploom_add_test(oploom_pack_tests registry_test.cc)
 target_link_libraries(oploom_pack_tests PRIVATE sampler)
 target_compile_definitions(oploom_pack_tests PRIVATE OPLOOM_SAMPLER="$<TARGET_FILE:sampler>")

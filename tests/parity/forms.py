@@ -7,7 +7,7 @@ from torch import Tensor
 from .call import Call, Refusal
 from .expectation import expected
 from .sampling.draw import DENSE_OR_GAPPED, Draw
-from .schema import DTYPES
+from .schema import DTYPES, OPS
 
 
 def forms_of(call: Call, draw: Draw) -> list[Call]:
@@ -18,10 +18,11 @@ def forms_of(call: Call, draw: Draw) -> list[Call]:
 
 def _other_forms(call: Call, draw: Draw) -> Iterator[Call]:
     variants = call.op.variants
-    if "method" in variants:
+    can_be_method = "method" in variants and not _means_another_overload(call)
+    if can_be_method:
         yield call.in_form("functional", as_method=True)
     if "inplace" in variants and not _is_expanded(call["self"]):
-        yield call.in_form("inplace", as_method="method" in variants and draw.chance(0.5))
+        yield call.in_form("inplace", as_method=can_be_method and draw.chance(0.5))
     results = expected(call)
     if "out" in variants and not isinstance(results, Refusal):
         # Factories and casts take their dtype from the out, so it must be that of the result.
@@ -32,6 +33,13 @@ def _other_forms(call: Call, draw: Draw) -> Iterator[Call]:
         ]
         layout = draw.choice(DENSE_OR_GAPPED)
         yield call.in_form("out", tuple(draw.laid_out(out, layout) for out in outs))
+
+
+def _means_another_overload(call: Call) -> bool:
+    """A method hands a number to the overload that takes one, where it may not promote."""
+    numbers = [name for name, value in call.operands.items() if not isinstance(value, Tensor)]
+    siblings = (op for op in OPS.values() if op.signature.base == call.op.signature.base)
+    return any(op.roles.get(name) == "parameter" for op in siblings for name in numbers)
 
 
 def _is_expanded(tensor: Tensor) -> bool:

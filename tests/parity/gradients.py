@@ -17,14 +17,17 @@ from .torch_side import run_torch
 
 # Of the largest slope, and of a result in that dtype. A formula rounds at each step.
 TOLERANCES = {torch.float64: 1e-7, torch.float32: 2e-4, torch.float16: 4e-2, torch.bfloat16: 2e-1}
+STEP = 2**-12
 
 
 def torch_is_wrong(call: Call) -> bool:
-    """The reference is then finite differences of PyTorch's op. docs/differences.md has both."""
+    """The reference is then finite differences of PyTorch's op. docs/training.md lists these."""
     # It gives a gradient to every write to a place, though only the last one stays.
     overwrites = call.op.name in ("index_put", "index_copy", "scatter.src")
     # It counts one element where `dim=[]` reduces them all.
-    return overwrites or (call.op.name == "var.dim" and call["dim"] == [])
+    miscounts = call.op.name in ("var.dim", "std.dim", "var_mean.dim") and call["dim"] == []
+    # It differentiates a norm that `eps` has replaced.
+    return overwrites or miscounts or (call.op.name == "cosine_similarity" and call["eps"] > 0.1)
 
 
 def with_inputs(
@@ -74,20 +77,20 @@ def torch_gradients(call: Call, names: Sequence[str], weights: list[Tensor]) -> 
             warnings.simplefilter("ignore")
             if torch_is_wrong(call):
                 return _differences(total, leaves)
-            return list(torch.autograd.grad(total(leaves), leaves, materialize_grads=True))
+            found = torch.autograd.grad(total(leaves), leaves, materialize_grads=True)
+            return [each.to_dense() for each in found]
     except (RuntimeError, *ERRORS):
         return None
 
 
 def _differences(total: Callable[[list[Tensor]], Any], leaves: list[Tensor]) -> list[Tensor]:
-    """A step of 1 is exact for those ops, which are linear or quadratic."""
     points = [each.detach().contiguous().clone() for each in leaves]
     slopes = [torch.zeros_like(each) for each in points]
     for point, slope in zip(points, slopes, strict=True):
         for index in range(point.numel()):
             for step, weight in ((1, 0.5), (-2, -0.5), (1, 0)):
-                point.view(-1)[index] += step
-                slope.view(-1)[index] += weight and weight * total(points)
+                point.view(-1)[index] += step * STEP
+                slope.view(-1)[index] += weight and weight * total(points) / STEP
     return slopes
 
 

@@ -1,6 +1,7 @@
 """Runs a call on oploom.ops, or as a method, with its tensors' strides kept."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -32,9 +33,10 @@ def run_oploom(call: Call, device: str) -> Run:
     elif call.form == "out":
         args["out"] = written[0] if len(written) == 1 else tuple(written)
 
-    name = call.op.signature.base + "_" * (call.form == "inplace")
+    name = call.op.inplace_base if call.form == "inplace" else call.op.signature.base
     if call.as_method:
-        function = getattr(args.pop("self"), name)
+        method = getattr(ol.Tensor, name)
+        function = partial(getattr(method, "fget", method), args.pop("self"))
     else:
         spelt = call.op.inplace_name if call.form == "inplace" else call.op.name
         function = getattr(getattr(ol.ops, name), spelt.partition(".")[2] or "default")
@@ -42,6 +44,8 @@ def run_oploom(call: Call, device: str) -> Run:
         returned = function(**args)
     except (RuntimeError, *ERRORS) as error:
         return Run([], error, [to_torch(tensor) for tensor in written])
+    if isinstance(returned, bool):
+        return Run([torch.tensor(returned)], None, [])
     results = [returned] if isinstance(returned, ol.Tensor) else list(returned)
     if written:
         assert list(map(id, results)) == list(map(id, written)), "did not return its destination"

@@ -29,8 +29,10 @@ SUBTRACTING = (
     *("scaled_dot_product_attention", "_softmax_attention", "_rotary", "arange", "linspace"),
 )
 # These do too, with the pixels of a channel for a line. The norms subtract a mean.
-CHANNEL_NORMS = ("*batch_norm*", "*group_norm", "instance_norm")
-INTERPOLATING = ("*upsample_*linear*", "*upsample_bicubic*", "grid_sampler*")
+CHANNEL_NORMS = ("*batch_norm*", "*group_norm", "*instance_norm")
+INTERPOLATING = ("*upsample_*linear*", "*upsample_bicubic*", "*grid_sample*", "*_interpolate")
+# Their terms cancel even on absolute values.
+CROSS_PRODUCTS = ("cross", "linalg_cross")
 RECURRENT = ("lstm.*", "gru.*")
 
 
@@ -117,6 +119,8 @@ def _accumulation_error(wide: Call, index: int, exact: Tensor, working: torch.dt
         magnitude = magnitude.amax(_dims_of_a_line(wide), keepdim=True)
     elif is_named(wide.op, CHANNEL_NORMS) and index == 0:
         magnitude = magnitude.amax([0, *range(2, exact.dim())], keepdim=True)
+    elif is_named(wide.op, CROSS_PRODUCTS):
+        magnitude = wide["self"].abs().max() * wide["other"].abs().max()
     elif is_named(wide.op, INTERPOLATING):
         magnitude = wide.tensors[0].abs().amax(list(range(2, exact.dim())), keepdim=True)
 

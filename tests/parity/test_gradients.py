@@ -9,7 +9,7 @@ from .call import Call
 from .gradients import compare_gradients, with_inputs
 from .sampling.draw import Draw
 from .sampling.samples import samples_of
-from .schema import OPS, has_stated_values
+from .schema import HALVES, OPS, has_stated_values, is_named
 from .torch_side import torch_has
 
 MOST_ELEMENTS = 2000
@@ -21,13 +21,14 @@ DIFFERENTIABLE = {
     name: [each for each in case_data(op)["differentiable"] if not each.startswith("running_")]
     for name, op in OPS.items()
 }
+DIFFERENTIABLE["functional_cross_entropy"].remove("weight")  # oploom refuses that one.
 # PyTorch has these ops, but no gradient for them.
-UNMATCHED = ("floor_divide", "copy", "bincount")
+UNMATCHED = ("floor_divide*", "copy", "bincount", "histc", "scatter.*reduce")
 NAMES = [
     name
     for name, op in OPS.items()
     if DIFFERENTIABLE[name] and torch_has(Call(op, {})) and has_stated_values(op)
-    if name not in UNMATCHED
+    if not is_named(op, UNMATCHED)
 ]
 
 
@@ -47,6 +48,12 @@ def off_the_corners(call, draw):
     return Call(call.op, with_inputs(call, names, moved))
 
 
+def has_ties(call):
+    """16-bit floats are so few that some meet again as they are rounded."""
+    values = [each.flatten() for each in call.tensors if each.dtype in HALVES]
+    return bool(values) and len((joined := torch.cat(values)).unique()) < len(joined)
+
+
 def calls_of(op):
     draw = Draw(op.name)
     calls = [Call(op, args) for args in samples_of(op, draw)]
@@ -54,7 +61,8 @@ def calls_of(op):
         each for each in calls if max(map(torch.numel, each.tensors), default=0) <= MOST_ELEMENTS
     ]
     calls = [each for each in calls if any(map(torch.is_floating_point, each.tensors))]
-    return [off_the_corners(each, draw) for each in calls[:: len(calls) // MOST_SAMPLES + 1]]
+    calls = [off_the_corners(each, draw) for each in calls[:: len(calls) // MOST_SAMPLES + 1]]
+    return [each for each in calls if not has_ties(each)]
 
 
 @pytest.mark.parametrize("name", NAMES)

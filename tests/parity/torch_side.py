@@ -1,13 +1,14 @@
 """Runs a call on torch.ops.aten."""
 
 import warnings
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from .call import ERRORS, Call, Outcome, Refusal, tensors_in
+from .python_functions import python_function_for
 from .schema import OPS
 
 
@@ -42,19 +43,25 @@ def _run(call: Call) -> Outcome:
     if call.form == "out":
         names = [arg.name for arg in function._schema.arguments if arg.is_out]
         args |= {name: out.contiguous().clone() for name, out in zip(names, call.outs, strict=True)}
+    return _outcome_of(lambda: function(**args))
+
+
+def _outcome_of(function: Callable[[], Any]) -> Outcome:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            results: Tensor | list[Tensor] = function(**args)
-    except (RuntimeError, *ERRORS) as error:
+            results = function()
+    except (AssertionError, RuntimeError, *ERRORS) as error:
         # PyTorch's choice of exception is only consistent for dims.
         is_dim = isinstance(error, IndexError) and "Dimension out of range" in str(error)
         return Refusal(IndexError if is_dim else ERRORS, str(error))
-    return list(tensors_in(results))
+    return [torch.tensor(results)] if isinstance(results, bool) else list(tensors_in(results))
 
 
 @cache
 def _overload(name: str, form: str) -> Any:
+    if function := python_function_for(OPS[name]):
+        return function if form == "functional" else None
     base, _, overload = (OPS[name].inplace_name if form == "inplace" else name).partition(".")
     packet = getattr(torch.ops.aten, base, None)
     if form != "out":

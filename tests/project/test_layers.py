@@ -27,11 +27,17 @@ MAY_INCLUDE = {
     "kernels/cuda": (*SHARED, "kernels/cuda/", "generated/cuda_kernels.h"),
     "kernels/shared": (*SHARED, "kernels/shared/", "generated/"),
     "kernels/composite": (*CORE, *WITH_OPS, "kernels/composite/", "generated/composite_kernels.h"),
+    "kernels/decomposition": (
+        *CORE,
+        "oploom/ops.h",
+        "kernels/decomposition/",
+        "generated/decomposition_kernels.h",
+    ),
     "generated/cpu": ("kernels/math/", "kernels/cpu/"),
     "generated/tests": (*CORE, *WITH_OPS, "tests/op_checks/"),
     "generated": (*CORE, *WITH_OPS, "kernels/", "generated/"),
     "runtime": (*CORE, "runtime/"),
-    "python": (*CORE, "runtime/", "python/"),
+    "python": (*CORE, "runtime/", "python/", "kernels/composite/subscript.h"),
 }
 
 # In these folders, a subfolder is a family. A family includes its own headers, the headers directly

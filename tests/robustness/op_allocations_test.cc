@@ -48,7 +48,7 @@ void sweep_form(const Subject& subject, Form form, const Arguments& sample, cons
   trial.act = [&] {
     reseed();
     if (op.returns_list) outs.clear();
-    if (is_view(op)) return dispatch_view(op, args.data(), outs.data(), &outs);
+    if (op.is_view() || op.returns_list) return dispatch_view(op, args.data(), outs.data(), &outs);
     Tensor* pointers[kMaxResults] = {};
     for (size_t i = 0; i < outs.size(); ++i) pointers[i] = &outs[i];
     dispatch(op, form, args.data(), pointers);

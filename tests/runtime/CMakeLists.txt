@@ -2,7 +2,8 @@ file(GLOB runtime_test_sources CONFIGURE_DEPENDS *.cc files/*.cc)
 set(sample_sources ../op_checks/calls.cc ../op_checks/growth.cc ../op_checks/samples.cc)
 # The library does not export its two self-checks, which are tested on plans that are wrong.
 oploom_add_test(oploom_runtime_tests ${runtime_test_sources} ${sample_sources} ${case_sources}
-                ../core/heap_count.cc                ../../runtime/plan/verify_plan.cc ../../runtime/run/debug_checks.cc)
+                ../core/heap_count.cc ../../runtime/plan/verify_plan.cc ../../runtime/run/debug_checks.cc)
+list(FILTER runtime_test_sources EXCLUDE REGEX gradients_test)
 set_source_files_properties(${runtime_test_sources} ${sample_sources} PROPERTIES
                             COMPILE_DEFINITIONS OPLOOM_WITHOUT_OPS)
 

@@ -48,8 +48,12 @@ void expect_graph_to_agree(const Subject& subject, const Arguments& sample) {
   if (results.empty()) return;
 
   Arguments given = sample;
-  if (!written_tensors(subject.op, given).empty() &&
-      sample.boxed()[subject.op.writes_when_arg].boolean()) {
+  if (subject.op.is_decomposition() && subject.op.returns_list) {
+    EXPECT_TRUE(refuses("ValueError", {"a graph cannot call"}, [&] { Module{graph}; }));
+    return;
+  }
+  const int flag = subject.op.writes_when_arg;
+  if (!written_tensors(subject.op, given).empty() && (flag < 0 || sample.boxed()[flag].boolean())) {
     EXPECT_TRUE(refuses("ValueError", {"which a graph cannot allow"}, [&] { Module{graph}; }));
     return;
   }
@@ -57,7 +61,8 @@ void expect_graph_to_agree(const Subject& subject, const Arguments& sample) {
   reseed();
   Tensors outputs = module.run(inputs);
   expect_same_bits(settled(subject.op, outputs), expected);
-  if (!test_device().is_cpu()) return;
+  // A decomposition has no shape rule, so it cannot be planned.
+  if (!test_device().is_cpu() || subject.op.is_decomposition()) return;
   module.run(inputs, outputs);
   EXPECT_EQ(allocations_in([&] { module.run(inputs, outputs); }), 0);
   EXPECT_EQ(module.benchmark(inputs, {0, 1}).fallback_nodes, 0);

@@ -17,7 +17,7 @@ std::string problem_with(const Node& node) {
 TEST(GraphCheck, EachFaultIsNamed) {
   const std::vector<std::pair<Node, std::string>> cases = {
       {{"cumsun", {"x", 0}, {}, {"y"}}, "there is no op 'cumsun'"},
-      {{"graph::sizes", {"x"}, {}, {"y"}}, "there is no op 'graph::sizes'"},
+      {{"graph::shape", {"x"}, {}, {"y"}}, "there is no op 'graph::shape'"},
       {{"neg_", {"x"}, {}, {"y"}}, "writes in place"},
       {{"neg", {"z"}, {}, {"y"}}, "neg: undefined value 'z'"},
       {{"neg", {"y"}, {}, {"y"}}, "undefined value 'y'"},

@@ -2,7 +2,7 @@
 #pragma once
 
 // Every op, under the name of its entry in ops.yaml. NAME returns new tensors, NAME_out writes to
-// its first arguments, and NAME_ overwrites `self`.
+// its first arguments, and NAME_ overwrites `self`. A struct of options names the optional arguments.
 
 #include "oploom/tensor.h"
 
@@ -25,36 +25,55 @@ OPLOOM_API Tensor& add_(Tensor& self, Scalar other, Scalar alpha = 1);
 OPLOOM_API Tensor sub(const Tensor& self, const Tensor& other, Scalar alpha = 1);
 OPLOOM_API Tensor& sub_out(Tensor& out, const Tensor& self, const Tensor& other, Scalar alpha = 1);
 OPLOOM_API Tensor& sub_(Tensor& self, const Tensor& other, Scalar alpha = 1);
+OPLOOM_API Tensor subtract(const Tensor& self, const Tensor& other, Scalar alpha = 1);
+OPLOOM_API Tensor& subtract_out(Tensor& out, const Tensor& self, const Tensor& other,
+    Scalar alpha = 1);
+OPLOOM_API Tensor& subtract_(Tensor& self, const Tensor& other, Scalar alpha = 1);
 
 // sub.Scalar
 /// `self - alpha * other`.
 OPLOOM_API Tensor sub(const Tensor& self, Scalar other, Scalar alpha = 1);
 OPLOOM_API Tensor& sub_out(Tensor& out, const Tensor& self, Scalar other, Scalar alpha = 1);
 OPLOOM_API Tensor& sub_(Tensor& self, Scalar other, Scalar alpha = 1);
+OPLOOM_API Tensor subtract(const Tensor& self, Scalar other, Scalar alpha = 1);
+OPLOOM_API Tensor& subtract_out(Tensor& out, const Tensor& self, Scalar other, Scalar alpha = 1);
+OPLOOM_API Tensor& subtract_(Tensor& self, Scalar other, Scalar alpha = 1);
 
 // mul.Tensor
 /// `self * other`.
 OPLOOM_API Tensor mul(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& mul_out(Tensor& out, const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& mul_(Tensor& self, const Tensor& other);
+OPLOOM_API Tensor multiply(const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& multiply_out(Tensor& out, const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& multiply_(Tensor& self, const Tensor& other);
 
 // mul.Scalar
 /// `self * other`.
 OPLOOM_API Tensor mul(const Tensor& self, Scalar other);
 OPLOOM_API Tensor& mul_out(Tensor& out, const Tensor& self, Scalar other);
 OPLOOM_API Tensor& mul_(Tensor& self, Scalar other);
+OPLOOM_API Tensor multiply(const Tensor& self, Scalar other);
+OPLOOM_API Tensor& multiply_out(Tensor& out, const Tensor& self, Scalar other);
+OPLOOM_API Tensor& multiply_(Tensor& self, Scalar other);
 
 // div.Tensor
 /// `self / other`. Integers give float32.
 OPLOOM_API Tensor div(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& div_out(Tensor& out, const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& div_(Tensor& self, const Tensor& other);
+OPLOOM_API Tensor divide(const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& divide_out(Tensor& out, const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& divide_(Tensor& self, const Tensor& other);
 
 // div.Scalar
 /// `self / other`. Integers give float32.
 OPLOOM_API Tensor div(const Tensor& self, Scalar other);
 OPLOOM_API Tensor& div_out(Tensor& out, const Tensor& self, Scalar other);
 OPLOOM_API Tensor& div_(Tensor& self, Scalar other);
+OPLOOM_API Tensor divide(const Tensor& self, Scalar other);
+OPLOOM_API Tensor& divide_out(Tensor& out, const Tensor& self, Scalar other);
+OPLOOM_API Tensor& divide_(Tensor& self, Scalar other);
 
 // div.Tensor_mode
 /// `self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers
@@ -65,6 +84,12 @@ OPLOOM_API Tensor& div_out(Tensor& out, const Tensor& self, const Tensor& other,
     std::optional<std::string_view> rounding_mode);
 OPLOOM_API Tensor& div_(Tensor& self, const Tensor& other,
     std::optional<std::string_view> rounding_mode);
+OPLOOM_API Tensor divide(const Tensor& self, const Tensor& other,
+    std::optional<std::string_view> rounding_mode);
+OPLOOM_API Tensor& divide_out(Tensor& out, const Tensor& self, const Tensor& other,
+    std::optional<std::string_view> rounding_mode);
+OPLOOM_API Tensor& divide_(Tensor& self, const Tensor& other,
+    std::optional<std::string_view> rounding_mode);
 
 // div.Scalar_mode
 /// `self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers
@@ -74,6 +99,12 @@ OPLOOM_API Tensor div(const Tensor& self, Scalar other,
 OPLOOM_API Tensor& div_out(Tensor& out, const Tensor& self, Scalar other,
     std::optional<std::string_view> rounding_mode);
 OPLOOM_API Tensor& div_(Tensor& self, Scalar other, std::optional<std::string_view> rounding_mode);
+OPLOOM_API Tensor divide(const Tensor& self, Scalar other,
+    std::optional<std::string_view> rounding_mode);
+OPLOOM_API Tensor& divide_out(Tensor& out, const Tensor& self, Scalar other,
+    std::optional<std::string_view> rounding_mode);
+OPLOOM_API Tensor& divide_(Tensor& self, Scalar other,
+    std::optional<std::string_view> rounding_mode);
 
 // exp
 /// e to the power of each element.
@@ -111,6 +142,14 @@ OPLOOM_API Tensor where(const Tensor& condition, const Tensor& self, Scalar othe
 OPLOOM_API Tensor& where_out(Tensor& out, const Tensor& condition, const Tensor& self,
     Scalar other);
 
+// where.Scalar
+/// `where` of two numbers.
+OPLOOM_API Tensor where(const Tensor& condition, Scalar self, Scalar other);
+
+// where
+/// The coordinates of the elements that are not zero, as a tensor for each dim.
+OPLOOM_API std::vector<Tensor> where(const Tensor& condition);
+
 // eq.Tensor
 /// `self == other`.
 OPLOOM_API Tensor eq(const Tensor& self, const Tensor& other);
@@ -140,6 +179,11 @@ OPLOOM_API Tensor& lt_(Tensor& self, Scalar other);
 OPLOOM_API Tensor rsub(const Tensor& self, Scalar other, Scalar alpha = 1);
 OPLOOM_API Tensor& rsub_out(Tensor& out, const Tensor& self, Scalar other, Scalar alpha = 1);
 
+// rsub.Tensor
+/// `other - alpha * self`.
+OPLOOM_API Tensor rsub(const Tensor& self, const Tensor& other, Scalar alpha = 1);
+OPLOOM_API Tensor& rsub_out(Tensor& out, const Tensor& self, const Tensor& other, Scalar alpha = 1);
+
 // _trunc_divide
 /// What `div` does for `rounding_mode='trunc'`.
 OPLOOM_API Tensor _trunc_divide(const Tensor& self, const Tensor& other);
@@ -151,6 +195,12 @@ OPLOOM_API Tensor& _trunc_divide_(Tensor& self, const Tensor& other);
 OPLOOM_API Tensor floor_divide(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& floor_divide_out(Tensor& out, const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& floor_divide_(Tensor& self, const Tensor& other);
+
+// floor_divide.Scalar
+/// `self / other` rounded down, as Python's `//`. Integer division by zero is an error.
+OPLOOM_API Tensor floor_divide(const Tensor& self, Scalar other);
+OPLOOM_API Tensor& floor_divide_out(Tensor& out, const Tensor& self, Scalar other);
+OPLOOM_API Tensor& floor_divide_(Tensor& self, Scalar other);
 
 // fmod.Tensor
 /// The remainder of the division rounded toward zero. It has the sign of `self`. Integer
@@ -202,12 +252,18 @@ OPLOOM_API Tensor& pow_out(Tensor& out, Scalar self, const Tensor& exponent);
 OPLOOM_API Tensor abs(const Tensor& self);
 OPLOOM_API Tensor& abs_out(Tensor& out, const Tensor& self);
 OPLOOM_API Tensor& abs_(Tensor& self);
+OPLOOM_API Tensor absolute(const Tensor& self);
+OPLOOM_API Tensor& absolute_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor& absolute_(Tensor& self);
 
 // neg
 /// `-self`.
 OPLOOM_API Tensor neg(const Tensor& self);
 OPLOOM_API Tensor& neg_out(Tensor& out, const Tensor& self);
 OPLOOM_API Tensor& neg_(Tensor& self);
+OPLOOM_API Tensor negative(const Tensor& self);
+OPLOOM_API Tensor& negative_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor& negative_(Tensor& self);
 
 // sign
 /// -1, 0 or 1, by the sign of each element. NaN gives 0.
@@ -297,18 +353,27 @@ OPLOOM_API Tensor& tan_(Tensor& self);
 OPLOOM_API Tensor asin(const Tensor& self);
 OPLOOM_API Tensor& asin_out(Tensor& out, const Tensor& self);
 OPLOOM_API Tensor& asin_(Tensor& self);
+OPLOOM_API Tensor arcsin(const Tensor& self);
+OPLOOM_API Tensor& arcsin_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor& arcsin_(Tensor& self);
 
 // acos
 /// The inverse cosine of each element.
 OPLOOM_API Tensor acos(const Tensor& self);
 OPLOOM_API Tensor& acos_out(Tensor& out, const Tensor& self);
 OPLOOM_API Tensor& acos_(Tensor& self);
+OPLOOM_API Tensor arccos(const Tensor& self);
+OPLOOM_API Tensor& arccos_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor& arccos_(Tensor& self);
 
 // atan
 /// The inverse tangent of each element.
 OPLOOM_API Tensor atan(const Tensor& self);
 OPLOOM_API Tensor& atan_out(Tensor& out, const Tensor& self);
 OPLOOM_API Tensor& atan_(Tensor& self);
+OPLOOM_API Tensor arctan(const Tensor& self);
+OPLOOM_API Tensor& arctan_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor& arctan_(Tensor& self);
 
 // sinh
 /// The hyperbolic sine of each element.
@@ -369,6 +434,9 @@ OPLOOM_API Tensor& sigmoid_(Tensor& self);
 OPLOOM_API Tensor atan2(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& atan2_out(Tensor& out, const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& atan2_(Tensor& self, const Tensor& other);
+OPLOOM_API Tensor arctan2(const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& arctan2_out(Tensor& out, const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& arctan2_(Tensor& self, const Tensor& other);
 
 // hypot
 /// `sqrt(self ** 2 + other ** 2)`, without overflow.
@@ -393,6 +461,12 @@ OPLOOM_API Tensor& ceil_(Tensor& self);
 OPLOOM_API Tensor round(const Tensor& self);
 OPLOOM_API Tensor& round_out(Tensor& out, const Tensor& self);
 OPLOOM_API Tensor& round_(Tensor& self);
+
+// round.decimals
+/// Each element rounded to that many decimal places, which may be negative.
+OPLOOM_API Tensor round(const Tensor& self, int64_t decimals);
+OPLOOM_API Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals);
+OPLOOM_API Tensor& round_(Tensor& self, int64_t decimals);
 
 // trunc
 /// Each element rounded toward zero.
@@ -430,6 +504,14 @@ OPLOOM_API Tensor& nan_to_num_out(Tensor& out, const Tensor& self,
     std::optional<double> neginf = std::nullopt);
 OPLOOM_API Tensor& nan_to_num_(Tensor& self, std::optional<double> nan = std::nullopt,
     std::optional<double> posinf = std::nullopt, std::optional<double> neginf = std::nullopt);
+struct NanToNumOptions {
+  std::optional<double> nan = std::nullopt;
+  std::optional<double> posinf = std::nullopt;
+  std::optional<double> neginf = std::nullopt;
+};
+template <class = void> Tensor nan_to_num(const Tensor& self, const NanToNumOptions& options) {
+  return ::oploom::nan_to_num(self, options.nan, options.posinf, options.neginf);
+}
 
 // relu
 /// 0 for a negative element, and otherwise the element.
@@ -464,6 +546,14 @@ OPLOOM_API Tensor elu(const Tensor& self, Scalar alpha = 1, Scalar scale = 1,
 OPLOOM_API Tensor& elu_out(Tensor& out, const Tensor& self, Scalar alpha = 1, Scalar scale = 1,
     Scalar input_scale = 1);
 OPLOOM_API Tensor& elu_(Tensor& self, Scalar alpha = 1, Scalar scale = 1, Scalar input_scale = 1);
+struct EluOptions {
+  Scalar alpha = 1;
+  Scalar scale = 1;
+  Scalar input_scale = 1;
+};
+template <class = void> Tensor elu(const Tensor& self, const EluOptions& options) {
+  return ::oploom::elu(self, options.alpha, options.scale, options.input_scale);
+}
 
 // leaky_relu
 /// `self` where it is positive, and `negative_slope * self` elsewhere.
@@ -477,6 +567,13 @@ OPLOOM_API Tensor hardtanh(const Tensor& self, Scalar min_val = -1, Scalar max_v
 OPLOOM_API Tensor& hardtanh_out(Tensor& out, const Tensor& self, Scalar min_val = -1,
     Scalar max_val = 1);
 OPLOOM_API Tensor& hardtanh_(Tensor& self, Scalar min_val = -1, Scalar max_val = 1);
+struct HardtanhOptions {
+  Scalar min_val = -1;
+  Scalar max_val = 1;
+};
+template <class = void> Tensor hardtanh(const Tensor& self, const HardtanhOptions& options) {
+  return ::oploom::hardtanh(self, options.min_val, options.max_val);
+}
 
 // softplus
 /// `log(1 + exp(beta * self)) / beta`, or `self` where `beta * self` is above `threshold`. The
@@ -484,6 +581,13 @@ OPLOOM_API Tensor& hardtanh_(Tensor& self, Scalar min_val = -1, Scalar max_val =
 OPLOOM_API Tensor softplus(const Tensor& self, Scalar beta = 1, Scalar threshold = 20);
 OPLOOM_API Tensor& softplus_out(Tensor& out, const Tensor& self, Scalar beta = 1,
     Scalar threshold = 20);
+struct SoftplusOptions {
+  Scalar beta = 1;
+  Scalar threshold = 20;
+};
+template <class = void> Tensor softplus(const Tensor& self, const SoftplusOptions& options) {
+  return ::oploom::softplus(self, options.beta, options.threshold);
+}
 
 // hardsigmoid
 /// `clamp((self + 3) / 6, 0, 1)`.
@@ -517,6 +621,16 @@ OPLOOM_API Tensor& maximum_out(Tensor& out, const Tensor& self, const Tensor& ot
 /// The smaller of each pair. NaN wins, and -0 is smaller than +0.
 OPLOOM_API Tensor minimum(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& minimum_out(Tensor& out, const Tensor& self, const Tensor& other);
+
+// max.other
+/// The larger of each pair. NaN wins, and +0 is larger than -0.
+OPLOOM_API Tensor max(const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& max_out(Tensor& out, const Tensor& self, const Tensor& other);
+
+// min.other
+/// The smaller of each pair. NaN wins, and -0 is smaller than +0.
+OPLOOM_API Tensor min(const Tensor& self, const Tensor& other);
+OPLOOM_API Tensor& min_out(Tensor& out, const Tensor& self, const Tensor& other);
 
 // ne.Tensor
 /// `self != other`.
@@ -638,12 +752,25 @@ OPLOOM_API Tensor bitwise_left_shift(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& bitwise_left_shift_out(Tensor& out, const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& bitwise_left_shift_(Tensor& self, const Tensor& other);
 
+// bitwise_left_shift.Tensor_Scalar
+/// `self << other`. A count that is negative, or at least the width, gives 0.
+OPLOOM_API Tensor bitwise_left_shift(const Tensor& self, Scalar other);
+OPLOOM_API Tensor& bitwise_left_shift_out(Tensor& out, const Tensor& self, Scalar other);
+OPLOOM_API Tensor& bitwise_left_shift_(Tensor& self, Scalar other);
+
 // bitwise_right_shift.Tensor
 /// `self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0
 /// or -1.
 OPLOOM_API Tensor bitwise_right_shift(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& bitwise_right_shift_out(Tensor& out, const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor& bitwise_right_shift_(Tensor& self, const Tensor& other);
+
+// bitwise_right_shift.Tensor_Scalar
+/// `self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0
+/// or -1.
+OPLOOM_API Tensor bitwise_right_shift(const Tensor& self, Scalar other);
+OPLOOM_API Tensor& bitwise_right_shift_out(Tensor& out, const Tensor& self, Scalar other);
+OPLOOM_API Tensor& bitwise_right_shift_(Tensor& self, Scalar other);
 
 // clamp
 /// Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any
@@ -654,6 +781,19 @@ OPLOOM_API Tensor& clamp_out(Tensor& out, const Tensor& self,
     std::optional<Scalar> min = std::nullopt, std::optional<Scalar> max = std::nullopt);
 OPLOOM_API Tensor& clamp_(Tensor& self, std::optional<Scalar> min = std::nullopt,
     std::optional<Scalar> max = std::nullopt);
+OPLOOM_API Tensor clip(const Tensor& self, std::optional<Scalar> min = std::nullopt,
+    std::optional<Scalar> max = std::nullopt);
+OPLOOM_API Tensor& clip_out(Tensor& out, const Tensor& self,
+    std::optional<Scalar> min = std::nullopt, std::optional<Scalar> max = std::nullopt);
+OPLOOM_API Tensor& clip_(Tensor& self, std::optional<Scalar> min = std::nullopt,
+    std::optional<Scalar> max = std::nullopt);
+struct ClampOptions {
+  std::optional<Scalar> min = std::nullopt;
+  std::optional<Scalar> max = std::nullopt;
+};
+template <class = void> Tensor clamp(const Tensor& self, const ClampOptions& options) {
+  return ::oploom::clamp(self, options.min, options.max);
+}
 
 // clamp.Tensor
 /// Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any
@@ -664,6 +804,36 @@ OPLOOM_API Tensor& clamp_out(Tensor& out, const Tensor& self, const std::optiona
     const std::optional<Tensor>& max = std::nullopt);
 OPLOOM_API Tensor& clamp_(Tensor& self, const std::optional<Tensor>& min,
     const std::optional<Tensor>& max = std::nullopt);
+OPLOOM_API Tensor clip(const Tensor& self, const std::optional<Tensor>& min,
+    const std::optional<Tensor>& max = std::nullopt);
+OPLOOM_API Tensor& clip_out(Tensor& out, const Tensor& self, const std::optional<Tensor>& min,
+    const std::optional<Tensor>& max = std::nullopt);
+OPLOOM_API Tensor& clip_(Tensor& self, const std::optional<Tensor>& min,
+    const std::optional<Tensor>& max = std::nullopt);
+
+// clamp_min
+/// Each element raised to `min`. NaN in either gives NaN.
+OPLOOM_API Tensor clamp_min(const Tensor& self, Scalar min);
+OPLOOM_API Tensor& clamp_min_out(Tensor& out, const Tensor& self, Scalar min);
+OPLOOM_API Tensor& clamp_min_(Tensor& self, Scalar min);
+
+// clamp_min.Tensor
+/// Each element raised to `min`. NaN in either gives NaN.
+OPLOOM_API Tensor clamp_min(const Tensor& self, const Tensor& min);
+OPLOOM_API Tensor& clamp_min_out(Tensor& out, const Tensor& self, const Tensor& min);
+OPLOOM_API Tensor& clamp_min_(Tensor& self, const Tensor& min);
+
+// clamp_max
+/// Each element lowered to `max`. NaN in either gives NaN.
+OPLOOM_API Tensor clamp_max(const Tensor& self, Scalar max);
+OPLOOM_API Tensor& clamp_max_out(Tensor& out, const Tensor& self, Scalar max);
+OPLOOM_API Tensor& clamp_max_(Tensor& self, Scalar max);
+
+// clamp_max.Tensor
+/// Each element lowered to `max`. NaN in either gives NaN.
+OPLOOM_API Tensor clamp_max(const Tensor& self, const Tensor& max);
+OPLOOM_API Tensor& clamp_max_out(Tensor& out, const Tensor& self, const Tensor& max);
+OPLOOM_API Tensor& clamp_max_(Tensor& self, const Tensor& max);
 
 // masked_fill.Scalar
 /// `value` where `mask` is true, and `self` elsewhere.
@@ -672,11 +842,25 @@ OPLOOM_API Tensor& masked_fill_out(Tensor& out, const Tensor& self, const Tensor
     Scalar value);
 OPLOOM_API Tensor& masked_fill_(Tensor& self, const Tensor& mask, Scalar value);
 
+// masked_fill.Tensor
+/// `value`, which has no dims, where `mask` is true, and `self` elsewhere.
+OPLOOM_API Tensor masked_fill(const Tensor& self, const Tensor& mask, const Tensor& value);
+OPLOOM_API Tensor& masked_fill_out(Tensor& out, const Tensor& self, const Tensor& mask,
+    const Tensor& value);
+OPLOOM_API Tensor& masked_fill_(Tensor& self, const Tensor& mask, const Tensor& value);
+
 // lerp.Scalar
 /// `self + weight * (end - self)`.
 OPLOOM_API Tensor lerp(const Tensor& self, const Tensor& end, Scalar weight);
 OPLOOM_API Tensor& lerp_out(Tensor& out, const Tensor& self, const Tensor& end, Scalar weight);
 OPLOOM_API Tensor& lerp_(Tensor& self, const Tensor& end, Scalar weight);
+
+// lerp.Tensor
+/// `self + weight * (end - self)`.
+OPLOOM_API Tensor lerp(const Tensor& self, const Tensor& end, const Tensor& weight);
+OPLOOM_API Tensor& lerp_out(Tensor& out, const Tensor& self, const Tensor& end,
+    const Tensor& weight);
+OPLOOM_API Tensor& lerp_(Tensor& self, const Tensor& end, const Tensor& weight);
 
 // addcmul
 /// `self + value * tensor1 * tensor2`.
@@ -696,6 +880,38 @@ OPLOOM_API Tensor& addcdiv_out(Tensor& out, const Tensor& self, const Tensor& te
 OPLOOM_API Tensor& addcdiv_(Tensor& self, const Tensor& tensor1, const Tensor& tensor2,
     Scalar value = 1);
 
+// isclose
+/// Whether the two are equal, or finite and at most `atol + rtol * abs(other)` apart.
+OPLOOM_API Tensor isclose(const Tensor& self, const Tensor& other, double rtol = 1e-05,
+    double atol = 1e-08, bool equal_nan = false);
+struct IscloseOptions {
+  double rtol = 1e-05;
+  double atol = 1e-08;
+  bool equal_nan = false;
+};
+template <class = void> Tensor isclose(const Tensor& self, const Tensor& other,
+    const IscloseOptions& options) {
+  return ::oploom::isclose(self, other, options.rtol, options.atol, options.equal_nan);
+}
+
+// allclose
+/// Whether `isclose` holds everywhere.
+OPLOOM_API bool allclose(const Tensor& self, const Tensor& other, double rtol = 1e-05,
+    double atol = 1e-08, bool equal_nan = false);
+struct AllcloseOptions {
+  double rtol = 1e-05;
+  double atol = 1e-08;
+  bool equal_nan = false;
+};
+template <class = void> bool allclose(const Tensor& self, const Tensor& other,
+    const AllcloseOptions& options) {
+  return ::oploom::allclose(self, other, options.rtol, options.atol, options.equal_nan);
+}
+
+// equal
+/// Whether the two have one shape, and equal elements.
+OPLOOM_API bool equal(const Tensor& self, const Tensor& other);
+
 // sum
 /// The sum of all elements.
 OPLOOM_API Tensor sum(const Tensor& self, std::optional<ScalarType> dtype = std::nullopt);
@@ -708,6 +924,14 @@ OPLOOM_API Tensor sum(const Tensor& self, OptionalIntList dim, bool keepdim = fa
     std::optional<ScalarType> dtype = std::nullopt);
 OPLOOM_API Tensor& sum_out(Tensor& out, const Tensor& self, OptionalIntList dim,
     bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+struct SumDimIntlistOptions {
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+template <class = void> Tensor sum(const Tensor& self, OptionalIntList dim,
+    const SumDimIntlistOptions& options) {
+  return ::oploom::sum(self, dim, options.keepdim, options.dtype);
+}
 
 // mean
 /// The mean of all elements. It is finite when they are.
@@ -721,6 +945,14 @@ OPLOOM_API Tensor mean(const Tensor& self, OptionalIntList dim, bool keepdim = f
     std::optional<ScalarType> dtype = std::nullopt);
 OPLOOM_API Tensor& mean_out(Tensor& out, const Tensor& self, OptionalIntList dim,
     bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+struct MeanDimOptions {
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+template <class = void> Tensor mean(const Tensor& self, OptionalIntList dim,
+    const MeanDimOptions& options) {
+  return ::oploom::mean(self, dim, options.keepdim, options.dtype);
+}
 
 // sum_to_size
 /// The sum over the dims along which `size` would be broadcast to the shape of `self`.
@@ -732,6 +964,17 @@ OPLOOM_API Tensor& sum_to_size_out(Tensor& out, const Tensor& self, IntList size
 OPLOOM_API Tensor amax(const Tensor& self, IntList dim = {}, bool keepdim = false);
 OPLOOM_API Tensor& amax_out(Tensor& out, const Tensor& self, IntList dim = {},
     bool keepdim = false);
+struct AmaxOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList dim = ::oploom::detail::kList<int64_t>;
+  bool keepdim = false;
+};
+inline Tensor amax(const Tensor& self, ::oploom::detail::NoItems) {
+  return amax(self, IntList{});
+}
+inline Tensor amax(const Tensor& self, const AmaxOptions& options) {
+  return ::oploom::amax(self, options.dim, options.keepdim);
+}
 
 // argmax
 /// The index of the first maximum along `dim`, or in the flattened tensor. NaN is largest.
@@ -739,6 +982,13 @@ OPLOOM_API Tensor argmax(const Tensor& self, std::optional<int64_t> dim = std::n
     bool keepdim = false);
 OPLOOM_API Tensor& argmax_out(Tensor& out, const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
+struct ArgmaxOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  bool keepdim = false;
+};
+template <class = void> Tensor argmax(const Tensor& self, const ArgmaxOptions& options) {
+  return ::oploom::argmax(self, options.dim, options.keepdim);
+}
 
 // logsumexp
 /// `log(sum(exp(self)))` over `dim`, in one pass and without overflow.
@@ -752,6 +1002,18 @@ OPLOOM_API Tensor nansum(const Tensor& self, OptionalIntList dim = std::nullopt,
     bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
 OPLOOM_API Tensor& nansum_out(Tensor& out, const Tensor& self, OptionalIntList dim = std::nullopt,
     bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+struct NansumOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+inline Tensor nansum(const Tensor& self, ::oploom::detail::NoItems) {
+  return nansum(self, OptionalIntList{});
+}
+inline Tensor nansum(const Tensor& self, const NansumOptions& options) {
+  return ::oploom::nansum(self, options.dim, options.keepdim, options.dtype);
+}
 
 // prod
 /// The product of all elements, accumulated in float64 or int64.
@@ -765,6 +1027,14 @@ OPLOOM_API Tensor prod(const Tensor& self, int64_t dim, bool keepdim = false,
     std::optional<ScalarType> dtype = std::nullopt);
 OPLOOM_API Tensor& prod_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false,
     std::optional<ScalarType> dtype = std::nullopt);
+struct ProdDimIntOptions {
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+template <class = void> Tensor prod(const Tensor& self, int64_t dim,
+    const ProdDimIntOptions& options) {
+  return ::oploom::prod(self, dim, options.keepdim, options.dtype);
+}
 
 // var.correction
 /// The sum of squared deviations from the mean over `dim`, divided by `max(count - correction,
@@ -773,6 +1043,18 @@ OPLOOM_API Tensor var(const Tensor& self, OptionalIntList dim = std::nullopt,
     std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
 OPLOOM_API Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntList dim = std::nullopt,
     std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
+struct VarCorrectionOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  std::optional<Scalar> correction = std::nullopt;
+  bool keepdim = false;
+};
+inline Tensor var(const Tensor& self, ::oploom::detail::NoItems) {
+  return var(self, OptionalIntList{});
+}
+inline Tensor var(const Tensor& self, const VarCorrectionOptions& options) {
+  return ::oploom::var(self, options.dim, options.correction, options.keepdim);
+}
 
 // var.dim
 /// `var` with a `correction` of 1 if `unbiased`, and otherwise of 0.
@@ -788,6 +1070,21 @@ Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntList dim,
     std::same_as<bool> auto unbiased, bool keepdim = false) {
   return var_out(out, self, dim, ::oploom::detail::Flag(unbiased), keepdim);
 }
+struct VarDimOptions {
+  bool unbiased = true;
+  bool keepdim = false;
+};
+template <class = void> Tensor var(const Tensor& self, OptionalIntList dim,
+    const VarDimOptions& options) {
+  return ::oploom::var(self, dim, options.unbiased, options.keepdim);
+}
+
+// var
+/// `var` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+OPLOOM_API Tensor var(const Tensor& self, ::oploom::detail::Flag unbiased);
+Tensor var(const Tensor& self, std::same_as<bool> auto unbiased) {
+  return var(self, ::oploom::detail::Flag(unbiased));
+}
 
 // std.correction
 /// The square root of `var`.
@@ -795,6 +1092,48 @@ OPLOOM_API Tensor std(const Tensor& self, OptionalIntList dim = std::nullopt,
     std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
 OPLOOM_API Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntList dim = std::nullopt,
     std::optional<Scalar> correction = std::nullopt, bool keepdim = false);
+struct StdCorrectionOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  std::optional<Scalar> correction = std::nullopt;
+  bool keepdim = false;
+};
+inline Tensor std(const Tensor& self, ::oploom::detail::NoItems) {
+  return std(self, OptionalIntList{});
+}
+inline Tensor std(const Tensor& self, const StdCorrectionOptions& options) {
+  return ::oploom::std(self, options.dim, options.correction, options.keepdim);
+}
+
+// std.dim
+/// `std` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+OPLOOM_API Tensor std(const Tensor& self, OptionalIntList dim, ::oploom::detail::Flag unbiased,
+    bool keepdim);
+Tensor std(const Tensor& self, OptionalIntList dim, std::same_as<bool> auto unbiased,
+    bool keepdim = false) {
+  return std(self, dim, ::oploom::detail::Flag(unbiased), keepdim);
+}
+OPLOOM_API Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntList dim,
+    ::oploom::detail::Flag unbiased, bool keepdim);
+Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntList dim,
+    std::same_as<bool> auto unbiased, bool keepdim = false) {
+  return std_out(out, self, dim, ::oploom::detail::Flag(unbiased), keepdim);
+}
+struct StdDimOptions {
+  bool unbiased = true;
+  bool keepdim = false;
+};
+template <class = void> Tensor std(const Tensor& self, OptionalIntList dim,
+    const StdDimOptions& options) {
+  return ::oploom::std(self, dim, options.unbiased, options.keepdim);
+}
+
+// std
+/// `std` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+OPLOOM_API Tensor std(const Tensor& self, ::oploom::detail::Flag unbiased);
+Tensor std(const Tensor& self, std::same_as<bool> auto unbiased) {
+  return std(self, ::oploom::detail::Flag(unbiased));
+}
 
 // var_mean.correction
 /// `var` and `mean` in one pass, each with the bits that its own op gives.
@@ -804,12 +1143,60 @@ OPLOOM_API std::tuple<Tensor, Tensor> var_mean(const Tensor& self,
 OPLOOM_API std::tuple<Tensor&, Tensor&> var_mean_out(Tensor& out0, Tensor& out1, const Tensor& self,
     OptionalIntList dim = std::nullopt, std::optional<Scalar> correction = std::nullopt,
     bool keepdim = false);
+struct VarMeanCorrectionOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  std::optional<Scalar> correction = std::nullopt;
+  bool keepdim = false;
+};
+inline std::tuple<Tensor, Tensor> var_mean(const Tensor& self, ::oploom::detail::NoItems) {
+  return var_mean(self, OptionalIntList{});
+}
+inline std::tuple<Tensor, Tensor> var_mean(const Tensor& self,
+    const VarMeanCorrectionOptions& options) {
+  return ::oploom::var_mean(self, options.dim, options.correction, options.keepdim);
+}
+
+// var_mean.dim
+/// `var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+OPLOOM_API std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntList dim,
+    ::oploom::detail::Flag unbiased, bool keepdim);
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntList dim,
+    std::same_as<bool> auto unbiased, bool keepdim = false) {
+  return var_mean(self, dim, ::oploom::detail::Flag(unbiased), keepdim);
+}
+struct VarMeanDimOptions {
+  bool unbiased = true;
+  bool keepdim = false;
+};
+template <class = void> std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntList dim,
+    const VarMeanDimOptions& options) {
+  return ::oploom::var_mean(self, dim, options.unbiased, options.keepdim);
+}
+
+// var_mean
+/// `var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+OPLOOM_API std::tuple<Tensor, Tensor> var_mean(const Tensor& self, ::oploom::detail::Flag unbiased);
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, std::same_as<bool> auto unbiased) {
+  return var_mean(self, ::oploom::detail::Flag(unbiased));
+}
 
 // amin
 /// The minimum over `dim`; NaN if there is one. `[]` means all dims.
 OPLOOM_API Tensor amin(const Tensor& self, IntList dim = {}, bool keepdim = false);
 OPLOOM_API Tensor& amin_out(Tensor& out, const Tensor& self, IntList dim = {},
     bool keepdim = false);
+struct AminOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList dim = ::oploom::detail::kList<int64_t>;
+  bool keepdim = false;
+};
+inline Tensor amin(const Tensor& self, ::oploom::detail::NoItems) {
+  return amin(self, IntList{});
+}
+inline Tensor amin(const Tensor& self, const AminOptions& options) {
+  return ::oploom::amin(self, options.dim, options.keepdim);
+}
 
 // aminmax
 /// `amin` and `amax` in one pass, along `dim` or of all elements.
@@ -817,6 +1204,14 @@ OPLOOM_API std::tuple<Tensor, Tensor> aminmax(const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
 OPLOOM_API std::tuple<Tensor&, Tensor&> aminmax_out(Tensor& min, Tensor& max, const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
+struct AminmaxOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  bool keepdim = false;
+};
+template <class = void> std::tuple<Tensor, Tensor> aminmax(const Tensor& self,
+    const AminmaxOptions& options) {
+  return ::oploom::aminmax(self, options.dim, options.keepdim);
+}
 
 // max
 /// The maximum of all elements; NaN if there is one.
@@ -846,6 +1241,13 @@ OPLOOM_API Tensor argmin(const Tensor& self, std::optional<int64_t> dim = std::n
     bool keepdim = false);
 OPLOOM_API Tensor& argmin_out(Tensor& out, const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool keepdim = false);
+struct ArgminOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  bool keepdim = false;
+};
+template <class = void> Tensor argmin(const Tensor& self, const ArgminOptions& options) {
+  return ::oploom::argmin(self, options.dim, options.keepdim);
+}
 
 // any
 /// Whether some element is not zero. The result is bool, or uint8 for uint8.
@@ -862,6 +1264,14 @@ OPLOOM_API Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool ke
 OPLOOM_API Tensor any(const Tensor& self, OptionalIntList dim, bool keepdim = false);
 OPLOOM_API Tensor& any_out(Tensor& out, const Tensor& self, OptionalIntList dim,
     bool keepdim = false);
+struct AnyDimsOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+};
+inline Tensor any(const Tensor& self, const AnyDimsOptions& options) {
+  return ::oploom::any(self, options.dim, options.keepdim);
+}
 
 // all
 /// Whether every element is not zero. The result is bool, or uint8 for uint8.
@@ -878,11 +1288,20 @@ OPLOOM_API Tensor& all_out(Tensor& out, const Tensor& self, int64_t dim, bool ke
 OPLOOM_API Tensor all(const Tensor& self, OptionalIntList dim, bool keepdim = false);
 OPLOOM_API Tensor& all_out(Tensor& out, const Tensor& self, OptionalIntList dim,
     bool keepdim = false);
+struct AllDimsOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+};
+inline Tensor all(const Tensor& self, const AllDimsOptions& options) {
+  return ::oploom::all(self, options.dim, options.keepdim);
+}
 
 // count_nonzero.dim_IntList
-/// How many elements over `dim` are not zero. `[]` means all dims.
-OPLOOM_API Tensor count_nonzero(const Tensor& self, IntList dim);
-OPLOOM_API Tensor& count_nonzero_out(Tensor& out, const Tensor& self, IntList dim);
+/// How many elements over `dim` are not zero. None or `[]` means all dims.
+OPLOOM_API Tensor count_nonzero(const Tensor& self, OptionalIntList dim = std::nullopt);
+OPLOOM_API Tensor& count_nonzero_out(Tensor& out, const Tensor& self,
+    OptionalIntList dim = std::nullopt);
 
 // linalg_vector_norm
 /// `sum(abs(self) ** ord) ** (1 / ord)` over `dim`, accumulated in float64. An `ord` of 0 counts
@@ -893,6 +1312,96 @@ OPLOOM_API Tensor linalg_vector_norm(const Tensor& self, Scalar ord = 2,
 OPLOOM_API Tensor& linalg_vector_norm_out(Tensor& out, const Tensor& self, Scalar ord = 2,
     OptionalIntList dim = std::nullopt, bool keepdim = false,
     std::optional<ScalarType> dtype = std::nullopt);
+struct LinalgVectorNormOptions {
+  Scalar ord = 2;
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+template <class = void> Tensor linalg_vector_norm(const Tensor& self,
+    const LinalgVectorNormOptions& options) {
+  return ::oploom::linalg_vector_norm(self, options.ord, options.dim, options.keepdim,
+      options.dtype);
+}
+
+// linalg_norm
+/// The vector norm over one dim, or the matrix norm over two. With no `ord`, the root of the sum
+/// of squares. A matrix takes an `ord` of 1, -1, inf or -inf.
+OPLOOM_API Tensor linalg_norm(const Tensor& self, std::optional<Scalar> ord = std::nullopt,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& linalg_norm_out(Tensor& out, const Tensor& self,
+    std::optional<Scalar> ord = std::nullopt, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+struct LinalgNormOptions {
+  std::optional<Scalar> ord = std::nullopt;
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+template <class = void> Tensor linalg_norm(const Tensor& self, const LinalgNormOptions& options) {
+  return ::oploom::linalg_norm(self, options.ord, options.dim, options.keepdim, options.dtype);
+}
+
+// linalg_norm.ord_str
+/// The Frobenius norm, for an `ord` of `fro`.
+OPLOOM_API Tensor linalg_norm(const Tensor& self, std::string_view ord,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& linalg_norm_out(Tensor& out, const Tensor& self, std::string_view ord,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+struct LinalgNormOrdStrOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+inline Tensor linalg_norm(const Tensor& self, std::string_view ord, ::oploom::detail::NoItems) {
+  return linalg_norm(self, ord, OptionalIntList{});
+}
+inline Tensor linalg_norm(const Tensor& self, std::string_view ord,
+    const LinalgNormOrdStrOptions& options) {
+  return ::oploom::linalg_norm(self, ord, options.dim, options.keepdim, options.dtype);
+}
+
+// norm.vector
+/// `linalg_vector_norm`, as `torch.norm` spells it.
+OPLOOM_API Tensor norm(const Tensor& self, std::optional<Scalar> p = std::nullopt,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& norm_out(Tensor& out, const Tensor& self, std::optional<Scalar> p = std::nullopt,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+struct NormVectorOptions {
+  std::optional<Scalar> p = std::nullopt;
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+template <class = void> Tensor norm(const Tensor& self, const NormVectorOptions& options) {
+  return ::oploom::norm(self, options.p, options.dim, options.keepdim, options.dtype);
+}
+
+// norm.named
+/// The root of the sum of squares, for a `p` of `fro`.
+OPLOOM_API Tensor norm(const Tensor& self, std::string_view p, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt);
+OPLOOM_API Tensor& norm_out(Tensor& out, const Tensor& self, std::string_view p,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt);
+struct NormNamedOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList dim = std::nullopt;
+  bool keepdim = false;
+  std::optional<ScalarType> dtype = std::nullopt;
+};
+inline Tensor norm(const Tensor& self, std::string_view p, ::oploom::detail::NoItems) {
+  return norm(self, p, OptionalIntList{});
+}
+inline Tensor norm(const Tensor& self, std::string_view p, const NormNamedOptions& options) {
+  return ::oploom::norm(self, p, options.dim, options.keepdim, options.dtype);
+}
 
 // cumsum
 /// The running sum along `dim`, accumulated in float64 or int64.
@@ -940,6 +1449,14 @@ OPLOOM_API std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices
     const Tensor& self, int64_t dim = -1, bool descending = false);
 void sort_out(Tensor& values, Tensor& indices, const Tensor& self, std::same_as<bool> auto dim,
     bool descending = false) = delete;
+struct SortOptions {
+  int64_t dim = -1;
+  bool descending = false;
+};
+template <class = void> std::tuple<Tensor, Tensor> sort(const Tensor& self,
+    const SortOptions& options) {
+  return ::oploom::sort(self, options.dim, options.descending);
+}
 
 // sort.stable
 /// As `sort`, which is stable whatever `stable` says.
@@ -947,6 +1464,14 @@ OPLOOM_API std::tuple<Tensor, Tensor> sort(const Tensor& self, std::optional<boo
     int64_t dim = -1, bool descending = false);
 OPLOOM_API std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices,
     const Tensor& self, std::optional<bool> stable, int64_t dim = -1, bool descending = false);
+struct SortStableOptions {
+  int64_t dim = -1;
+  bool descending = false;
+};
+template <class = void> std::tuple<Tensor, Tensor> sort(const Tensor& self,
+    std::optional<bool> stable, const SortStableOptions& options) {
+  return ::oploom::sort(self, stable, options.dim, options.descending);
+}
 
 // _unique2
 /// The distinct elements, always sorted, with the inverse and the counts where asked for. Each
@@ -964,6 +1489,16 @@ OPLOOM_API std::tuple<Tensor, Tensor, Tensor> unique_dim(const Tensor& self, int
 OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&> unique_dim_out(Tensor& out0, Tensor& out1,
     Tensor& out2, const Tensor& self, int64_t dim, bool sorted = true, bool return_inverse = false,
     bool return_counts = false);
+struct UniqueDimOptions {
+  bool sorted = true;
+  bool return_inverse = false;
+  bool return_counts = false;
+};
+template <class = void> std::tuple<Tensor, Tensor, Tensor> unique_dim(const Tensor& self,
+    int64_t dim, const UniqueDimOptions& options) {
+  return ::oploom::unique_dim(self, dim, options.sorted, options.return_inverse,
+      options.return_counts);
+}
 
 // unique_consecutive
 /// The first of each run of equal elements, or of equal slices along `dim`.
@@ -973,6 +1508,16 @@ OPLOOM_API std::tuple<Tensor, Tensor, Tensor> unique_consecutive(const Tensor& s
 OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&> unique_consecutive_out(Tensor& out0, Tensor& out1,
     Tensor& out2, const Tensor& self, bool return_inverse = false, bool return_counts = false,
     std::optional<int64_t> dim = std::nullopt);
+struct UniqueConsecutiveOptions {
+  bool return_inverse = false;
+  bool return_counts = false;
+  std::optional<int64_t> dim = std::nullopt;
+};
+template <class = void> std::tuple<Tensor, Tensor, Tensor> unique_consecutive(const Tensor& self,
+    const UniqueConsecutiveOptions& options) {
+  return ::oploom::unique_consecutive(self, options.return_inverse, options.return_counts,
+      options.dim);
+}
 
 // unique_all
 /// Any form of `unique`, with the index at which each value first occurs. PyTorch has no such
@@ -982,6 +1527,14 @@ OPLOOM_API std::tuple<Tensor, Tensor, Tensor, Tensor> unique_all(const Tensor& s
 OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&, Tensor&> unique_all_out(Tensor& values,
     Tensor& indices, Tensor& inverse_indices, Tensor& counts, const Tensor& self,
     std::optional<int64_t> dim = std::nullopt, bool consecutive = false);
+struct UniqueAllOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  bool consecutive = false;
+};
+template <class = void> std::tuple<Tensor, Tensor, Tensor, Tensor> unique_all(const Tensor& self,
+    const UniqueAllOptions& options) {
+  return ::oploom::unique_all(self, options.dim, options.consecutive);
+}
 
 // argsort
 /// The indices that `sort` gives.
@@ -991,12 +1544,27 @@ OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, int64_t dim = -1
     bool descending = false);
 void argsort_out(Tensor& out, const Tensor& self, std::same_as<bool> auto dim,
     bool descending = false) = delete;
+struct ArgsortOptions {
+  int64_t dim = -1;
+  bool descending = false;
+};
+template <class = void> Tensor argsort(const Tensor& self, const ArgsortOptions& options) {
+  return ::oploom::argsort(self, options.dim, options.descending);
+}
 
 // argsort.stable
 /// As `argsort`, which is stable whatever `stable` says.
 OPLOOM_API Tensor argsort(const Tensor& self, bool stable, int64_t dim, bool descending);
 OPLOOM_API Tensor& argsort_out(Tensor& out, const Tensor& self, bool stable, int64_t dim,
     bool descending);
+struct ArgsortStableOptions {
+  int64_t dim = -1;
+  bool descending = false;
+};
+template <class = void> Tensor argsort(const Tensor& self, bool stable,
+    const ArgsortStableOptions& options) {
+  return ::oploom::argsort(self, stable, options.dim, options.descending);
+}
 
 // topk
 /// The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order
@@ -1005,6 +1573,15 @@ OPLOOM_API std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k, int64_
     bool largest = true, bool sorted = true);
 OPLOOM_API std::tuple<Tensor&, Tensor&> topk_out(Tensor& values, Tensor& indices,
     const Tensor& self, int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true);
+struct TopkOptions {
+  int64_t dim = -1;
+  bool largest = true;
+  bool sorted = true;
+};
+template <class = void> std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k,
+    const TopkOptions& options) {
+  return ::oploom::topk(self, k, options.dim, options.largest, options.sorted);
+}
 
 // searchsorted.Tensor
 /// Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals
@@ -1016,6 +1593,67 @@ OPLOOM_API Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self
 OPLOOM_API Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Tensor& self,
     bool out_int32 = false, bool right = false, std::optional<std::string_view> side = std::nullopt,
     const std::optional<Tensor>& sorter = std::nullopt);
+struct SearchsortedTensorOptions {
+  bool out_int32 = false;
+  bool right = false;
+  std::optional<std::string_view> side = std::nullopt;
+  std::optional<Tensor> sorter = std::nullopt;
+};
+template <class = void> Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self,
+    const SearchsortedTensorOptions& options) {
+  return ::oploom::searchsorted(sorted_sequence, self, options.out_int32, options.right,
+      options.side, options.sorter);
+}
+
+// searchsorted.Scalar
+/// Where the number would go in the sequence.
+OPLOOM_API Tensor searchsorted(const Tensor& sorted_sequence, Scalar self, bool out_int32 = false,
+    bool right = false, std::optional<std::string_view> side = std::nullopt,
+    const std::optional<Tensor>& sorter = std::nullopt);
+OPLOOM_API Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, Scalar self,
+    bool out_int32 = false, bool right = false, std::optional<std::string_view> side = std::nullopt,
+    const std::optional<Tensor>& sorter = std::nullopt);
+struct SearchsortedScalarOptions {
+  bool out_int32 = false;
+  bool right = false;
+  std::optional<std::string_view> side = std::nullopt;
+  std::optional<Tensor> sorter = std::nullopt;
+};
+template <class = void> Tensor searchsorted(const Tensor& sorted_sequence, Scalar self,
+    const SearchsortedScalarOptions& options) {
+  return ::oploom::searchsorted(sorted_sequence, self, options.out_int32, options.right,
+      options.side, options.sorter);
+}
+
+// bucketize.Tensor
+/// For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.
+OPLOOM_API Tensor bucketize(const Tensor& self, const Tensor& boundaries, bool out_int32 = false,
+    bool right = false);
+OPLOOM_API Tensor& bucketize_out(Tensor& out, const Tensor& self, const Tensor& boundaries,
+    bool out_int32 = false, bool right = false);
+struct BucketizeTensorOptions {
+  bool out_int32 = false;
+  bool right = false;
+};
+template <class = void> Tensor bucketize(const Tensor& self, const Tensor& boundaries,
+    const BucketizeTensorOptions& options) {
+  return ::oploom::bucketize(self, boundaries, options.out_int32, options.right);
+}
+
+// bucketize.Scalar
+/// For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.
+OPLOOM_API Tensor bucketize(Scalar self, const Tensor& boundaries, bool out_int32 = false,
+    bool right = false);
+OPLOOM_API Tensor& bucketize_out(Tensor& out, Scalar self, const Tensor& boundaries,
+    bool out_int32 = false, bool right = false);
+struct BucketizeScalarOptions {
+  bool out_int32 = false;
+  bool right = false;
+};
+template <class = void> Tensor bucketize(Scalar self, const Tensor& boundaries,
+    const BucketizeScalarOptions& options) {
+  return ::oploom::bucketize(self, boundaries, options.out_int32, options.right);
+}
 
 // isin.Tensor_Tensor
 /// Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and
@@ -1024,14 +1662,138 @@ OPLOOM_API Tensor isin(const Tensor& elements, const Tensor& test_elements,
     bool assume_unique = false, bool invert = false);
 OPLOOM_API Tensor& isin_out(Tensor& out, const Tensor& elements, const Tensor& test_elements,
     bool assume_unique = false, bool invert = false);
+struct IsinTensorTensorOptions {
+  bool assume_unique = false;
+  bool invert = false;
+};
+template <class = void> Tensor isin(const Tensor& elements, const Tensor& test_elements,
+    const IsinTensorTensorOptions& options) {
+  return ::oploom::isin(elements, test_elements, options.assume_unique, options.invert);
+}
+
+// isin.Tensor_Scalar
+/// `isin`, with a number for one of the tensors.
+OPLOOM_API Tensor isin(const Tensor& elements, Scalar test_element, bool assume_unique = false,
+    bool invert = false);
+OPLOOM_API Tensor& isin_out(Tensor& out, const Tensor& elements, Scalar test_element,
+    bool assume_unique = false, bool invert = false);
+struct IsinTensorScalarOptions {
+  bool assume_unique = false;
+  bool invert = false;
+};
+template <class = void> Tensor isin(const Tensor& elements, Scalar test_element,
+    const IsinTensorScalarOptions& options) {
+  return ::oploom::isin(elements, test_element, options.assume_unique, options.invert);
+}
+
+// isin.Scalar_Tensor
+/// `isin`, with a number for one of the tensors.
+OPLOOM_API Tensor isin(Scalar element, const Tensor& test_elements, bool assume_unique = false,
+    bool invert = false);
+OPLOOM_API Tensor& isin_out(Tensor& out, Scalar element, const Tensor& test_elements,
+    bool assume_unique = false, bool invert = false);
+struct IsinScalarTensorOptions {
+  bool assume_unique = false;
+  bool invert = false;
+};
+template <class = void> Tensor isin(Scalar element, const Tensor& test_elements,
+    const IsinScalarTensorOptions& options) {
+  return ::oploom::isin(element, test_elements, options.assume_unique, options.invert);
+}
+
+// kthvalue
+/// The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest,
+/// and ties keep their order.
+OPLOOM_API std::tuple<Tensor, Tensor> kthvalue(const Tensor& self, int64_t k, int64_t dim = -1,
+    bool keepdim = false);
+OPLOOM_API std::tuple<Tensor&, Tensor&> kthvalue_out(Tensor& values, Tensor& indices,
+    const Tensor& self, int64_t k, int64_t dim = -1, bool keepdim = false);
+struct KthvalueOptions {
+  int64_t dim = -1;
+  bool keepdim = false;
+};
+template <class = void> std::tuple<Tensor, Tensor> kthvalue(const Tensor& self, int64_t k,
+    const KthvalueOptions& options) {
+  return ::oploom::kthvalue(self, k, options.dim, options.keepdim);
+}
+
+// median.dim
+/// The middle element along `dim`, or the lower of the two, and its index. A NaN gives NaN.
+OPLOOM_API std::tuple<Tensor, Tensor> median(const Tensor& self, int64_t dim, bool keepdim = false);
+OPLOOM_API std::tuple<Tensor&, Tensor&> median_out(Tensor& values, Tensor& indices,
+    const Tensor& self, int64_t dim, bool keepdim = false);
+
+// median
+/// The middle one of all the elements, or the lower of the two. A NaN gives NaN.
+OPLOOM_API Tensor median(const Tensor& self);
+OPLOOM_API Tensor& median_out(Tensor& out, const Tensor& self);
+
+// quantile
+/// The values below which the shares `q` of the elements lie. Between two elements,
+/// `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.
+OPLOOM_API Tensor quantile(const Tensor& self, const Tensor& q,
+    std::optional<int64_t> dim = std::nullopt, bool keepdim = false,
+    std::string_view interpolation = "linear");
+OPLOOM_API Tensor& quantile_out(Tensor& out, const Tensor& self, const Tensor& q,
+    std::optional<int64_t> dim = std::nullopt, bool keepdim = false,
+    std::string_view interpolation = "linear");
+struct QuantileOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  bool keepdim = false;
+  std::string_view interpolation = "linear";
+};
+template <class = void> Tensor quantile(const Tensor& self, const Tensor& q,
+    const QuantileOptions& options) {
+  return ::oploom::quantile(self, q, options.dim, options.keepdim, options.interpolation);
+}
+
+// quantile.scalar
+/// The values below which the shares `q` of the elements lie. Between two elements,
+/// `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.
+OPLOOM_API Tensor quantile(const Tensor& self, double q, std::optional<int64_t> dim = std::nullopt,
+    bool keepdim = false, std::string_view interpolation = "linear");
+OPLOOM_API Tensor& quantile_out(Tensor& out, const Tensor& self, double q,
+    std::optional<int64_t> dim = std::nullopt, bool keepdim = false,
+    std::string_view interpolation = "linear");
+struct QuantileScalarOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  bool keepdim = false;
+  std::string_view interpolation = "linear";
+};
+template <class = void> Tensor quantile(const Tensor& self, double q,
+    const QuantileScalarOptions& options) {
+  return ::oploom::quantile(self, q, options.dim, options.keepdim, options.interpolation);
+}
+
+// histc
+/// How many elements fall in each of `bins` equal parts of [`min`, `max`], or of their own range
+/// if those two are equal.
+OPLOOM_API Tensor histc(const Tensor& self, int64_t bins = 100, Scalar min = 0, Scalar max = 0);
+OPLOOM_API Tensor& histc_out(Tensor& out, const Tensor& self, int64_t bins = 100, Scalar min = 0,
+    Scalar max = 0);
+struct HistcOptions {
+  int64_t bins = 100;
+  Scalar min = 0;
+  Scalar max = 0;
+};
+template <class = void> Tensor histc(const Tensor& self, const HistcOptions& options) {
+  return ::oploom::histc(self, options.bins, options.min, options.max);
+}
 
 // view
 /// The same elements with another shape, where the strides allow it. One size may be -1.
 OPLOOM_API Tensor view(const Tensor& self, IntList size);
 
+// view.dtype
+/// A view of the same bytes as another dtype. If its elements are of another width, the last dim
+/// must be dense, and changes size. No gradient passes.
+OPLOOM_API Tensor view(const Tensor& self, ScalarType dtype);
+
 // transpose.int
 /// Swaps two dims.
 OPLOOM_API Tensor transpose(const Tensor& self, int64_t dim0, int64_t dim1);
+OPLOOM_API Tensor swapaxes(const Tensor& self, int64_t dim0, int64_t dim1);
+OPLOOM_API Tensor swapdims(const Tensor& self, int64_t dim0, int64_t dim1);
 
 // narrow
 /// `length` positions along `dim`, from `start`.
@@ -1042,6 +1804,15 @@ OPLOOM_API Tensor narrow(const Tensor& self, int64_t dim, int64_t start, int64_t
 OPLOOM_API Tensor slice(const Tensor& self, int64_t dim = 0,
     std::optional<int64_t> start = std::nullopt, std::optional<int64_t> end = std::nullopt,
     int64_t step = 1);
+struct SliceTensorOptions {
+  int64_t dim = 0;
+  std::optional<int64_t> start = std::nullopt;
+  std::optional<int64_t> end = std::nullopt;
+  int64_t step = 1;
+};
+template <class = void> Tensor slice(const Tensor& self, const SliceTensorOptions& options) {
+  return ::oploom::slice(self, options.dim, options.start, options.end, options.step);
+}
 
 // select.int
 /// The slice at `index` along `dim`, without that dim.
@@ -1082,6 +1853,13 @@ OPLOOM_API Tensor reshape(const Tensor& self, IntList shape);
 // flatten.using_ints
 /// Joins the dims from `start_dim` to `end_dim` into one, as `reshape` would.
 OPLOOM_API Tensor flatten(const Tensor& self, int64_t start_dim = 0, int64_t end_dim = -1);
+struct FlattenUsingIntsOptions {
+  int64_t start_dim = 0;
+  int64_t end_dim = -1;
+};
+template <class = void> Tensor flatten(const Tensor& self, const FlattenUsingIntsOptions& options) {
+  return ::oploom::flatten(self, options.start_dim, options.end_dim);
+}
 
 // permute
 /// Reorders the dims, so that dim `i` of the result is dim `dims[i]` of `self`.
@@ -1108,6 +1886,14 @@ OPLOOM_API Tensor squeeze(const Tensor& self, IntList dim);
 /// in `dim2`.
 OPLOOM_API Tensor diagonal(const Tensor& self, int64_t offset = 0, int64_t dim1 = 0,
     int64_t dim2 = 1);
+struct DiagonalOptions {
+  int64_t offset = 0;
+  int64_t dim1 = 0;
+  int64_t dim2 = 1;
+};
+template <class = void> Tensor diagonal(const Tensor& self, const DiagonalOptions& options) {
+  return ::oploom::diagonal(self, options.offset, options.dim1, options.dim2);
+}
 
 // unfold
 /// The windows of `size` positions along `dimension`, one every `step`. That dim counts the
@@ -1123,6 +1909,10 @@ OPLOOM_API std::vector<Tensor> split(const Tensor& self, int64_t split_size, int
 OPLOOM_API std::vector<Tensor> split_with_sizes(const Tensor& self, IntList split_sizes,
     int64_t dim = 0);
 
+// split.sizes
+/// `split_with_sizes`.
+OPLOOM_API std::vector<Tensor> split(const Tensor& self, IntList split_size, int64_t dim = 0);
+
 // chunk
 /// `split` with the smallest size that gives at most `chunks` pieces.
 OPLOOM_API std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t dim = 0);
@@ -1130,6 +1920,66 @@ OPLOOM_API std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t
 // unbind.int
 /// Every slice along `dim`, without that dim.
 OPLOOM_API std::vector<Tensor> unbind(const Tensor& self, int64_t dim = 0);
+
+// view_as
+/// `view` to the shape of `other`.
+OPLOOM_API Tensor view_as(const Tensor& self, const Tensor& other);
+
+// reshape_as
+/// `reshape` to the shape of `other`.
+OPLOOM_API Tensor reshape_as(const Tensor& self, const Tensor& other);
+
+// expand_as
+/// `expand` to the shape of `other`.
+OPLOOM_API Tensor expand_as(const Tensor& self, const Tensor& other);
+
+// broadcast_to
+/// `expand`.
+OPLOOM_API Tensor broadcast_to(const Tensor& self, IntList size);
+
+// mT
+/// A view with the last two dims swapped. In Python it is a property.
+OPLOOM_API Tensor mT(const Tensor& self);
+
+// unflatten.int
+/// A view with `dim` split into `sizes`, one of which may be -1.
+OPLOOM_API Tensor unflatten(const Tensor& self, int64_t dim, IntList sizes);
+
+// movedim.int
+/// A view with the dims `source` moved to `destination`, and the others in their order.
+OPLOOM_API Tensor movedim(const Tensor& self, int64_t source, int64_t destination);
+OPLOOM_API Tensor moveaxis(const Tensor& self, int64_t source, int64_t destination);
+
+// movedim.intlist
+/// A view with the dims `source` moved to `destination`, and the others in their order.
+OPLOOM_API Tensor movedim(const Tensor& self, IntList source, IntList destination);
+OPLOOM_API Tensor moveaxis(const Tensor& self, IntList source, IntList destination);
+
+// atleast_1d
+/// A view with dims of size 1 in front, until there is 1.
+OPLOOM_API Tensor atleast_1d(const Tensor& self);
+
+// atleast_1d.Sequence
+/// A view with dims of size 1 in front, until there is 1.
+OPLOOM_API std::vector<Tensor> atleast_1d(TensorList tensors);
+
+// atleast_2d
+/// A view with dims of size 1 in front, until there are 2.
+OPLOOM_API Tensor atleast_2d(const Tensor& self);
+
+// atleast_2d.Sequence
+/// A view with dims of size 1 in front, until there are 2.
+OPLOOM_API std::vector<Tensor> atleast_2d(TensorList tensors);
+
+// broadcast_tensors
+/// Views of the tensors, expanded to their common shape.
+OPLOOM_API std::vector<Tensor> broadcast_tensors(TensorList tensors);
+
+// meshgrid.indexing
+/// Views of the vectors, each along its own dim of one grid. An `indexing` of `xy` swaps the
+/// first two dims, and `ij` or None does not.
+OPLOOM_API std::vector<Tensor> meshgrid(TensorList tensors,
+    std::optional<std::string_view> indexing = std::nullopt);
 
 // copy
 /// `src`, broadcast to the shape of `self` and cast to its dtype. Mostly used in place, as
@@ -1151,6 +2001,10 @@ OPLOOM_API Tensor& _to_copy_out(Tensor& out, const Tensor& self,
 /// Joins tensors along `dim`, promoting their dtypes.
 OPLOOM_API Tensor cat(TensorList tensors, int64_t dim = 0);
 OPLOOM_API Tensor& cat_out(Tensor& out, TensorList tensors, int64_t dim = 0);
+OPLOOM_API Tensor concat(TensorList tensors, int64_t dim = 0);
+OPLOOM_API Tensor& concat_out(Tensor& out, TensorList tensors, int64_t dim = 0);
+OPLOOM_API Tensor concatenate(TensorList tensors, int64_t dim = 0);
+OPLOOM_API Tensor& concatenate_out(Tensor& out, TensorList tensors, int64_t dim = 0);
 
 // flatten_dense_tensors
 /// The elements of all the tensors in one new vector. They must share a dtype and a device.
@@ -1175,6 +2029,27 @@ OPLOOM_API Tensor type_as(const Tensor& self, const Tensor& other);
 OPLOOM_API Tensor fill(const Tensor& self, Scalar value);
 OPLOOM_API Tensor& fill_out(Tensor& out, const Tensor& self, Scalar value);
 OPLOOM_API Tensor& fill_(Tensor& self, Scalar value);
+
+// fill.Tensor
+/// `value`, which has no dims, in every element.
+OPLOOM_API Tensor fill(const Tensor& self, const Tensor& value);
+OPLOOM_API Tensor& fill_out(Tensor& out, const Tensor& self, const Tensor& value);
+OPLOOM_API Tensor& fill_(Tensor& self, const Tensor& value);
+
+// zero
+/// Zero in every element. Mostly used in place, as `zero_`.
+OPLOOM_API Tensor zero(const Tensor& self);
+OPLOOM_API Tensor& zero_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor& zero_(Tensor& self);
+
+// fill_diagonal
+/// `self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be
+/// equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in
+/// place.
+OPLOOM_API Tensor fill_diagonal(const Tensor& self, Scalar fill_value, bool wrap = false);
+OPLOOM_API Tensor& fill_diagonal_out(Tensor& out, const Tensor& self, Scalar fill_value,
+    bool wrap = false);
+OPLOOM_API Tensor& fill_diagonal_(Tensor& self, Scalar fill_value, bool wrap = false);
 
 // stack
 /// Joins tensors of one shape along a new dim, promoting their dtypes.
@@ -1216,12 +2091,79 @@ OPLOOM_API Tensor triu(const Tensor& self, int64_t diagonal = 0);
 OPLOOM_API Tensor& triu_out(Tensor& out, const Tensor& self, int64_t diagonal = 0);
 OPLOOM_API Tensor& triu_(Tensor& self, int64_t diagonal = 0);
 
+// hstack
+/// `cat` along dim 1, or along dim 0 of vectors.
+OPLOOM_API Tensor hstack(TensorList tensors);
+OPLOOM_API Tensor& hstack_out(Tensor& out, TensorList tensors);
+
+// vstack
+/// `cat` along dim 0, with a vector as a row.
+OPLOOM_API Tensor vstack(TensorList tensors);
+OPLOOM_API Tensor& vstack_out(Tensor& out, TensorList tensors);
+OPLOOM_API Tensor row_stack(TensorList tensors);
+OPLOOM_API Tensor& row_stack_out(Tensor& out, TensorList tensors);
+
+// tile
+/// `repeat`, which repeats the first dims once if `dims` is short.
+OPLOOM_API Tensor tile(const Tensor& self, IntList dims);
+
+// diag_embed
+/// Zeros, with the last dim of `self` as the `diagonal` of two new dims.
+OPLOOM_API Tensor diag_embed(const Tensor& self, int64_t offset = 0, int64_t dim1 = -2,
+    int64_t dim2 = -1);
+OPLOOM_API Tensor& diag_embed_out(Tensor& out, const Tensor& self, int64_t offset = 0,
+    int64_t dim1 = -2, int64_t dim2 = -1);
+struct DiagEmbedOptions {
+  int64_t offset = 0;
+  int64_t dim1 = -2;
+  int64_t dim2 = -1;
+};
+template <class = void> Tensor diag_embed(const Tensor& self, const DiagEmbedOptions& options) {
+  return ::oploom::diag_embed(self, options.offset, options.dim1, options.dim2);
+}
+
+// diag
+/// A matrix with a vector on that diagonal, or a copy of that diagonal of a matrix.
+OPLOOM_API Tensor diag(const Tensor& self, int64_t diagonal = 0);
+OPLOOM_API Tensor& diag_out(Tensor& out, const Tensor& self, int64_t diagonal = 0);
+
+// diff
+/// Each element less the one before it along `dim`, `n` times over, after joining `prepend` and
+/// `append`.
+OPLOOM_API Tensor diff(const Tensor& self, int64_t n = 1, int64_t dim = -1,
+    const std::optional<Tensor>& prepend = std::nullopt,
+    const std::optional<Tensor>& append = std::nullopt);
+OPLOOM_API Tensor& diff_out(Tensor& out, const Tensor& self, int64_t n = 1, int64_t dim = -1,
+    const std::optional<Tensor>& prepend = std::nullopt,
+    const std::optional<Tensor>& append = std::nullopt);
+struct DiffOptions {
+  int64_t n = 1;
+  int64_t dim = -1;
+  std::optional<Tensor> prepend = std::nullopt;
+  std::optional<Tensor> append = std::nullopt;
+};
+template <class = void> Tensor diff(const Tensor& self, const DiffOptions& options) {
+  return ::oploom::diff(self, options.n, options.dim, options.prepend, options.append);
+}
+
+// pixel_shuffle
+/// Images with each run of `upscale_factor ** 2` channels spread over a square of pixels.
+OPLOOM_API Tensor pixel_shuffle(const Tensor& self, int64_t upscale_factor);
+OPLOOM_API Tensor& pixel_shuffle_out(Tensor& out, const Tensor& self, int64_t upscale_factor);
+
 // zeros
 /// A tensor of zeros; float32 by default.
 OPLOOM_API Tensor zeros(IntList size, std::optional<ScalarType> dtype = std::nullopt,
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& zeros_out(Tensor& out, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct ZerosOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor zeros(IntList size, const ZerosOptions& options) {
+  return ::oploom::zeros(size, options.dtype, options.device);
+}
 
 // ones
 /// A tensor of ones; float32 by default.
@@ -1229,6 +2171,13 @@ OPLOOM_API Tensor ones(IntList size, std::optional<ScalarType> dtype = std::null
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& ones_out(Tensor& out, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct OnesOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor ones(IntList size, const OnesOptions& options) {
+  return ::oploom::ones(size, options.dtype, options.device);
+}
 
 // full
 /// A tensor filled with `fill_value`; by default bool, int64 or float32, as the value is.
@@ -1236,6 +2185,13 @@ OPLOOM_API Tensor full(IntList size, Scalar fill_value,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& full_out(Tensor& out, IntList size, Scalar fill_value,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct FullOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor full(IntList size, Scalar fill_value, const FullOptions& options) {
+  return ::oploom::full(size, fill_value, options.dtype, options.device);
+}
 
 // arange
 /// 0, 1, 2 and so on, up to but without `end`.
@@ -1243,6 +2199,13 @@ OPLOOM_API Tensor arange(Scalar end, std::optional<ScalarType> dtype = std::null
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& arange_out(Tensor& out, Scalar end,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct ArangeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor arange(Scalar end, const ArangeOptions& options) {
+  return ::oploom::arange(end, options.dtype, options.device);
+}
 
 // arange.start
 /// `start`, `start + 1` and so on, up to but without `end`.
@@ -1250,6 +2213,13 @@ OPLOOM_API Tensor arange(Scalar start, Scalar end, std::optional<ScalarType> dty
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& arange_out(Tensor& out, Scalar start, Scalar end,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct ArangeStartOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor arange(Scalar start, Scalar end, const ArangeStartOptions& options) {
+  return ::oploom::arange(start, end, options.dtype, options.device);
+}
 
 // arange.start_step
 /// `start + i * step`, up to but without `end`.
@@ -1265,6 +2235,13 @@ OPLOOM_API Tensor randn(IntList size, std::optional<ScalarType> dtype = std::nul
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& randn_out(Tensor& out, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandnOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randn(IntList size, const RandnOptions& options) {
+  return ::oploom::randn(size, options.dtype, options.device);
+}
 
 // empty.memory_format
 /// A tensor whose elements are unspecified; float32 by default.
@@ -1272,6 +2249,13 @@ OPLOOM_API Tensor empty(IntList size, std::optional<ScalarType> dtype = std::nul
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& empty_out(Tensor& out, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct EmptyMemoryFormatOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor empty(IntList size, const EmptyMemoryFormatOptions& options) {
+  return ::oploom::empty(size, options.dtype, options.device);
+}
 
 // empty_strided
 /// As `empty`, with those strides. An `out` keeps its own.
@@ -1279,6 +2263,14 @@ OPLOOM_API Tensor empty_strided(IntList size, IntList stride,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& empty_strided_out(Tensor& out, IntList size, IntList stride,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct EmptyStridedOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor empty_strided(IntList size, IntList stride,
+    const EmptyStridedOptions& options) {
+  return ::oploom::empty_strided(size, stride, options.dtype, options.device);
+}
 
 // empty_like
 /// `empty` with the shape and order of dims of `self`, and by default its dtype and device.
@@ -1286,6 +2278,13 @@ OPLOOM_API Tensor empty_like(const Tensor& self, std::optional<ScalarType> dtype
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& empty_like_out(Tensor& out, const Tensor& self,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct EmptyLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor empty_like(const Tensor& self, const EmptyLikeOptions& options) {
+  return ::oploom::empty_like(self, options.dtype, options.device);
+}
 
 // zeros_like
 /// As `empty_like`, filled with zeros.
@@ -1293,6 +2292,13 @@ OPLOOM_API Tensor zeros_like(const Tensor& self, std::optional<ScalarType> dtype
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& zeros_like_out(Tensor& out, const Tensor& self,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct ZerosLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor zeros_like(const Tensor& self, const ZerosLikeOptions& options) {
+  return ::oploom::zeros_like(self, options.dtype, options.device);
+}
 
 // ones_like
 /// As `empty_like`, filled with ones.
@@ -1300,6 +2306,13 @@ OPLOOM_API Tensor ones_like(const Tensor& self, std::optional<ScalarType> dtype 
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& ones_like_out(Tensor& out, const Tensor& self,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct OnesLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor ones_like(const Tensor& self, const OnesLikeOptions& options) {
+  return ::oploom::ones_like(self, options.dtype, options.device);
+}
 
 // full_like
 /// As `empty_like`, filled with `fill_value`.
@@ -1307,6 +2320,14 @@ OPLOOM_API Tensor full_like(const Tensor& self, Scalar fill_value,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& full_like_out(Tensor& out, const Tensor& self, Scalar fill_value,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct FullLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor full_like(const Tensor& self, Scalar fill_value,
+    const FullLikeOptions& options) {
+  return ::oploom::full_like(self, fill_value, options.dtype, options.device);
+}
 
 // scalar_tensor
 /// A tensor with no dims that holds `s`; float32 by default, whatever `s` is.
@@ -1314,6 +2335,13 @@ OPLOOM_API Tensor scalar_tensor(Scalar s, std::optional<ScalarType> dtype = std:
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& scalar_tensor_out(Tensor& out, Scalar s,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct ScalarTensorOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor scalar_tensor(Scalar s, const ScalarTensorOptions& options) {
+  return ::oploom::scalar_tensor(s, options.dtype, options.device);
+}
 
 // linspace
 /// `steps` evenly spaced numbers, the first exactly `start` and the last exactly `end`; float32
@@ -1322,6 +2350,14 @@ OPLOOM_API Tensor linspace(Scalar start, Scalar end, int64_t steps,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& linspace_out(Tensor& out, Scalar start, Scalar end, int64_t steps,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct LinspaceOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor linspace(Scalar start, Scalar end, int64_t steps,
+    const LinspaceOptions& options) {
+  return ::oploom::linspace(start, end, steps, options.dtype, options.device);
+}
 
 // eye
 /// The identity matrix with `n` rows; float32 by default.
@@ -1329,6 +2365,27 @@ OPLOOM_API Tensor eye(int64_t n, std::optional<ScalarType> dtype = std::nullopt,
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& eye_out(Tensor& out, int64_t n, std::optional<ScalarType> dtype = std::nullopt,
     std::optional<Device> device = std::nullopt);
+struct EyeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor eye(int64_t n, const EyeOptions& options) {
+  return ::oploom::eye(n, options.dtype, options.device);
+}
+
+// eye.m
+/// Ones on the diagonal of `n` rows and `m` columns, and zeros elsewhere; float32 by default.
+OPLOOM_API Tensor eye(int64_t n, int64_t m, std::optional<ScalarType> dtype = std::nullopt,
+    std::optional<Device> device = std::nullopt);
+OPLOOM_API Tensor& eye_out(Tensor& out, int64_t n, int64_t m,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct EyeMOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor eye(int64_t n, int64_t m, const EyeMOptions& options) {
+  return ::oploom::eye(n, m, options.dtype, options.device);
+}
 
 // rand
 /// Uniform numbers in `[0, 1)`, with as many random bits as the dtype has digits. A seed gives
@@ -1337,6 +2394,13 @@ OPLOOM_API Tensor rand(IntList size, std::optional<ScalarType> dtype = std::null
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& rand_out(Tensor& out, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor rand(IntList size, const RandOptions& options) {
+  return ::oploom::rand(size, options.dtype, options.device);
+}
 
 // rand_like
 /// As `rand`, with the shape of `self`, and by default its dtype and device.
@@ -1344,6 +2408,13 @@ OPLOOM_API Tensor rand_like(const Tensor& self, std::optional<ScalarType> dtype 
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& rand_like_out(Tensor& out, const Tensor& self,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor rand_like(const Tensor& self, const RandLikeOptions& options) {
+  return ::oploom::rand_like(self, options.dtype, options.device);
+}
 
 // randn_like
 /// As `randn`, with the shape of `self`, and by default its dtype and device.
@@ -1351,6 +2422,13 @@ OPLOOM_API Tensor randn_like(const Tensor& self, std::optional<ScalarType> dtype
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& randn_like_out(Tensor& out, const Tensor& self,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandnLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randn_like(const Tensor& self, const RandnLikeOptions& options) {
+  return ::oploom::randn_like(self, options.dtype, options.device);
+}
 
 // randint
 /// Uniform integers in `[0, high)`; int64 by default.
@@ -1358,6 +2436,13 @@ OPLOOM_API Tensor randint(int64_t high, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& randint_out(Tensor& out, int64_t high, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandintOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randint(int64_t high, IntList size, const RandintOptions& options) {
+  return ::oploom::randint(high, size, options.dtype, options.device);
+}
 
 // randint.low
 /// Uniform integers in `[low, high)`; int64 by default. A floating dtype rounds those it cannot
@@ -1366,6 +2451,14 @@ OPLOOM_API Tensor randint(int64_t low, int64_t high, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& randint_out(Tensor& out, int64_t low, int64_t high, IntList size,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandintLowOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randint(int64_t low, int64_t high, IntList size,
+    const RandintLowOptions& options) {
+  return ::oploom::randint(low, high, size, options.dtype, options.device);
+}
 
 // randperm
 /// The integers in `[0, n)` in a random order; int64 by default. A seed gives the same order on
@@ -1374,6 +2467,167 @@ OPLOOM_API Tensor randperm(int64_t n, std::optional<ScalarType> dtype = std::nul
     std::optional<Device> device = std::nullopt);
 OPLOOM_API Tensor& randperm_out(Tensor& out, int64_t n,
     std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandpermOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randperm(int64_t n, const RandpermOptions& options) {
+  return ::oploom::randperm(n, options.dtype, options.device);
+}
+
+// new_zeros
+/// `zeros`, by default with the dtype and device of `self`.
+OPLOOM_API Tensor new_zeros(const Tensor& self, IntList size,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct NewZerosOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor new_zeros(const Tensor& self, IntList size,
+    const NewZerosOptions& options) {
+  return ::oploom::new_zeros(self, size, options.dtype, options.device);
+}
+
+// new_ones
+/// `ones`, by default with the dtype and device of `self`.
+OPLOOM_API Tensor new_ones(const Tensor& self, IntList size,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct NewOnesOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor new_ones(const Tensor& self, IntList size,
+    const NewOnesOptions& options) {
+  return ::oploom::new_ones(self, size, options.dtype, options.device);
+}
+
+// new_full
+/// `full`, by default with the dtype and device of `self`.
+OPLOOM_API Tensor new_full(const Tensor& self, IntList size, Scalar fill_value,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct NewFullOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor new_full(const Tensor& self, IntList size, Scalar fill_value,
+    const NewFullOptions& options) {
+  return ::oploom::new_full(self, size, fill_value, options.dtype, options.device);
+}
+
+// new_empty
+/// `empty`, by default with the dtype and device of `self`.
+OPLOOM_API Tensor new_empty(const Tensor& self, IntList size,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct NewEmptyOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor new_empty(const Tensor& self, IntList size,
+    const NewEmptyOptions& options) {
+  return ::oploom::new_empty(self, size, options.dtype, options.device);
+}
+
+// randint_like
+/// As `randint`, with the shape of `self`, and by default its dtype and device.
+OPLOOM_API Tensor randint_like(const Tensor& self, int64_t high,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandintLikeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randint_like(const Tensor& self, int64_t high,
+    const RandintLikeOptions& options) {
+  return ::oploom::randint_like(self, high, options.dtype, options.device);
+}
+
+// randint_like.low_dtype
+/// As `randint`, with the shape of `self`, and by default its dtype and device.
+OPLOOM_API Tensor randint_like(const Tensor& self, int64_t low, int64_t high,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct RandintLikeLowDtypeOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor randint_like(const Tensor& self, int64_t low, int64_t high,
+    const RandintLikeLowDtypeOptions& options) {
+  return ::oploom::randint_like(self, low, high, options.dtype, options.device);
+}
+
+// normal.Tensor_float
+/// Draws from normal distributions. No gradient passes.
+OPLOOM_API Tensor normal(const Tensor& mean, double std = 1.0);
+OPLOOM_API Tensor& normal_out(Tensor& out, const Tensor& mean, double std = 1.0);
+
+// normal.float_Tensor
+/// Draws from normal distributions. No gradient passes.
+OPLOOM_API Tensor normal(double mean, const Tensor& std);
+OPLOOM_API Tensor& normal_out(Tensor& out, double mean, const Tensor& std);
+
+// normal.Tensor_Tensor
+/// Draws from normal distributions. No gradient passes.
+OPLOOM_API Tensor normal(const Tensor& mean, const Tensor& std);
+OPLOOM_API Tensor& normal_out(Tensor& out, const Tensor& mean, const Tensor& std);
+
+// normal.float_float
+/// Draws from normal distributions. No gradient passes.
+OPLOOM_API Tensor normal(double mean, double std, IntList size,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+OPLOOM_API Tensor& normal_out(Tensor& out, double mean, double std, IntList size,
+    std::optional<ScalarType> dtype = std::nullopt, std::optional<Device> device = std::nullopt);
+struct NormalFloatFloatOptions {
+  std::optional<ScalarType> dtype = std::nullopt;
+  std::optional<Device> device = std::nullopt;
+};
+template <class = void> Tensor normal(double mean, double std, IntList size,
+    const NormalFloatFloatOptions& options) {
+  return ::oploom::normal(mean, std, size, options.dtype, options.device);
+}
+
+// normal_functional
+/// Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.
+OPLOOM_API Tensor normal_functional(const Tensor& self, double mean = 0.0, double std = 1.0);
+OPLOOM_API Tensor& normal_(Tensor& self, double mean = 0.0, double std = 1.0);
+struct NormalFunctionalOptions {
+  double mean = 0.0;
+  double std = 1.0;
+};
+template <class = void> Tensor normal_functional(const Tensor& self,
+    const NormalFunctionalOptions& options) {
+  return ::oploom::normal_functional(self, options.mean, options.std);
+}
+
+// uniform
+/// Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.
+OPLOOM_API Tensor uniform(const Tensor& self, double from = 0.0, double to = 1.0);
+OPLOOM_API Tensor& uniform_(Tensor& self, double from = 0.0, double to = 1.0);
+struct UniformOptions {
+  double from = 0.0;
+  double to = 1.0;
+};
+template <class = void> Tensor uniform(const Tensor& self, const UniformOptions& options) {
+  return ::oploom::uniform(self, options.from, options.to);
+}
+
+// bernoulli
+/// 1 with the probability in each element, and otherwise 0.
+OPLOOM_API Tensor bernoulli(const Tensor& self);
+OPLOOM_API Tensor& bernoulli_out(Tensor& out, const Tensor& self);
+
+// bernoulli.p
+/// 1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.
+OPLOOM_API Tensor bernoulli(const Tensor& self, double p);
+OPLOOM_API Tensor& bernoulli_(Tensor& self, double p = 0.5);
+
+// bernoulli.Tensor
+/// 1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.
+OPLOOM_API Tensor bernoulli(const Tensor& self, const Tensor& p);
+OPLOOM_API Tensor& bernoulli_(Tensor& self, const Tensor& p);
+
+// multinomial
+/// Positions in each row, drawn in proportion to its weights.
+OPLOOM_API Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement = false);
+OPLOOM_API Tensor& multinomial_out(Tensor& out, const Tensor& self, int64_t num_samples,
+    bool replacement = false);
 
 // index.Tensor
 /// `self[indices]`, as in NumPy. Each index is None, a tensor of positions, which may be
@@ -1456,6 +2710,24 @@ OPLOOM_API Tensor& scatter_out(Tensor& out, const Tensor& self, int64_t dim, con
     Scalar value);
 OPLOOM_API Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, Scalar value);
 
+// scatter.reduce
+/// `scatter_reduce`, with a `reduce` of add or multiply.
+OPLOOM_API Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+    std::string_view reduce);
+OPLOOM_API Tensor& scatter_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index,
+    const Tensor& src, std::string_view reduce);
+OPLOOM_API Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+    std::string_view reduce);
+
+// scatter.value_reduce
+/// `scatter_reduce`, with a `reduce` of add or multiply.
+OPLOOM_API Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, Scalar value,
+    std::string_view reduce);
+OPLOOM_API Tensor& scatter_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index,
+    Scalar value, std::string_view reduce);
+OPLOOM_API Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, Scalar value,
+    std::string_view reduce);
+
 // scatter_add
 /// `self` with the elements of `src` added where `gather` would read them.
 OPLOOM_API Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index,
@@ -1495,6 +2767,16 @@ OPLOOM_API Tensor slice_scatter(const Tensor& self, const Tensor& src, int64_t d
 OPLOOM_API Tensor& slice_scatter_out(Tensor& out, const Tensor& self, const Tensor& src,
     int64_t dim = 0, std::optional<int64_t> start = std::nullopt,
     std::optional<int64_t> end = std::nullopt, int64_t step = 1);
+struct SliceScatterOptions {
+  int64_t dim = 0;
+  std::optional<int64_t> start = std::nullopt;
+  std::optional<int64_t> end = std::nullopt;
+  int64_t step = 1;
+};
+template <class = void> Tensor slice_scatter(const Tensor& self, const Tensor& src,
+    const SliceScatterOptions& options) {
+  return ::oploom::slice_scatter(self, src, options.dim, options.start, options.end, options.step);
+}
 
 // select_scatter
 /// `self` with `src` in place of `select(self, dim, index)`.
@@ -1509,6 +2791,16 @@ OPLOOM_API Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t
     bool scale_grad_by_freq = false, bool sparse = false);
 OPLOOM_API Tensor& embedding_out(Tensor& out, const Tensor& weight, const Tensor& indices,
     int64_t padding_idx = -1, bool scale_grad_by_freq = false, bool sparse = false);
+struct EmbeddingOptions {
+  int64_t padding_idx = -1;
+  bool scale_grad_by_freq = false;
+  bool sparse = false;
+};
+template <class = void> Tensor embedding(const Tensor& weight, const Tensor& indices,
+    const EmbeddingOptions& options) {
+  return ::oploom::embedding(weight, indices, options.padding_idx, options.scale_grad_by_freq,
+      options.sparse);
+}
 
 // embedding_bag.padding_idx
 /// For each bag of `indices`, which start at `offsets`, the sum (`mode` 0), mean (1) or maximum
@@ -1523,6 +2815,26 @@ OPLOOM_API std::tuple<Tensor&, Tensor&, Tensor&, Tensor&> embedding_bag_out(Tens
     const Tensor& offsets, bool scale_grad_by_freq, int64_t mode, bool sparse,
     const std::optional<Tensor>& per_sample_weights, bool include_last_offset,
     std::optional<int64_t> padding_idx);
+
+// embedding_bag
+/// `embedding_bag` with no `padding_idx`.
+OPLOOM_API std::tuple<Tensor, Tensor, Tensor, Tensor> embedding_bag(const Tensor& weight,
+    const Tensor& indices, const Tensor& offsets, bool scale_grad_by_freq = false, int64_t mode = 0,
+    bool sparse = false, const std::optional<Tensor>& per_sample_weights = std::nullopt,
+    bool include_last_offset = false);
+struct EmbeddingBagOptions {
+  bool scale_grad_by_freq = false;
+  int64_t mode = 0;
+  bool sparse = false;
+  std::optional<Tensor> per_sample_weights = std::nullopt;
+  bool include_last_offset = false;
+};
+template <class = void> std::tuple<Tensor, Tensor, Tensor,
+    Tensor> embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& offsets,
+    const EmbeddingBagOptions& options) {
+  return ::oploom::embedding_bag(weight, indices, offsets, options.scale_grad_by_freq, options.mode,
+      options.sparse, options.per_sample_weights, options.include_last_offset);
+}
 
 // _embedding_bag
 /// As `embedding_bag`, but a negative `padding_idx` means none.
@@ -1550,6 +2862,14 @@ OPLOOM_API Tensor repeat_interleave(const Tensor& self, const Tensor& repeats,
     std::optional<int64_t> dim = std::nullopt, std::optional<int64_t> output_size = std::nullopt);
 OPLOOM_API Tensor& repeat_interleave_out(Tensor& out, const Tensor& self, const Tensor& repeats,
     std::optional<int64_t> dim = std::nullopt, std::optional<int64_t> output_size = std::nullopt);
+struct RepeatInterleaveSelfTensorOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  std::optional<int64_t> output_size = std::nullopt;
+};
+template <class = void> Tensor repeat_interleave(const Tensor& self, const Tensor& repeats,
+    const RepeatInterleaveSelfTensorOptions& options) {
+  return ::oploom::repeat_interleave(self, repeats, options.dim, options.output_size);
+}
 
 // repeat_interleave.self_int
 /// Each slice of `self` along `dim`, or each element without a `dim`, `repeats` times.
@@ -1557,11 +2877,21 @@ OPLOOM_API Tensor repeat_interleave(const Tensor& self, int64_t repeats,
     std::optional<int64_t> dim = std::nullopt, std::optional<int64_t> output_size = std::nullopt);
 OPLOOM_API Tensor& repeat_interleave_out(Tensor& out, const Tensor& self, int64_t repeats,
     std::optional<int64_t> dim = std::nullopt, std::optional<int64_t> output_size = std::nullopt);
+struct RepeatInterleaveSelfIntOptions {
+  std::optional<int64_t> dim = std::nullopt;
+  std::optional<int64_t> output_size = std::nullopt;
+};
+template <class = void> Tensor repeat_interleave(const Tensor& self, int64_t repeats,
+    const RepeatInterleaveSelfIntOptions& options) {
+  return ::oploom::repeat_interleave(self, repeats, options.dim, options.output_size);
+}
 
 // nonzero
 /// The coordinates of the elements that are not zero, a row for each, in row-major order.
 OPLOOM_API Tensor nonzero(const Tensor& self);
 OPLOOM_API Tensor& nonzero_out(Tensor& out, const Tensor& self);
+OPLOOM_API Tensor argwhere(const Tensor& self);
+OPLOOM_API Tensor& argwhere_out(Tensor& out, const Tensor& self);
 
 // bincount
 /// How often each number from 0 on occurs in `self`, or the sum of its `weights`. Weights that
@@ -1570,6 +2900,25 @@ OPLOOM_API Tensor bincount(const Tensor& self, const std::optional<Tensor>& weig
     int64_t minlength = 0);
 OPLOOM_API Tensor& bincount_out(Tensor& out, const Tensor& self,
     const std::optional<Tensor>& weights = std::nullopt, int64_t minlength = 0);
+struct BincountOptions {
+  std::optional<Tensor> weights = std::nullopt;
+  int64_t minlength = 0;
+};
+template <class = void> Tensor bincount(const Tensor& self, const BincountOptions& options) {
+  return ::oploom::bincount(self, options.weights, options.minlength);
+}
+
+// take_along_dim
+/// `gather`, with broadcasting along the other dims, and negative indices. With no `dim`, both
+/// are flattened.
+OPLOOM_API Tensor take_along_dim(const Tensor& self, const Tensor& indices,
+    std::optional<int64_t> dim = std::nullopt);
+OPLOOM_API Tensor& take_along_dim_out(Tensor& out, const Tensor& self, const Tensor& indices,
+    std::optional<int64_t> dim = std::nullopt);
+
+// one_hot
+/// A new last dim of zeros, with 1 at each class. By default it is just long enough.
+OPLOOM_API Tensor one_hot(const Tensor& self, int64_t num_classes = -1);
 
 // mm
 /// The product of two matrices.
@@ -1590,6 +2939,14 @@ OPLOOM_API Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& mat1
     const Tensor& mat2, Scalar beta = 1, Scalar alpha = 1);
 OPLOOM_API Tensor& addmm_(Tensor& self, const Tensor& mat1, const Tensor& mat2, Scalar beta = 1,
     Scalar alpha = 1);
+struct AddmmOptions {
+  Scalar beta = 1;
+  Scalar alpha = 1;
+};
+template <class = void> Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2,
+    const AddmmOptions& options) {
+  return ::oploom::addmm(self, mat1, mat2, options.beta, options.alpha);
+}
 
 // matmul
 /// `self @ other`: the product over the last two dims, with the others broadcast. A vector
@@ -1608,6 +2965,69 @@ OPLOOM_API Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& we
 /// The sum of the products of two vectors of one length.
 OPLOOM_API Tensor dot(const Tensor& self, const Tensor& tensor);
 OPLOOM_API Tensor& dot_out(Tensor& out, const Tensor& self, const Tensor& tensor);
+
+// baddbmm
+/// `beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.
+OPLOOM_API Tensor baddbmm(const Tensor& self, const Tensor& batch1, const Tensor& batch2,
+    Scalar beta = 1, Scalar alpha = 1);
+OPLOOM_API Tensor& baddbmm_out(Tensor& out, const Tensor& self, const Tensor& batch1,
+    const Tensor& batch2, Scalar beta = 1, Scalar alpha = 1);
+OPLOOM_API Tensor& baddbmm_(Tensor& self, const Tensor& batch1, const Tensor& batch2,
+    Scalar beta = 1, Scalar alpha = 1);
+struct BaddbmmOptions {
+  Scalar beta = 1;
+  Scalar alpha = 1;
+};
+template <class = void> Tensor baddbmm(const Tensor& self, const Tensor& batch1,
+    const Tensor& batch2, const BaddbmmOptions& options) {
+  return ::oploom::baddbmm(self, batch1, batch2, options.beta, options.alpha);
+}
+
+// mv
+/// The product of a matrix and a vector.
+OPLOOM_API Tensor mv(const Tensor& self, const Tensor& vec);
+OPLOOM_API Tensor& mv_out(Tensor& out, const Tensor& self, const Tensor& vec);
+
+// outer
+/// The matrix of the products of each element of `self` with each of `vec2`.
+OPLOOM_API Tensor outer(const Tensor& self, const Tensor& vec2);
+OPLOOM_API Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& vec2);
+
+// trace
+/// The sum of a matrix's diagonal.
+OPLOOM_API Tensor trace(const Tensor& self);
+
+// linalg_cross
+/// The cross products of the vectors of 3 along `dim`.
+OPLOOM_API Tensor linalg_cross(const Tensor& self, const Tensor& other, int64_t dim = -1);
+OPLOOM_API Tensor& linalg_cross_out(Tensor& out, const Tensor& self, const Tensor& other,
+    int64_t dim = -1);
+
+// cross
+/// `linalg_cross`, by default along the first dim of size 3.
+OPLOOM_API Tensor cross(const Tensor& self, const Tensor& other,
+    std::optional<int64_t> dim = std::nullopt);
+OPLOOM_API Tensor& cross_out(Tensor& out, const Tensor& self, const Tensor& other,
+    std::optional<int64_t> dim = std::nullopt);
+
+// einsum
+/// A sum of products in Einstein notation, such as `bij,bjk->bik`. It runs as batched matrix
+/// products, on the pair of operands with the smallest result first.
+OPLOOM_API Tensor einsum(std::string_view equation, TensorList tensors);
+
+// tensordot
+/// The sums of products over those pairs of dims. The result has the other dims of `self`, and
+/// then of `other`.
+OPLOOM_API Tensor tensordot(const Tensor& self, const Tensor& other, IntList dims_self,
+    IntList dims_other);
+OPLOOM_API Tensor& tensordot_out(Tensor& out, const Tensor& self, const Tensor& other,
+    IntList dims_self, IntList dims_other);
+
+// tensordot.count
+/// `tensordot` over the last `dims` dims of `self` and the first of `other`.
+OPLOOM_API Tensor tensordot(const Tensor& self, const Tensor& other, int64_t dims = 2);
+OPLOOM_API Tensor& tensordot_out(Tensor& out, const Tensor& self, const Tensor& other,
+    int64_t dims = 2);
 
 // _softmax
 /// `softmax`. With `half_to_float`, a 16-bit input gives float32.
@@ -1645,6 +3065,17 @@ OPLOOM_API Tensor layer_norm(const Tensor& input, IntList normalized_shape,
 OPLOOM_API Tensor& layer_norm_out(Tensor& out, const Tensor& input, IntList normalized_shape,
     const std::optional<Tensor>& weight = std::nullopt,
     const std::optional<Tensor>& bias = std::nullopt, double eps = 1e-05, bool cudnn_enable = true);
+struct LayerNormOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<Tensor> bias = std::nullopt;
+  double eps = 1e-05;
+  bool cudnn_enable = true;
+};
+template <class = void> Tensor layer_norm(const Tensor& input, IntList normalized_shape,
+    const LayerNormOptions& options) {
+  return ::oploom::layer_norm(input, normalized_shape, options.weight, options.bias, options.eps,
+      options.cudnn_enable);
+}
 
 // native_layer_norm
 /// `layer_norm`, with the mean and `1 / sqrt(variance + eps)`.
@@ -1663,6 +3094,14 @@ OPLOOM_API Tensor rms_norm(const Tensor& input, IntList normalized_shape,
     const std::optional<Tensor>& weight = std::nullopt, std::optional<double> eps = std::nullopt);
 OPLOOM_API Tensor& rms_norm_out(Tensor& out, const Tensor& input, IntList normalized_shape,
     const std::optional<Tensor>& weight = std::nullopt, std::optional<double> eps = std::nullopt);
+struct RmsNormOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<double> eps = std::nullopt;
+};
+template <class = void> Tensor rms_norm(const Tensor& input, IntList normalized_shape,
+    const RmsNormOptions& options) {
+  return ::oploom::rms_norm(input, normalized_shape, options.weight, options.eps);
+}
 
 // scaled_dot_product_attention
 /// `softmax(query @ key.mT * scale + attn_mask) @ value`. A bool mask keeps the keys where it is
@@ -1678,6 +3117,18 @@ OPLOOM_API Tensor& scaled_dot_product_attention_out(Tensor& out, const Tensor& q
     const Tensor& key, const Tensor& value, const std::optional<Tensor>& attn_mask = std::nullopt,
     double dropout_p = 0.0, bool is_causal = false, std::optional<double> scale = std::nullopt,
     bool enable_gqa = false);
+struct ScaledDotProductAttentionOptions {
+  std::optional<Tensor> attn_mask = std::nullopt;
+  double dropout_p = 0.0;
+  bool is_causal = false;
+  std::optional<double> scale = std::nullopt;
+  bool enable_gqa = false;
+};
+template <class = void> Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key,
+    const Tensor& value, const ScaledDotProductAttentionOptions& options) {
+  return ::oploom::scaled_dot_product_attention(query, key, value, options.attn_mask,
+      options.dropout_p, options.is_causal, options.scale, options.enable_gqa);
+}
 
 // _softmax_attention
 /// `softmax(query @ key.mT * scale / divisor + mask) @ value`, as `scaled_dot_product_attention`
@@ -1756,6 +3207,18 @@ OPLOOM_API Tensor conv1d(const Tensor& input, const Tensor& weight,
 OPLOOM_API Tensor& conv1d_out(Tensor& out, const Tensor& input, const Tensor& weight,
     const std::optional<Tensor>& bias = std::nullopt, IntList stride = {1}, IntList padding = {0},
     IntList dilation = {1}, int64_t groups = 1);
+struct Conv1dOptions {
+  std::optional<Tensor> bias = std::nullopt;
+  IntList stride = ::oploom::detail::kList<int64_t, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1>;
+  int64_t groups = 1;
+};
+template <class = void> Tensor conv1d(const Tensor& input, const Tensor& weight,
+    const Conv1dOptions& options) {
+  return ::oploom::conv1d(input, weight, options.bias, options.stride, options.padding,
+      options.dilation, options.groups);
+}
 
 // conv1d.padding
 /// With `padding` `valid`, there is none. With `same`, the result has the input's size, and an
@@ -1775,6 +3238,18 @@ OPLOOM_API Tensor conv2d(const Tensor& input, const Tensor& weight,
 OPLOOM_API Tensor& conv2d_out(Tensor& out, const Tensor& input, const Tensor& weight,
     const std::optional<Tensor>& bias = std::nullopt, IntList stride = {1, 1},
     IntList padding = {0, 0}, IntList dilation = {1, 1}, int64_t groups = 1);
+struct Conv2dOptions {
+  std::optional<Tensor> bias = std::nullopt;
+  IntList stride = ::oploom::detail::kList<int64_t, 1, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1>;
+  int64_t groups = 1;
+};
+template <class = void> Tensor conv2d(const Tensor& input, const Tensor& weight,
+    const Conv2dOptions& options) {
+  return ::oploom::conv2d(input, weight, options.bias, options.stride, options.padding,
+      options.dilation, options.groups);
+}
 
 // conv2d.padding
 /// With `padding` `valid`, there is none. With `same`, the result has the input's size, and an
@@ -1794,6 +3269,18 @@ OPLOOM_API Tensor conv3d(const Tensor& input, const Tensor& weight,
 OPLOOM_API Tensor& conv3d_out(Tensor& out, const Tensor& input, const Tensor& weight,
     const std::optional<Tensor>& bias = std::nullopt, IntList stride = {1, 1, 1},
     IntList padding = {0, 0, 0}, IntList dilation = {1, 1, 1}, int64_t groups = 1);
+struct Conv3dOptions {
+  std::optional<Tensor> bias = std::nullopt;
+  IntList stride = ::oploom::detail::kList<int64_t, 1, 1, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1, 1>;
+  int64_t groups = 1;
+};
+template <class = void> Tensor conv3d(const Tensor& input, const Tensor& weight,
+    const Conv3dOptions& options) {
+  return ::oploom::conv3d(input, weight, options.bias, options.stride, options.padding,
+      options.dilation, options.groups);
+}
 
 // conv3d.padding
 /// With `padding` `valid`, there is none. With `same`, the result has the input's size, and an
@@ -1813,6 +3300,19 @@ OPLOOM_API Tensor conv_transpose1d(const Tensor& input, const Tensor& weight,
 OPLOOM_API Tensor& conv_transpose1d_out(Tensor& out, const Tensor& input, const Tensor& weight,
     const std::optional<Tensor>& bias = std::nullopt, IntList stride = {1}, IntList padding = {0},
     IntList output_padding = {0}, int64_t groups = 1, IntList dilation = {1});
+struct ConvTranspose1dOptions {
+  std::optional<Tensor> bias = std::nullopt;
+  IntList stride = ::oploom::detail::kList<int64_t, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0>;
+  IntList output_padding = ::oploom::detail::kList<int64_t, 0>;
+  int64_t groups = 1;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1>;
+};
+template <class = void> Tensor conv_transpose1d(const Tensor& input, const Tensor& weight,
+    const ConvTranspose1dOptions& options) {
+  return ::oploom::conv_transpose1d(input, weight, options.bias, options.stride, options.padding,
+      options.output_padding, options.groups, options.dilation);
+}
 
 // conv_transpose2d.input
 /// A transposed `convolution`, of a batch or of one sample.
@@ -1824,6 +3324,19 @@ OPLOOM_API Tensor& conv_transpose2d_out(Tensor& out, const Tensor& input, const 
     const std::optional<Tensor>& bias = std::nullopt, IntList stride = {1, 1},
     IntList padding = {0, 0}, IntList output_padding = {0, 0}, int64_t groups = 1,
     IntList dilation = {1, 1});
+struct ConvTranspose2dInputOptions {
+  std::optional<Tensor> bias = std::nullopt;
+  IntList stride = ::oploom::detail::kList<int64_t, 1, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  IntList output_padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  int64_t groups = 1;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1>;
+};
+template <class = void> Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
+    const ConvTranspose2dInputOptions& options) {
+  return ::oploom::conv_transpose2d(input, weight, options.bias, options.stride, options.padding,
+      options.output_padding, options.groups, options.dilation);
+}
 
 // conv_transpose3d.input
 /// A transposed `convolution`, of a batch or of one sample.
@@ -1835,6 +3348,19 @@ OPLOOM_API Tensor& conv_transpose3d_out(Tensor& out, const Tensor& input, const 
     const std::optional<Tensor>& bias = std::nullopt, IntList stride = {1, 1, 1},
     IntList padding = {0, 0, 0}, IntList output_padding = {0, 0, 0}, int64_t groups = 1,
     IntList dilation = {1, 1, 1});
+struct ConvTranspose3dInputOptions {
+  std::optional<Tensor> bias = std::nullopt;
+  IntList stride = ::oploom::detail::kList<int64_t, 1, 1, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0, 0>;
+  IntList output_padding = ::oploom::detail::kList<int64_t, 0, 0, 0>;
+  int64_t groups = 1;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1, 1>;
+};
+template <class = void> Tensor conv_transpose3d(const Tensor& input, const Tensor& weight,
+    const ConvTranspose3dInputOptions& options) {
+  return ::oploom::conv_transpose3d(input, weight, options.bias, options.stride, options.padding,
+      options.output_padding, options.groups, options.dilation);
+}
 
 // im2col
 /// A column for each window of an image that is padded with zeros, with a row for each channel
@@ -1858,6 +3384,20 @@ OPLOOM_API Tensor max_pool1d(const Tensor& self, IntList kernel_size, IntList st
     IntList padding = {0}, IntList dilation = {1}, bool ceil_mode = false);
 OPLOOM_API Tensor& max_pool1d_out(Tensor& out, const Tensor& self, IntList kernel_size,
     IntList stride = {}, IntList padding = {0}, IntList dilation = {1}, bool ceil_mode = false);
+struct MaxPool1dOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1>;
+  bool ceil_mode = false;
+};
+inline Tensor max_pool1d(const Tensor& self, IntList kernel_size, ::oploom::detail::NoItems) {
+  return max_pool1d(self, kernel_size, IntList{});
+}
+inline Tensor max_pool1d(const Tensor& self, IntList kernel_size, const MaxPool1dOptions& options) {
+  return ::oploom::max_pool1d(self, kernel_size, options.stride, options.padding, options.dilation,
+      options.ceil_mode);
+}
 
 // max_pool1d_with_indices
 /// `max_pool1d`, and the place of each maximum in its flattened channel.
@@ -1867,6 +3407,22 @@ OPLOOM_API std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self
 OPLOOM_API std::tuple<Tensor&, Tensor&> max_pool1d_with_indices_out(Tensor& out0, Tensor& out1,
     const Tensor& self, IntList kernel_size, IntList stride = {}, IntList padding = {0},
     IntList dilation = {1}, bool ceil_mode = false);
+struct MaxPool1dWithIndicesOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1>;
+  bool ceil_mode = false;
+};
+inline std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntList kernel_size,
+    ::oploom::detail::NoItems) {
+  return max_pool1d_with_indices(self, kernel_size, IntList{});
+}
+inline std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntList kernel_size,
+    const MaxPool1dWithIndicesOptions& options) {
+  return ::oploom::max_pool1d_with_indices(self, kernel_size, options.stride, options.padding,
+      options.dilation, options.ceil_mode);
+}
 
 // max_pool2d
 /// The maximum of each window, in which padding never wins and a NaN always does. `stride`
@@ -1876,6 +3432,20 @@ OPLOOM_API Tensor max_pool2d(const Tensor& self, IntList kernel_size, IntList st
 OPLOOM_API Tensor& max_pool2d_out(Tensor& out, const Tensor& self, IntList kernel_size,
     IntList stride = {}, IntList padding = {0, 0}, IntList dilation = {1, 1},
     bool ceil_mode = false);
+struct MaxPool2dOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1>;
+  bool ceil_mode = false;
+};
+inline Tensor max_pool2d(const Tensor& self, IntList kernel_size, ::oploom::detail::NoItems) {
+  return max_pool2d(self, kernel_size, IntList{});
+}
+inline Tensor max_pool2d(const Tensor& self, IntList kernel_size, const MaxPool2dOptions& options) {
+  return ::oploom::max_pool2d(self, kernel_size, options.stride, options.padding, options.dilation,
+      options.ceil_mode);
+}
 
 // max_pool2d_with_indices
 /// `max_pool2d`, and the place of each maximum in its flattened channel.
@@ -1885,6 +3455,22 @@ OPLOOM_API std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self
 OPLOOM_API std::tuple<Tensor&, Tensor&> max_pool2d_with_indices_out(Tensor& out0, Tensor& out1,
     const Tensor& self, IntList kernel_size, IntList stride = {}, IntList padding = {0, 0},
     IntList dilation = {1, 1}, bool ceil_mode = false);
+struct MaxPool2dWithIndicesOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1>;
+  bool ceil_mode = false;
+};
+inline std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntList kernel_size,
+    ::oploom::detail::NoItems) {
+  return max_pool2d_with_indices(self, kernel_size, IntList{});
+}
+inline std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntList kernel_size,
+    const MaxPool2dWithIndicesOptions& options) {
+  return ::oploom::max_pool2d_with_indices(self, kernel_size, options.stride, options.padding,
+      options.dilation, options.ceil_mode);
+}
 
 // max_pool3d
 /// The maximum of each window, in which padding never wins and a NaN always does. `stride`
@@ -1894,6 +3480,20 @@ OPLOOM_API Tensor max_pool3d(const Tensor& self, IntList kernel_size, IntList st
 OPLOOM_API Tensor& max_pool3d_out(Tensor& out, const Tensor& self, IntList kernel_size,
     IntList stride = {}, IntList padding = {0, 0, 0}, IntList dilation = {1, 1, 1},
     bool ceil_mode = false);
+struct MaxPool3dOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1, 1>;
+  bool ceil_mode = false;
+};
+inline Tensor max_pool3d(const Tensor& self, IntList kernel_size, ::oploom::detail::NoItems) {
+  return max_pool3d(self, kernel_size, IntList{});
+}
+inline Tensor max_pool3d(const Tensor& self, IntList kernel_size, const MaxPool3dOptions& options) {
+  return ::oploom::max_pool3d(self, kernel_size, options.stride, options.padding, options.dilation,
+      options.ceil_mode);
+}
 
 // max_pool3d_with_indices
 /// `max_pool3d`, and the place of each maximum in its flattened channel.
@@ -1903,6 +3503,22 @@ OPLOOM_API std::tuple<Tensor, Tensor> max_pool3d_with_indices(const Tensor& self
 OPLOOM_API std::tuple<Tensor&, Tensor&> max_pool3d_with_indices_out(Tensor& out0, Tensor& out1,
     const Tensor& self, IntList kernel_size, IntList stride = {}, IntList padding = {0, 0, 0},
     IntList dilation = {1, 1, 1}, bool ceil_mode = false);
+struct MaxPool3dWithIndicesOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0, 0>;
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1, 1>;
+  bool ceil_mode = false;
+};
+inline std::tuple<Tensor, Tensor> max_pool3d_with_indices(const Tensor& self, IntList kernel_size,
+    ::oploom::detail::NoItems) {
+  return max_pool3d_with_indices(self, kernel_size, IntList{});
+}
+inline std::tuple<Tensor, Tensor> max_pool3d_with_indices(const Tensor& self, IntList kernel_size,
+    const MaxPool3dWithIndicesOptions& options) {
+  return ::oploom::max_pool3d_with_indices(self, kernel_size, options.stride, options.padding,
+      options.dilation, options.ceil_mode);
+}
 
 // avg_pool1d
 /// The mean of each window. Padding counts as zeros if `count_include_pad`, but what `ceil_mode`
@@ -1912,6 +3528,20 @@ OPLOOM_API Tensor avg_pool1d(const Tensor& self, IntList kernel_size, IntList st
 OPLOOM_API Tensor& avg_pool1d_out(Tensor& out, const Tensor& self, IntList kernel_size,
     IntList stride = {}, IntList padding = {0}, bool ceil_mode = false,
     bool count_include_pad = true);
+struct AvgPool1dOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0>;
+  bool ceil_mode = false;
+  bool count_include_pad = true;
+};
+inline Tensor avg_pool1d(const Tensor& self, IntList kernel_size, ::oploom::detail::NoItems) {
+  return avg_pool1d(self, kernel_size, IntList{});
+}
+inline Tensor avg_pool1d(const Tensor& self, IntList kernel_size, const AvgPool1dOptions& options) {
+  return ::oploom::avg_pool1d(self, kernel_size, options.stride, options.padding, options.ceil_mode,
+      options.count_include_pad);
+}
 
 // avg_pool2d
 /// As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.
@@ -1921,6 +3551,21 @@ OPLOOM_API Tensor avg_pool2d(const Tensor& self, IntList kernel_size, IntList st
 OPLOOM_API Tensor& avg_pool2d_out(Tensor& out, const Tensor& self, IntList kernel_size,
     IntList stride = {}, IntList padding = {0, 0}, bool ceil_mode = false,
     bool count_include_pad = true, std::optional<int64_t> divisor_override = std::nullopt);
+struct AvgPool2dOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  bool ceil_mode = false;
+  bool count_include_pad = true;
+  std::optional<int64_t> divisor_override = std::nullopt;
+};
+inline Tensor avg_pool2d(const Tensor& self, IntList kernel_size, ::oploom::detail::NoItems) {
+  return avg_pool2d(self, kernel_size, IntList{});
+}
+inline Tensor avg_pool2d(const Tensor& self, IntList kernel_size, const AvgPool2dOptions& options) {
+  return ::oploom::avg_pool2d(self, kernel_size, options.stride, options.padding, options.ceil_mode,
+      options.count_include_pad, options.divisor_override);
+}
 
 // avg_pool3d
 /// As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.
@@ -1930,6 +3575,21 @@ OPLOOM_API Tensor avg_pool3d(const Tensor& self, IntList kernel_size, IntList st
 OPLOOM_API Tensor& avg_pool3d_out(Tensor& out, const Tensor& self, IntList kernel_size,
     IntList stride = {}, IntList padding = {0, 0, 0}, bool ceil_mode = false,
     bool count_include_pad = true, std::optional<int64_t> divisor_override = std::nullopt);
+struct AvgPool3dOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList stride = ::oploom::detail::kList<int64_t>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0, 0>;
+  bool ceil_mode = false;
+  bool count_include_pad = true;
+  std::optional<int64_t> divisor_override = std::nullopt;
+};
+inline Tensor avg_pool3d(const Tensor& self, IntList kernel_size, ::oploom::detail::NoItems) {
+  return avg_pool3d(self, kernel_size, IntList{});
+}
+inline Tensor avg_pool3d(const Tensor& self, IntList kernel_size, const AvgPool3dOptions& options) {
+  return ::oploom::avg_pool3d(self, kernel_size, options.stride, options.padding, options.ceil_mode,
+      options.count_include_pad, options.divisor_override);
+}
 
 // adaptive_avg_pool1d
 /// The means of `output_size` windows that cover the input. Of n windows over m elements, number
@@ -2004,6 +3664,14 @@ OPLOOM_API Tensor upsample_nearest2d(const Tensor& self, IntList output_size,
     std::optional<double> scales_h = std::nullopt, std::optional<double> scales_w = std::nullopt);
 OPLOOM_API Tensor& upsample_nearest2d_out(Tensor& out, const Tensor& self, IntList output_size,
     std::optional<double> scales_h = std::nullopt, std::optional<double> scales_w = std::nullopt);
+struct UpsampleNearest2dOptions {
+  std::optional<double> scales_h = std::nullopt;
+  std::optional<double> scales_w = std::nullopt;
+};
+template <class = void> Tensor upsample_nearest2d(const Tensor& self, IntList output_size,
+    const UpsampleNearest2dOptions& options) {
+  return ::oploom::upsample_nearest2d(self, output_size, options.scales_h, options.scales_w);
+}
 
 // upsample_nearest2d.vec
 /// `upsample_nearest2d` to a size, or else by a factor for each dim.
@@ -2021,6 +3689,16 @@ OPLOOM_API Tensor upsample_nearest3d(const Tensor& self, IntList output_size,
 OPLOOM_API Tensor& upsample_nearest3d_out(Tensor& out, const Tensor& self, IntList output_size,
     std::optional<double> scales_d = std::nullopt, std::optional<double> scales_h = std::nullopt,
     std::optional<double> scales_w = std::nullopt);
+struct UpsampleNearest3dOptions {
+  std::optional<double> scales_d = std::nullopt;
+  std::optional<double> scales_h = std::nullopt;
+  std::optional<double> scales_w = std::nullopt;
+};
+template <class = void> Tensor upsample_nearest3d(const Tensor& self, IntList output_size,
+    const UpsampleNearest3dOptions& options) {
+  return ::oploom::upsample_nearest3d(self, output_size, options.scales_d, options.scales_h,
+      options.scales_w);
+}
 
 // upsample_nearest3d.vec
 /// `upsample_nearest3d` to a size, or else by a factor for each dim.
@@ -2097,6 +3775,15 @@ OPLOOM_API Tensor upsample_bilinear2d(const Tensor& self, IntList output_size, b
 OPLOOM_API Tensor& upsample_bilinear2d_out(Tensor& out, const Tensor& self, IntList output_size,
     bool align_corners, std::optional<double> scales_h = std::nullopt,
     std::optional<double> scales_w = std::nullopt);
+struct UpsampleBilinear2dOptions {
+  std::optional<double> scales_h = std::nullopt;
+  std::optional<double> scales_w = std::nullopt;
+};
+template <class = void> Tensor upsample_bilinear2d(const Tensor& self, IntList output_size,
+    bool align_corners, const UpsampleBilinear2dOptions& options) {
+  return ::oploom::upsample_bilinear2d(self, output_size, align_corners, options.scales_h,
+      options.scales_w);
+}
 
 // upsample_bilinear2d.vec
 /// `upsample_bilinear2d` to a size, or else by a factor for each dim.
@@ -2114,6 +3801,16 @@ OPLOOM_API Tensor upsample_trilinear3d(const Tensor& self, IntList output_size, 
 OPLOOM_API Tensor& upsample_trilinear3d_out(Tensor& out, const Tensor& self, IntList output_size,
     bool align_corners, std::optional<double> scales_d = std::nullopt,
     std::optional<double> scales_h = std::nullopt, std::optional<double> scales_w = std::nullopt);
+struct UpsampleTrilinear3dOptions {
+  std::optional<double> scales_d = std::nullopt;
+  std::optional<double> scales_h = std::nullopt;
+  std::optional<double> scales_w = std::nullopt;
+};
+template <class = void> Tensor upsample_trilinear3d(const Tensor& self, IntList output_size,
+    bool align_corners, const UpsampleTrilinear3dOptions& options) {
+  return ::oploom::upsample_trilinear3d(self, output_size, align_corners, options.scales_d,
+      options.scales_h, options.scales_w);
+}
 
 // upsample_trilinear3d.vec
 /// `upsample_trilinear3d` to a size, or else by a factor for each dim.
@@ -2129,6 +3826,15 @@ OPLOOM_API Tensor upsample_bicubic2d(const Tensor& self, IntList output_size, bo
 OPLOOM_API Tensor& upsample_bicubic2d_out(Tensor& out, const Tensor& self, IntList output_size,
     bool align_corners, std::optional<double> scales_h = std::nullopt,
     std::optional<double> scales_w = std::nullopt);
+struct UpsampleBicubic2dOptions {
+  std::optional<double> scales_h = std::nullopt;
+  std::optional<double> scales_w = std::nullopt;
+};
+template <class = void> Tensor upsample_bicubic2d(const Tensor& self, IntList output_size,
+    bool align_corners, const UpsampleBicubic2dOptions& options) {
+  return ::oploom::upsample_bicubic2d(self, output_size, align_corners, options.scales_h,
+      options.scales_w);
+}
 
 // upsample_bicubic2d.vec
 /// `upsample_bicubic2d` to a size, or else by a factor for each dim.
@@ -2239,6 +3945,13 @@ OPLOOM_API Tensor pad(const Tensor& self, IntList pad, std::string_view mode = "
     std::optional<double> value = std::nullopt);
 OPLOOM_API Tensor& pad_out(Tensor& out, const Tensor& self, IntList pad,
     std::string_view mode = "constant", std::optional<double> value = std::nullopt);
+struct PadOptions {
+  std::string_view mode = "constant";
+  std::optional<double> value = std::nullopt;
+};
+template <class = void> Tensor pad(const Tensor& self, IntList pad, const PadOptions& options) {
+  return ::oploom::pad(self, pad, options.mode, options.value);
+}
 
 // batch_norm
 /// `(input - mean) / sqrt(variance + eps) * weight + bias` for each channel, which is dim 1. If
@@ -2308,6 +4021,17 @@ OPLOOM_API Tensor& group_norm_out(Tensor& out, const Tensor& input, int64_t num_
     const std::optional<Tensor>& weight = std::nullopt,
     const std::optional<Tensor>& bias = std::nullopt, double eps = 1e-05,
     bool cudnn_enabled = true);
+struct GroupNormOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<Tensor> bias = std::nullopt;
+  double eps = 1e-05;
+  bool cudnn_enabled = true;
+};
+template <class = void> Tensor group_norm(const Tensor& input, int64_t num_groups,
+    const GroupNormOptions& options) {
+  return ::oploom::group_norm(input, num_groups, options.weight, options.bias, options.eps,
+      options.cudnn_enabled);
+}
 
 // native_group_norm
 /// `group_norm`, with each group's mean and `1 / sqrt(variance + eps)`. `N`, `C` and `HxW`
@@ -2366,6 +4090,14 @@ OPLOOM_API Tensor cdist(const Tensor& x1, const Tensor& x2, double p = 2.0,
     std::optional<int64_t> compute_mode = std::nullopt);
 OPLOOM_API Tensor& cdist_out(Tensor& out, const Tensor& x1, const Tensor& x2, double p = 2.0,
     std::optional<int64_t> compute_mode = std::nullopt);
+struct CdistOptions {
+  double p = 2.0;
+  std::optional<int64_t> compute_mode = std::nullopt;
+};
+template <class = void> Tensor cdist(const Tensor& x1, const Tensor& x2,
+    const CdistOptions& options) {
+  return ::oploom::cdist(x1, x2, options.p, options.compute_mode);
+}
 
 // _pdist_forward
 /// The elements of `cdist(self, self, p)` above the diagonal, row after row.
@@ -2399,6 +4131,198 @@ OPLOOM_API std::tuple<Tensor&, Tensor&> gru_out(Tensor& out0, Tensor& out1, cons
     const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout,
     bool train, bool bidirectional, bool batch_first);
 
+// functional_logsigmoid
+/// `log(sigmoid(input))`, with no overflow.
+OPLOOM_API Tensor functional_logsigmoid(const Tensor& input);
+
+// functional_dropout
+/// In training, each element is zero with the probability `p`, and otherwise divided by `1 - p`.
+OPLOOM_API Tensor functional_dropout(const Tensor& self, double p = 0.5, bool training = true);
+OPLOOM_API Tensor& functional_dropout_(Tensor& self, double p = 0.5, bool training = true);
+struct FunctionalDropoutOptions {
+  double p = 0.5;
+  bool training = true;
+};
+template <class = void> Tensor functional_dropout(const Tensor& self,
+    const FunctionalDropoutOptions& options) {
+  return ::oploom::functional_dropout(self, options.p, options.training);
+}
+
+// functional_embedding
+/// The rows of `weight` at `input`. With `max_norm`, it first scales down, in place, those whose
+/// norm is greater.
+OPLOOM_API Tensor functional_embedding(const Tensor& input, const Tensor& weight,
+    std::optional<int64_t> padding_idx = std::nullopt,
+    std::optional<double> max_norm = std::nullopt, double norm_type = 2.0,
+    bool scale_grad_by_freq = false, bool sparse = false);
+struct FunctionalEmbeddingOptions {
+  std::optional<int64_t> padding_idx = std::nullopt;
+  std::optional<double> max_norm = std::nullopt;
+  double norm_type = 2.0;
+  bool scale_grad_by_freq = false;
+  bool sparse = false;
+};
+template <class = void> Tensor functional_embedding(const Tensor& input, const Tensor& weight,
+    const FunctionalEmbeddingOptions& options) {
+  return ::oploom::functional_embedding(input, weight, options.padding_idx, options.max_norm,
+      options.norm_type, options.scale_grad_by_freq, options.sparse);
+}
+
+// functional_batch_norm
+/// `batch_norm`.
+OPLOOM_API Tensor functional_batch_norm(const Tensor& input,
+    const std::optional<Tensor>& running_mean, const std::optional<Tensor>& running_var,
+    const std::optional<Tensor>& weight = std::nullopt,
+    const std::optional<Tensor>& bias = std::nullopt, bool training = false, double momentum = 0.1,
+    double eps = 1e-05);
+struct FunctionalBatchNormOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<Tensor> bias = std::nullopt;
+  bool training = false;
+  double momentum = 0.1;
+  double eps = 1e-05;
+};
+template <class = void> Tensor functional_batch_norm(const Tensor& input,
+    const std::optional<Tensor>& running_mean, const std::optional<Tensor>& running_var,
+    const FunctionalBatchNormOptions& options) {
+  return ::oploom::functional_batch_norm(input, running_mean, running_var, options.weight,
+      options.bias, options.training, options.momentum, options.eps);
+}
+
+// functional_instance_norm
+/// `instance_norm`.
+OPLOOM_API Tensor functional_instance_norm(const Tensor& input,
+    const std::optional<Tensor>& running_mean = std::nullopt,
+    const std::optional<Tensor>& running_var = std::nullopt,
+    const std::optional<Tensor>& weight = std::nullopt,
+    const std::optional<Tensor>& bias = std::nullopt, bool use_input_stats = true,
+    double momentum = 0.1, double eps = 1e-05);
+struct FunctionalInstanceNormOptions {
+  std::optional<Tensor> running_mean = std::nullopt;
+  std::optional<Tensor> running_var = std::nullopt;
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<Tensor> bias = std::nullopt;
+  bool use_input_stats = true;
+  double momentum = 0.1;
+  double eps = 1e-05;
+};
+template <class = void> Tensor functional_instance_norm(const Tensor& input,
+    const FunctionalInstanceNormOptions& options) {
+  return ::oploom::functional_instance_norm(input, options.running_mean, options.running_var,
+      options.weight, options.bias, options.use_input_stats, options.momentum, options.eps);
+}
+
+// functional_unfold
+/// `im2col`.
+OPLOOM_API Tensor functional_unfold(const Tensor& input, IntList kernel_size,
+    IntList dilation = {1, 1}, IntList padding = {0, 0}, IntList stride = {1, 1});
+struct FunctionalUnfoldOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  IntList stride = ::oploom::detail::kList<int64_t, 1, 1>;
+};
+inline Tensor functional_unfold(const Tensor& input, IntList kernel_size,
+    ::oploom::detail::NoItems) {
+  return functional_unfold(input, kernel_size, IntList{});
+}
+inline Tensor functional_unfold(const Tensor& input, IntList kernel_size,
+    const FunctionalUnfoldOptions& options) {
+  return ::oploom::functional_unfold(input, kernel_size, options.dilation, options.padding,
+      options.stride);
+}
+
+// functional_fold
+/// `col2im`.
+OPLOOM_API Tensor functional_fold(const Tensor& input, IntList output_size, IntList kernel_size,
+    IntList dilation = {1, 1}, IntList padding = {0, 0}, IntList stride = {1, 1});
+struct FunctionalFoldOptions {
+  ::oploom::detail::ByName by_name = {};
+  IntList dilation = ::oploom::detail::kList<int64_t, 1, 1>;
+  IntList padding = ::oploom::detail::kList<int64_t, 0, 0>;
+  IntList stride = ::oploom::detail::kList<int64_t, 1, 1>;
+};
+inline Tensor functional_fold(const Tensor& input, IntList output_size, IntList kernel_size,
+    ::oploom::detail::NoItems) {
+  return functional_fold(input, output_size, kernel_size, IntList{});
+}
+inline Tensor functional_fold(const Tensor& input, IntList output_size, IntList kernel_size,
+    const FunctionalFoldOptions& options) {
+  return ::oploom::functional_fold(input, output_size, kernel_size, options.dilation,
+      options.padding, options.stride);
+}
+
+// functional_grid_sample
+/// `grid_sampler`. The modes are bilinear, nearest and bicubic, and the padding modes zeros,
+/// border and reflection.
+OPLOOM_API Tensor functional_grid_sample(const Tensor& input, const Tensor& grid,
+    std::string_view mode = "bilinear", std::string_view padding_mode = "zeros",
+    std::optional<bool> align_corners = std::nullopt);
+struct FunctionalGridSampleOptions {
+  std::string_view mode = "bilinear";
+  std::string_view padding_mode = "zeros";
+  std::optional<bool> align_corners = std::nullopt;
+};
+template <class = void> Tensor functional_grid_sample(const Tensor& input, const Tensor& grid,
+    const FunctionalGridSampleOptions& options) {
+  return ::oploom::functional_grid_sample(input, grid, options.mode, options.padding_mode,
+      options.align_corners);
+}
+
+// functional_interpolate
+/// Resizes the dims after the first two, to `size` or by `scale_factor`. The modes are nearest,
+/// nearest-exact, area, linear, bilinear, bicubic and trilinear.
+OPLOOM_API Tensor functional_interpolate(const Tensor& input, OptionalIntList size = std::nullopt,
+    std::optional<ArrayRef<double>> scale_factor = std::nullopt, std::string_view mode = "nearest",
+    std::optional<bool> align_corners = std::nullopt,
+    std::optional<bool> recompute_scale_factor = std::nullopt, bool antialias = false);
+struct FunctionalInterpolateOptions {
+  ::oploom::detail::ByName by_name = {};
+  OptionalIntList size = std::nullopt;
+  std::optional<ArrayRef<double>> scale_factor = std::nullopt;
+  std::string_view mode = "nearest";
+  std::optional<bool> align_corners = std::nullopt;
+  std::optional<bool> recompute_scale_factor = std::nullopt;
+  bool antialias = false;
+};
+inline Tensor functional_interpolate(const Tensor& input, ::oploom::detail::NoItems) {
+  return functional_interpolate(input, OptionalIntList{});
+}
+inline Tensor functional_interpolate(const Tensor& input,
+    const FunctionalInterpolateOptions& options) {
+  return ::oploom::functional_interpolate(input, options.size, options.scale_factor, options.mode,
+      options.align_corners, options.recompute_scale_factor, options.antialias);
+}
+
+// functional_normalize
+/// `input` over its `p`-norm along `dim`, or over `eps` if that is greater.
+OPLOOM_API Tensor functional_normalize(const Tensor& input, double p = 2.0, IntList dim = {1},
+    double eps = 1e-12);
+OPLOOM_API Tensor& functional_normalize_out(Tensor& out, const Tensor& input, double p = 2.0,
+    IntList dim = {1}, double eps = 1e-12);
+struct FunctionalNormalizeOptions {
+  double p = 2.0;
+  IntList dim = ::oploom::detail::kList<int64_t, 1>;
+  double eps = 1e-12;
+};
+template <class = void> Tensor functional_normalize(const Tensor& input,
+    const FunctionalNormalizeOptions& options) {
+  return ::oploom::functional_normalize(input, options.p, options.dim, options.eps);
+}
+
+// cosine_similarity
+/// The cosine of the angle between the vectors along `dim`. A norm counts as at least `eps`.
+OPLOOM_API Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim = 1,
+    double eps = 1e-08);
+struct CosineSimilarityOptions {
+  int64_t dim = 1;
+  double eps = 1e-08;
+};
+template <class = void> Tensor cosine_similarity(const Tensor& x1, const Tensor& x2,
+    const CosineSimilarityOptions& options) {
+  return ::oploom::cosine_similarity(x1, x2, options.dim, options.eps);
+}
+
 // cross_entropy_loss
 /// `-log_softmax(self)` along the classes (dim 1, or 0 of a vector), at the classes in `target`
 /// or weighted by its probabilities, times each class's `weight`. `reduction` is 0 (none), 1
@@ -2409,6 +4333,153 @@ OPLOOM_API Tensor cross_entropy_loss(const Tensor& self, const Tensor& target,
 OPLOOM_API Tensor& cross_entropy_loss_out(Tensor& out, const Tensor& self, const Tensor& target,
     const std::optional<Tensor>& weight = std::nullopt, int64_t reduction = 1,
     int64_t ignore_index = -100, double label_smoothing = 0.0);
+struct CrossEntropyLossOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  int64_t reduction = 1;
+  int64_t ignore_index = -100;
+  double label_smoothing = 0.0;
+};
+template <class = void> Tensor cross_entropy_loss(const Tensor& self, const Tensor& target,
+    const CrossEntropyLossOptions& options) {
+  return ::oploom::cross_entropy_loss(self, target, options.weight, options.reduction,
+      options.ignore_index, options.label_smoothing);
+}
+
+// functional_cross_entropy
+/// `cross_entropy_loss`. In every loss, `reduction` is none, mean or sum, unless `reduce` or
+/// `size_average` says otherwise.
+OPLOOM_API Tensor functional_cross_entropy(const Tensor& input, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt,
+    std::optional<bool> size_average = std::nullopt, int64_t ignore_index = -100,
+    std::optional<bool> reduce = std::nullopt, std::string_view reduction = "mean",
+    double label_smoothing = 0.0);
+struct FunctionalCrossEntropyOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<bool> size_average = std::nullopt;
+  int64_t ignore_index = -100;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+  double label_smoothing = 0.0;
+};
+template <class = void> Tensor functional_cross_entropy(const Tensor& input, const Tensor& target,
+    const FunctionalCrossEntropyOptions& options) {
+  return ::oploom::functional_cross_entropy(input, target, options.weight, options.size_average,
+      options.ignore_index, options.reduce, options.reduction, options.label_smoothing);
+}
+
+// functional_nll_loss
+/// `-input` at the classes in `target`, times each class's `weight`. A mean divides by the sum
+/// of those weights.
+OPLOOM_API Tensor functional_nll_loss(const Tensor& input, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt,
+    std::optional<bool> size_average = std::nullopt, int64_t ignore_index = -100,
+    std::optional<bool> reduce = std::nullopt, std::string_view reduction = "mean");
+struct FunctionalNllLossOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<bool> size_average = std::nullopt;
+  int64_t ignore_index = -100;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+};
+template <class = void> Tensor functional_nll_loss(const Tensor& input, const Tensor& target,
+    const FunctionalNllLossOptions& options) {
+  return ::oploom::functional_nll_loss(input, target, options.weight, options.size_average,
+      options.ignore_index, options.reduce, options.reduction);
+}
+
+// functional_mse_loss
+/// `(input - target) ** 2`. With `weight`, a mean is a weighted one.
+OPLOOM_API Tensor functional_mse_loss(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", const std::optional<Tensor>& weight = std::nullopt);
+struct FunctionalMseLossOptions {
+  std::optional<bool> size_average = std::nullopt;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+  std::optional<Tensor> weight = std::nullopt;
+};
+template <class = void> Tensor functional_mse_loss(const Tensor& input, const Tensor& target,
+    const FunctionalMseLossOptions& options) {
+  return ::oploom::functional_mse_loss(input, target, options.size_average, options.reduce,
+      options.reduction, options.weight);
+}
+
+// functional_l1_loss
+/// `abs(input - target)`. With `weight`, a mean is a weighted one.
+OPLOOM_API Tensor functional_l1_loss(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", const std::optional<Tensor>& weight = std::nullopt);
+struct FunctionalL1LossOptions {
+  std::optional<bool> size_average = std::nullopt;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+  std::optional<Tensor> weight = std::nullopt;
+};
+template <class = void> Tensor functional_l1_loss(const Tensor& input, const Tensor& target,
+    const FunctionalL1LossOptions& options) {
+  return ::oploom::functional_l1_loss(input, target, options.size_average, options.reduce,
+      options.reduction, options.weight);
+}
+
+// _smooth_l1
+/// `error ** 2 / (2 * beta)` where `error`, which is `abs(self - target)`, is under `beta`;
+/// elsewhere `error - beta / 2`.
+OPLOOM_API Tensor _smooth_l1(const Tensor& self, const Tensor& target, double beta);
+OPLOOM_API Tensor& _smooth_l1_out(Tensor& out, const Tensor& self, const Tensor& target,
+    double beta);
+
+// functional_smooth_l1_loss
+/// `abs(input - target) - beta / 2`, with a parabola in its place for errors under `beta`.
+OPLOOM_API Tensor functional_smooth_l1_loss(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", double beta = 1.0);
+struct FunctionalSmoothL1LossOptions {
+  std::optional<bool> size_average = std::nullopt;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+  double beta = 1.0;
+};
+template <class = void> Tensor functional_smooth_l1_loss(const Tensor& input, const Tensor& target,
+    const FunctionalSmoothL1LossOptions& options) {
+  return ::oploom::functional_smooth_l1_loss(input, target, options.size_average, options.reduce,
+      options.reduction, options.beta);
+}
+
+// functional_kl_div
+/// `target * (log(target) - input)`. The reduction batchmean divides the sum by the first size.
+OPLOOM_API Tensor functional_kl_div(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", bool log_target = false);
+struct FunctionalKlDivOptions {
+  std::optional<bool> size_average = std::nullopt;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+  bool log_target = false;
+};
+template <class = void> Tensor functional_kl_div(const Tensor& input, const Tensor& target,
+    const FunctionalKlDivOptions& options) {
+  return ::oploom::functional_kl_div(input, target, options.size_average, options.reduce,
+      options.reduction, options.log_target);
+}
+
+// functional_binary_cross_entropy_with_logits
+/// `-weight * (pos_weight * target * logsigmoid(input) + (1 - target) * logsigmoid(-input))`.
+OPLOOM_API Tensor functional_binary_cross_entropy_with_logits(const Tensor& input,
+    const Tensor& target, const std::optional<Tensor>& weight = std::nullopt,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", const std::optional<Tensor>& pos_weight = std::nullopt);
+struct FunctionalBinaryCrossEntropyWithLogitsOptions {
+  std::optional<Tensor> weight = std::nullopt;
+  std::optional<bool> size_average = std::nullopt;
+  std::optional<bool> reduce = std::nullopt;
+  std::string_view reduction = "mean";
+  std::optional<Tensor> pos_weight = std::nullopt;
+};
+template <class = void> Tensor functional_binary_cross_entropy_with_logits(const Tensor& input,
+    const Tensor& target, const FunctionalBinaryCrossEntropyWithLogitsOptions& options) {
+  return ::oploom::functional_binary_cross_entropy_with_logits(input, target, options.weight,
+      options.size_average, options.reduce, options.reduction, options.pos_weight);
+}
 
 // _keep_zeros
 /// `self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so
@@ -2592,5 +4663,239 @@ OPLOOM_API Tensor _descend(const Tensor& self, const Tensor& direction, const Te
     double decay);
 OPLOOM_API Tensor& _descend_out(Tensor& out, const Tensor& self, const Tensor& direction,
     const Tensor& rate, double decay);
+
+namespace nn::functional {
+using oploom::tanh;
+using oploom::sigmoid;
+using oploom::relu;
+using oploom::gelu;
+using oploom::silu;
+using oploom::elu;
+using oploom::leaky_relu;
+using oploom::hardtanh;
+using oploom::softplus;
+using oploom::hardsigmoid;
+using oploom::hardswish;
+using oploom::mish;
+using oploom::pixel_shuffle;
+using oploom::one_hot;
+using oploom::linear;
+using oploom::softmax;
+using oploom::log_softmax;
+using oploom::layer_norm;
+using oploom::rms_norm;
+using oploom::scaled_dot_product_attention;
+using oploom::conv1d;
+using oploom::conv2d;
+using oploom::conv3d;
+using oploom::conv_transpose1d;
+using oploom::conv_transpose2d;
+using oploom::conv_transpose3d;
+using oploom::max_pool1d;
+using oploom::max_pool2d;
+using oploom::max_pool3d;
+using oploom::avg_pool1d;
+using oploom::avg_pool2d;
+using oploom::avg_pool3d;
+using oploom::adaptive_avg_pool1d;
+using oploom::adaptive_avg_pool2d;
+using oploom::adaptive_avg_pool3d;
+using oploom::pad;
+using oploom::group_norm;
+using oploom::prelu;
+using oploom::glu;
+using oploom::pdist;
+using oploom::cosine_similarity;
+inline Tensor logsigmoid(const Tensor& input) {
+  return oploom::functional_logsigmoid(input);
+}
+inline Tensor dropout(const Tensor& self, double p = 0.5, bool training = true) {
+  return oploom::functional_dropout(self, p, training);
+}
+template <class = void> Tensor dropout(const Tensor& self,
+    const FunctionalDropoutOptions& options) {
+  return oploom::functional_dropout(self, options);
+}
+inline Tensor embedding(const Tensor& input, const Tensor& weight,
+    std::optional<int64_t> padding_idx = std::nullopt,
+    std::optional<double> max_norm = std::nullopt, double norm_type = 2.0,
+    bool scale_grad_by_freq = false, bool sparse = false) {
+  return oploom::functional_embedding(input, weight, padding_idx, max_norm, norm_type,
+      scale_grad_by_freq, sparse);
+}
+template <class = void> Tensor embedding(const Tensor& input, const Tensor& weight,
+    const FunctionalEmbeddingOptions& options) {
+  return oploom::functional_embedding(input, weight, options);
+}
+inline Tensor batch_norm(const Tensor& input, const std::optional<Tensor>& running_mean,
+    const std::optional<Tensor>& running_var, const std::optional<Tensor>& weight = std::nullopt,
+    const std::optional<Tensor>& bias = std::nullopt, bool training = false, double momentum = 0.1,
+    double eps = 1e-05) {
+  return oploom::functional_batch_norm(input, running_mean, running_var, weight, bias, training,
+      momentum, eps);
+}
+template <class = void> Tensor batch_norm(const Tensor& input,
+    const std::optional<Tensor>& running_mean, const std::optional<Tensor>& running_var,
+    const FunctionalBatchNormOptions& options) {
+  return oploom::functional_batch_norm(input, running_mean, running_var, options);
+}
+inline Tensor instance_norm(const Tensor& input,
+    const std::optional<Tensor>& running_mean = std::nullopt,
+    const std::optional<Tensor>& running_var = std::nullopt,
+    const std::optional<Tensor>& weight = std::nullopt,
+    const std::optional<Tensor>& bias = std::nullopt, bool use_input_stats = true,
+    double momentum = 0.1, double eps = 1e-05) {
+  return oploom::functional_instance_norm(input, running_mean, running_var, weight, bias,
+      use_input_stats, momentum, eps);
+}
+template <class = void> Tensor instance_norm(const Tensor& input,
+    const FunctionalInstanceNormOptions& options) {
+  return oploom::functional_instance_norm(input, options);
+}
+inline Tensor unfold(const Tensor& input, IntList kernel_size, IntList dilation = {1, 1},
+    IntList padding = {0, 0}, IntList stride = {1, 1}) {
+  return oploom::functional_unfold(input, kernel_size, dilation, padding, stride);
+}
+inline Tensor unfold(const Tensor& input, IntList kernel_size,
+    const FunctionalUnfoldOptions& options) {
+  return oploom::functional_unfold(input, kernel_size, options);
+}
+inline Tensor fold(const Tensor& input, IntList output_size, IntList kernel_size,
+    IntList dilation = {1, 1}, IntList padding = {0, 0}, IntList stride = {1, 1}) {
+  return oploom::functional_fold(input, output_size, kernel_size, dilation, padding, stride);
+}
+inline Tensor fold(const Tensor& input, IntList output_size, IntList kernel_size,
+    const FunctionalFoldOptions& options) {
+  return oploom::functional_fold(input, output_size, kernel_size, options);
+}
+inline Tensor grid_sample(const Tensor& input, const Tensor& grid,
+    std::string_view mode = "bilinear", std::string_view padding_mode = "zeros",
+    std::optional<bool> align_corners = std::nullopt) {
+  return oploom::functional_grid_sample(input, grid, mode, padding_mode, align_corners);
+}
+template <class = void> Tensor grid_sample(const Tensor& input, const Tensor& grid,
+    const FunctionalGridSampleOptions& options) {
+  return oploom::functional_grid_sample(input, grid, options);
+}
+inline Tensor interpolate(const Tensor& input, OptionalIntList size = std::nullopt,
+    std::optional<ArrayRef<double>> scale_factor = std::nullopt, std::string_view mode = "nearest",
+    std::optional<bool> align_corners = std::nullopt,
+    std::optional<bool> recompute_scale_factor = std::nullopt, bool antialias = false) {
+  return oploom::functional_interpolate(input, size, scale_factor, mode, align_corners,
+      recompute_scale_factor, antialias);
+}
+inline Tensor interpolate(const Tensor& input, const FunctionalInterpolateOptions& options) {
+  return oploom::functional_interpolate(input, options);
+}
+inline Tensor normalize(const Tensor& input, double p = 2.0, IntList dim = {1},
+    double eps = 1e-12) {
+  return oploom::functional_normalize(input, p, dim, eps);
+}
+template <class = void> Tensor normalize(const Tensor& input,
+    const FunctionalNormalizeOptions& options) {
+  return oploom::functional_normalize(input, options);
+}
+inline Tensor cross_entropy(const Tensor& input, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt,
+    std::optional<bool> size_average = std::nullopt, int64_t ignore_index = -100,
+    std::optional<bool> reduce = std::nullopt, std::string_view reduction = "mean",
+    double label_smoothing = 0.0) {
+  return oploom::functional_cross_entropy(input, target, weight, size_average, ignore_index, reduce,
+      reduction, label_smoothing);
+}
+template <class = void> Tensor cross_entropy(const Tensor& input, const Tensor& target,
+    const FunctionalCrossEntropyOptions& options) {
+  return oploom::functional_cross_entropy(input, target, options);
+}
+inline Tensor nll_loss(const Tensor& input, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt,
+    std::optional<bool> size_average = std::nullopt, int64_t ignore_index = -100,
+    std::optional<bool> reduce = std::nullopt, std::string_view reduction = "mean") {
+  return oploom::functional_nll_loss(input, target, weight, size_average, ignore_index, reduce,
+      reduction);
+}
+template <class = void> Tensor nll_loss(const Tensor& input, const Tensor& target,
+    const FunctionalNllLossOptions& options) {
+  return oploom::functional_nll_loss(input, target, options);
+}
+inline Tensor mse_loss(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", const std::optional<Tensor>& weight = std::nullopt) {
+  return oploom::functional_mse_loss(input, target, size_average, reduce, reduction, weight);
+}
+template <class = void> Tensor mse_loss(const Tensor& input, const Tensor& target,
+    const FunctionalMseLossOptions& options) {
+  return oploom::functional_mse_loss(input, target, options);
+}
+inline Tensor l1_loss(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", const std::optional<Tensor>& weight = std::nullopt) {
+  return oploom::functional_l1_loss(input, target, size_average, reduce, reduction, weight);
+}
+template <class = void> Tensor l1_loss(const Tensor& input, const Tensor& target,
+    const FunctionalL1LossOptions& options) {
+  return oploom::functional_l1_loss(input, target, options);
+}
+inline Tensor smooth_l1_loss(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", double beta = 1.0) {
+  return oploom::functional_smooth_l1_loss(input, target, size_average, reduce, reduction, beta);
+}
+template <class = void> Tensor smooth_l1_loss(const Tensor& input, const Tensor& target,
+    const FunctionalSmoothL1LossOptions& options) {
+  return oploom::functional_smooth_l1_loss(input, target, options);
+}
+inline Tensor kl_div(const Tensor& input, const Tensor& target,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", bool log_target = false) {
+  return oploom::functional_kl_div(input, target, size_average, reduce, reduction, log_target);
+}
+template <class = void> Tensor kl_div(const Tensor& input, const Tensor& target,
+    const FunctionalKlDivOptions& options) {
+  return oploom::functional_kl_div(input, target, options);
+}
+inline Tensor binary_cross_entropy_with_logits(const Tensor& input, const Tensor& target,
+    const std::optional<Tensor>& weight = std::nullopt,
+    std::optional<bool> size_average = std::nullopt, std::optional<bool> reduce = std::nullopt,
+    std::string_view reduction = "mean", const std::optional<Tensor>& pos_weight = std::nullopt) {
+  return oploom::functional_binary_cross_entropy_with_logits(input, target, weight, size_average,
+      reduce, reduction, pos_weight);
+}
+template <class = void> Tensor binary_cross_entropy_with_logits(const Tensor& input,
+    const Tensor& target, const FunctionalBinaryCrossEntropyWithLogitsOptions& options) {
+  return oploom::functional_binary_cross_entropy_with_logits(input, target, options);
+}
+}  // namespace nn::functional
+
+namespace linalg {
+using oploom::matmul;
+inline Tensor vector_norm(const Tensor& self, Scalar ord = 2, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt) {
+  return oploom::linalg_vector_norm(self, ord, dim, keepdim, dtype);
+}
+template <class = void> Tensor vector_norm(const Tensor& self,
+    const LinalgVectorNormOptions& options) {
+  return oploom::linalg_vector_norm(self, options);
+}
+inline Tensor norm(const Tensor& self, std::optional<Scalar> ord = std::nullopt,
+    OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt) {
+  return oploom::linalg_norm(self, ord, dim, keepdim, dtype);
+}
+template <class = void> Tensor norm(const Tensor& self, const LinalgNormOptions& options) {
+  return oploom::linalg_norm(self, options);
+}
+inline Tensor norm(const Tensor& self, std::string_view ord, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt) {
+  return oploom::linalg_norm(self, ord, dim, keepdim, dtype);
+}
+inline Tensor norm(const Tensor& self, std::string_view ord,
+    const LinalgNormOrdStrOptions& options) {
+  return oploom::linalg_norm(self, ord, options);
+}
+inline Tensor cross(const Tensor& self, const Tensor& other, int64_t dim = -1) {
+  return oploom::linalg_cross(self, other, dim);
+}
+}  // namespace linalg
 
 }  // namespace oploom

@@ -15,43 +15,59 @@ Tensor& add_(Scalar other, Scalar alpha = 1);
 /// `self - alpha * other`.
 Tensor sub(const Tensor& other, Scalar alpha = 1) const;
 Tensor& sub_(const Tensor& other, Scalar alpha = 1);
+Tensor subtract(const Tensor& other, Scalar alpha = 1) const;
+Tensor& subtract_(const Tensor& other, Scalar alpha = 1);
 
 // sub.Scalar
 /// `self - alpha * other`.
 Tensor sub(Scalar other, Scalar alpha = 1) const;
 Tensor& sub_(Scalar other, Scalar alpha = 1);
+Tensor subtract(Scalar other, Scalar alpha = 1) const;
+Tensor& subtract_(Scalar other, Scalar alpha = 1);
 
 // mul.Tensor
 /// `self * other`.
 Tensor mul(const Tensor& other) const;
 Tensor& mul_(const Tensor& other);
+Tensor multiply(const Tensor& other) const;
+Tensor& multiply_(const Tensor& other);
 
 // mul.Scalar
 /// `self * other`.
 Tensor mul(Scalar other) const;
 Tensor& mul_(Scalar other);
+Tensor multiply(Scalar other) const;
+Tensor& multiply_(Scalar other);
 
 // div.Tensor
 /// `self / other`. Integers give float32.
 Tensor div(const Tensor& other) const;
 Tensor& div_(const Tensor& other);
+Tensor divide(const Tensor& other) const;
+Tensor& divide_(const Tensor& other);
 
 // div.Scalar
 /// `self / other`. Integers give float32.
 Tensor div(Scalar other) const;
 Tensor& div_(Scalar other);
+Tensor divide(Scalar other) const;
+Tensor& divide_(Scalar other);
 
 // div.Tensor_mode
 /// `self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers
 /// as integers, and refuse an integer zero. None is true division.
 Tensor div(const Tensor& other, std::optional<std::string_view> rounding_mode) const;
 Tensor& div_(const Tensor& other, std::optional<std::string_view> rounding_mode);
+Tensor divide(const Tensor& other, std::optional<std::string_view> rounding_mode) const;
+Tensor& divide_(const Tensor& other, std::optional<std::string_view> rounding_mode);
 
 // div.Scalar_mode
 /// `self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers
 /// as integers, and refuse an integer zero. None is true division.
 Tensor div(Scalar other, std::optional<std::string_view> rounding_mode) const;
 Tensor& div_(Scalar other, std::optional<std::string_view> rounding_mode);
+Tensor divide(Scalar other, std::optional<std::string_view> rounding_mode) const;
+Tensor& divide_(Scalar other, std::optional<std::string_view> rounding_mode);
 
 // exp
 /// e to the power of each element.
@@ -101,6 +117,11 @@ Tensor& lt_(Scalar other);
 Tensor floor_divide(const Tensor& other) const;
 Tensor& floor_divide_(const Tensor& other);
 
+// floor_divide.Scalar
+/// `self / other` rounded down, as Python's `//`. Integer division by zero is an error.
+Tensor floor_divide(Scalar other) const;
+Tensor& floor_divide_(Scalar other);
+
 // fmod.Tensor
 /// The remainder of the division rounded toward zero. It has the sign of `self`. Integer
 /// division by zero is an error.
@@ -139,11 +160,15 @@ Tensor& pow_(Scalar exponent);
 /// The absolute value of each element.
 Tensor abs() const;
 Tensor& abs_();
+Tensor absolute() const;
+Tensor& absolute_();
 
 // neg
 /// `-self`.
 Tensor neg() const;
 Tensor& neg_();
+Tensor negative() const;
+Tensor& negative_();
 
 // sign
 /// -1, 0 or 1, by the sign of each element. NaN gives 0.
@@ -218,16 +243,22 @@ Tensor& tan_();
 /// The inverse sine of each element.
 Tensor asin() const;
 Tensor& asin_();
+Tensor arcsin() const;
+Tensor& arcsin_();
 
 // acos
 /// The inverse cosine of each element.
 Tensor acos() const;
 Tensor& acos_();
+Tensor arccos() const;
+Tensor& arccos_();
 
 // atan
 /// The inverse tangent of each element.
 Tensor atan() const;
 Tensor& atan_();
+Tensor arctan() const;
+Tensor& arctan_();
 
 // sinh
 /// The hyperbolic sine of each element.
@@ -278,6 +309,8 @@ Tensor& sigmoid_();
 /// The angle of the point with x `other` and y `self`, from -pi to pi.
 Tensor atan2(const Tensor& other) const;
 Tensor& atan2_(const Tensor& other);
+Tensor arctan2(const Tensor& other) const;
+Tensor& arctan2_(const Tensor& other);
 
 // hypot
 /// `sqrt(self ** 2 + other ** 2)`, without overflow.
@@ -298,6 +331,11 @@ Tensor& ceil_();
 /// The nearest integer to each element; a tie goes to the even one.
 Tensor round() const;
 Tensor& round_();
+
+// round.decimals
+/// Each element rounded to that many decimal places, which may be negative.
+Tensor round(int64_t decimals) const;
+Tensor& round_(int64_t decimals);
 
 // trunc
 /// Each element rounded toward zero.
@@ -340,6 +378,14 @@ Tensor maximum(const Tensor& other) const;
 // minimum
 /// The smaller of each pair. NaN wins, and -0 is smaller than +0.
 Tensor minimum(const Tensor& other) const;
+
+// max.other
+/// The larger of each pair. NaN wins, and +0 is larger than -0.
+Tensor max(const Tensor& other) const;
+
+// min.other
+/// The smaller of each pair. NaN wins, and -0 is smaller than +0.
+Tensor min(const Tensor& other) const;
 
 // ne.Tensor
 /// `self != other`.
@@ -441,11 +487,22 @@ Tensor& bitwise_xor_(Scalar other);
 Tensor bitwise_left_shift(const Tensor& other) const;
 Tensor& bitwise_left_shift_(const Tensor& other);
 
+// bitwise_left_shift.Tensor_Scalar
+/// `self << other`. A count that is negative, or at least the width, gives 0.
+Tensor bitwise_left_shift(Scalar other) const;
+Tensor& bitwise_left_shift_(Scalar other);
+
 // bitwise_right_shift.Tensor
 /// `self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0
 /// or -1.
 Tensor bitwise_right_shift(const Tensor& other) const;
 Tensor& bitwise_right_shift_(const Tensor& other);
+
+// bitwise_right_shift.Tensor_Scalar
+/// `self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0
+/// or -1.
+Tensor bitwise_right_shift(Scalar other) const;
+Tensor& bitwise_right_shift_(Scalar other);
 
 // clamp
 /// Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any
@@ -453,6 +510,9 @@ Tensor& bitwise_right_shift_(const Tensor& other);
 Tensor clamp(std::optional<Scalar> min = std::nullopt,
     std::optional<Scalar> max = std::nullopt) const;
 Tensor& clamp_(std::optional<Scalar> min = std::nullopt, std::optional<Scalar> max = std::nullopt);
+Tensor clip(std::optional<Scalar> min = std::nullopt,
+    std::optional<Scalar> max = std::nullopt) const;
+Tensor& clip_(std::optional<Scalar> min = std::nullopt, std::optional<Scalar> max = std::nullopt);
 
 // clamp.Tensor
 /// Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any
@@ -460,16 +520,49 @@ Tensor& clamp_(std::optional<Scalar> min = std::nullopt, std::optional<Scalar> m
 Tensor clamp(const std::optional<Tensor>& min,
     const std::optional<Tensor>& max = std::nullopt) const;
 Tensor& clamp_(const std::optional<Tensor>& min, const std::optional<Tensor>& max = std::nullopt);
+Tensor clip(const std::optional<Tensor>& min,
+    const std::optional<Tensor>& max = std::nullopt) const;
+Tensor& clip_(const std::optional<Tensor>& min, const std::optional<Tensor>& max = std::nullopt);
+
+// clamp_min
+/// Each element raised to `min`. NaN in either gives NaN.
+Tensor clamp_min(Scalar min) const;
+Tensor& clamp_min_(Scalar min);
+
+// clamp_min.Tensor
+/// Each element raised to `min`. NaN in either gives NaN.
+Tensor clamp_min(const Tensor& min) const;
+Tensor& clamp_min_(const Tensor& min);
+
+// clamp_max
+/// Each element lowered to `max`. NaN in either gives NaN.
+Tensor clamp_max(Scalar max) const;
+Tensor& clamp_max_(Scalar max);
+
+// clamp_max.Tensor
+/// Each element lowered to `max`. NaN in either gives NaN.
+Tensor clamp_max(const Tensor& max) const;
+Tensor& clamp_max_(const Tensor& max);
 
 // masked_fill.Scalar
 /// `value` where `mask` is true, and `self` elsewhere.
 Tensor masked_fill(const Tensor& mask, Scalar value) const;
 Tensor& masked_fill_(const Tensor& mask, Scalar value);
 
+// masked_fill.Tensor
+/// `value`, which has no dims, where `mask` is true, and `self` elsewhere.
+Tensor masked_fill(const Tensor& mask, const Tensor& value) const;
+Tensor& masked_fill_(const Tensor& mask, const Tensor& value);
+
 // lerp.Scalar
 /// `self + weight * (end - self)`.
 Tensor lerp(const Tensor& end, Scalar weight) const;
 Tensor& lerp_(const Tensor& end, Scalar weight);
+
+// lerp.Tensor
+/// `self + weight * (end - self)`.
+Tensor lerp(const Tensor& end, const Tensor& weight) const;
+Tensor& lerp_(const Tensor& end, const Tensor& weight);
 
 // addcmul
 /// `self + value * tensor1 * tensor2`.
@@ -480,6 +573,20 @@ Tensor& addcmul_(const Tensor& tensor1, const Tensor& tensor2, Scalar value = 1)
 /// `self + value * tensor1 / tensor2`. One of `tensor1` and `tensor2` must be floating.
 Tensor addcdiv(const Tensor& tensor1, const Tensor& tensor2, Scalar value = 1) const;
 Tensor& addcdiv_(const Tensor& tensor1, const Tensor& tensor2, Scalar value = 1);
+
+// isclose
+/// Whether the two are equal, or finite and at most `atol + rtol * abs(other)` apart.
+Tensor isclose(const Tensor& other, double rtol = 1e-05, double atol = 1e-08,
+    bool equal_nan = false) const;
+
+// allclose
+/// Whether `isclose` holds everywhere.
+bool allclose(const Tensor& other, double rtol = 1e-05, double atol = 1e-08,
+    bool equal_nan = false) const;
+
+// equal
+/// Whether the two have one shape, and equal elements.
+bool equal(const Tensor& other) const;
 
 // sum
 /// The sum of all elements.
@@ -542,10 +649,31 @@ Tensor var(OptionalIntList dim, std::same_as<bool> auto unbiased, bool keepdim =
   return var(dim, ::oploom::detail::Flag(unbiased), keepdim);
 }
 
+// var
+/// `var` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+Tensor var(::oploom::detail::Flag unbiased) const;
+Tensor var(std::same_as<bool> auto unbiased) const {
+  return var(::oploom::detail::Flag(unbiased));
+}
+
 // std.correction
 /// The square root of `var`.
 Tensor std(OptionalIntList dim = std::nullopt, std::optional<Scalar> correction = std::nullopt,
     bool keepdim = false) const;
+
+// std.dim
+/// `std` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+Tensor std(OptionalIntList dim, ::oploom::detail::Flag unbiased, bool keepdim) const;
+Tensor std(OptionalIntList dim, std::same_as<bool> auto unbiased, bool keepdim = false) const {
+  return std(dim, ::oploom::detail::Flag(unbiased), keepdim);
+}
+
+// std
+/// `std` with a `correction` of 1 if `unbiased`, and otherwise of 0.
+Tensor std(::oploom::detail::Flag unbiased) const;
+Tensor std(std::same_as<bool> auto unbiased) const {
+  return std(::oploom::detail::Flag(unbiased));
+}
 
 // amin
 /// The minimum over `dim`; NaN if there is one. `[]` means all dims.
@@ -601,8 +729,18 @@ Tensor all(int64_t dim, bool keepdim = false) const;
 Tensor all(OptionalIntList dim, bool keepdim = false) const;
 
 // count_nonzero.dim_IntList
-/// How many elements over `dim` are not zero. `[]` means all dims.
-Tensor count_nonzero(IntList dim) const;
+/// How many elements over `dim` are not zero. None or `[]` means all dims.
+Tensor count_nonzero(OptionalIntList dim = std::nullopt) const;
+
+// norm.vector
+/// `linalg_vector_norm`, as `torch.norm` spells it.
+Tensor norm(std::optional<Scalar> p = std::nullopt, OptionalIntList dim = std::nullopt,
+    bool keepdim = false, std::optional<ScalarType> dtype = std::nullopt) const;
+
+// norm.named
+/// The root of the sum of squares, for a `p` of `fro`.
+Tensor norm(std::string_view p, OptionalIntList dim = std::nullopt, bool keepdim = false,
+    std::optional<ScalarType> dtype = std::nullopt) const;
 
 // cumsum
 /// The running sum along `dim`, accumulated in float64 or int64.
@@ -659,13 +797,50 @@ Tensor argsort(bool stable, int64_t dim, bool descending) const;
 std::tuple<Tensor, Tensor> topk(int64_t k, int64_t dim = -1, bool largest = true,
     bool sorted = true) const;
 
+// kthvalue
+/// The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest,
+/// and ties keep their order.
+std::tuple<Tensor, Tensor> kthvalue(int64_t k, int64_t dim = -1, bool keepdim = false) const;
+
+// median.dim
+/// The middle element along `dim`, or the lower of the two, and its index. A NaN gives NaN.
+std::tuple<Tensor, Tensor> median(int64_t dim, bool keepdim = false) const;
+
+// median
+/// The middle one of all the elements, or the lower of the two. A NaN gives NaN.
+Tensor median() const;
+
+// quantile
+/// The values below which the shares `q` of the elements lie. Between two elements,
+/// `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.
+Tensor quantile(const Tensor& q, std::optional<int64_t> dim = std::nullopt, bool keepdim = false,
+    std::string_view interpolation = "linear") const;
+
+// quantile.scalar
+/// The values below which the shares `q` of the elements lie. Between two elements,
+/// `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.
+Tensor quantile(double q, std::optional<int64_t> dim = std::nullopt, bool keepdim = false,
+    std::string_view interpolation = "linear") const;
+
+// histc
+/// How many elements fall in each of `bins` equal parts of [`min`, `max`], or of their own range
+/// if those two are equal.
+Tensor histc(int64_t bins = 100, Scalar min = 0, Scalar max = 0) const;
+
 // view
 /// The same elements with another shape, where the strides allow it. One size may be -1.
 Tensor view(IntList size) const;
 
+// view.dtype
+/// A view of the same bytes as another dtype. If its elements are of another width, the last dim
+/// must be dense, and changes size. No gradient passes.
+Tensor view(ScalarType dtype) const;
+
 // transpose.int
 /// Swaps two dims.
 Tensor transpose(int64_t dim0, int64_t dim1) const;
+Tensor swapaxes(int64_t dim0, int64_t dim1) const;
+Tensor swapdims(int64_t dim0, int64_t dim1) const;
 
 // narrow
 /// `length` positions along `dim`, from `start`.
@@ -749,6 +924,10 @@ std::vector<Tensor> split(int64_t split_size, int64_t dim = 0) const;
 /// Pieces of the given sizes, which must add up to that of `dim`.
 std::vector<Tensor> split_with_sizes(IntList split_sizes, int64_t dim = 0) const;
 
+// split.sizes
+/// `split_with_sizes`.
+std::vector<Tensor> split(IntList split_size, int64_t dim = 0) const;
+
 // chunk
 /// `split` with the smallest size that gives at most `chunks` pieces.
 std::vector<Tensor> chunk(int64_t chunks, int64_t dim = 0) const;
@@ -756,6 +935,40 @@ std::vector<Tensor> chunk(int64_t chunks, int64_t dim = 0) const;
 // unbind.int
 /// Every slice along `dim`, without that dim.
 std::vector<Tensor> unbind(int64_t dim = 0) const;
+
+// view_as
+/// `view` to the shape of `other`.
+Tensor view_as(const Tensor& other) const;
+
+// reshape_as
+/// `reshape` to the shape of `other`.
+Tensor reshape_as(const Tensor& other) const;
+
+// expand_as
+/// `expand` to the shape of `other`.
+Tensor expand_as(const Tensor& other) const;
+
+// broadcast_to
+/// `expand`.
+Tensor broadcast_to(IntList size) const;
+
+// mT
+/// A view with the last two dims swapped. In Python it is a property.
+Tensor mT() const;
+
+// unflatten.int
+/// A view with `dim` split into `sizes`, one of which may be -1.
+Tensor unflatten(int64_t dim, IntList sizes) const;
+
+// movedim.int
+/// A view with the dims `source` moved to `destination`, and the others in their order.
+Tensor movedim(int64_t source, int64_t destination) const;
+Tensor moveaxis(int64_t source, int64_t destination) const;
+
+// movedim.intlist
+/// A view with the dims `source` moved to `destination`, and the others in their order.
+Tensor movedim(IntList source, IntList destination) const;
+Tensor moveaxis(IntList source, IntList destination) const;
 
 // copy
 /// `src`, broadcast to the shape of `self` and cast to its dtype. Mostly used in place, as
@@ -780,6 +993,23 @@ Tensor type_as(const Tensor& other) const;
 Tensor fill(Scalar value) const;
 Tensor& fill_(Scalar value);
 
+// fill.Tensor
+/// `value`, which has no dims, in every element.
+Tensor fill(const Tensor& value) const;
+Tensor& fill_(const Tensor& value);
+
+// zero
+/// Zero in every element. Mostly used in place, as `zero_`.
+Tensor zero() const;
+Tensor& zero_();
+
+// fill_diagonal
+/// `self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be
+/// equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in
+/// place.
+Tensor fill_diagonal(Scalar fill_value, bool wrap = false) const;
+Tensor& fill_diagonal_(Scalar fill_value, bool wrap = false);
+
 // flip
 /// Reverses the order along each of `dims`.
 Tensor flip(IntList dims) const;
@@ -802,6 +1032,72 @@ Tensor& tril_(int64_t diagonal = 0);
 /// Zeroes what lies below the given diagonal of the last two dims.
 Tensor triu(int64_t diagonal = 0) const;
 Tensor& triu_(int64_t diagonal = 0);
+
+// tile
+/// `repeat`, which repeats the first dims once if `dims` is short.
+Tensor tile(IntList dims) const;
+
+// diag_embed
+/// Zeros, with the last dim of `self` as the `diagonal` of two new dims.
+Tensor diag_embed(int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) const;
+
+// diag
+/// A matrix with a vector on that diagonal, or a copy of that diagonal of a matrix.
+Tensor diag(int64_t diagonal = 0) const;
+
+// diff
+/// Each element less the one before it along `dim`, `n` times over, after joining `prepend` and
+/// `append`.
+Tensor diff(int64_t n = 1, int64_t dim = -1, const std::optional<Tensor>& prepend = std::nullopt,
+    const std::optional<Tensor>& append = std::nullopt) const;
+
+// new_zeros
+/// `zeros`, by default with the dtype and device of `self`.
+Tensor new_zeros(IntList size, std::optional<ScalarType> dtype = std::nullopt,
+    std::optional<Device> device = std::nullopt) const;
+
+// new_ones
+/// `ones`, by default with the dtype and device of `self`.
+Tensor new_ones(IntList size, std::optional<ScalarType> dtype = std::nullopt,
+    std::optional<Device> device = std::nullopt) const;
+
+// new_full
+/// `full`, by default with the dtype and device of `self`.
+Tensor new_full(IntList size, Scalar fill_value, std::optional<ScalarType> dtype = std::nullopt,
+    std::optional<Device> device = std::nullopt) const;
+
+// new_empty
+/// `empty`, by default with the dtype and device of `self`.
+Tensor new_empty(IntList size, std::optional<ScalarType> dtype = std::nullopt,
+    std::optional<Device> device = std::nullopt) const;
+
+// normal_functional
+/// Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.
+Tensor normal_functional(double mean = 0.0, double std = 1.0) const;
+Tensor& normal_(double mean = 0.0, double std = 1.0);
+
+// uniform
+/// Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.
+Tensor uniform(double from = 0.0, double to = 1.0) const;
+Tensor& uniform_(double from = 0.0, double to = 1.0);
+
+// bernoulli
+/// 1 with the probability in each element, and otherwise 0.
+Tensor bernoulli() const;
+
+// bernoulli.p
+/// 1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.
+Tensor bernoulli(double p) const;
+Tensor& bernoulli_(double p = 0.5);
+
+// bernoulli.Tensor
+/// 1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.
+Tensor bernoulli(const Tensor& p) const;
+Tensor& bernoulli_(const Tensor& p);
+
+// multinomial
+/// Positions in each row, drawn in proportion to its weights.
+Tensor multinomial(int64_t num_samples, bool replacement = false) const;
 
 // index.Tensor
 /// `self[indices]`, as in NumPy. Each index is None, a tensor of positions, which may be
@@ -857,6 +1153,16 @@ Tensor& scatter_(int64_t dim, const Tensor& index, const Tensor& src);
 Tensor scatter(int64_t dim, const Tensor& index, Scalar value) const;
 Tensor& scatter_(int64_t dim, const Tensor& index, Scalar value);
 
+// scatter.reduce
+/// `scatter_reduce`, with a `reduce` of add or multiply.
+Tensor scatter(int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce) const;
+Tensor& scatter_(int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce);
+
+// scatter.value_reduce
+/// `scatter_reduce`, with a `reduce` of add or multiply.
+Tensor scatter(int64_t dim, const Tensor& index, Scalar value, std::string_view reduce) const;
+Tensor& scatter_(int64_t dim, const Tensor& index, Scalar value, std::string_view reduce);
+
 // scatter_add
 /// `self` with the elements of `src` added where `gather` would read them.
 Tensor scatter_add(int64_t dim, const Tensor& index, const Tensor& src) const;
@@ -903,11 +1209,17 @@ Tensor repeat_interleave(int64_t repeats, std::optional<int64_t> dim = std::null
 // nonzero
 /// The coordinates of the elements that are not zero, a row for each, in row-major order.
 Tensor nonzero() const;
+Tensor argwhere() const;
 
 // bincount
 /// How often each number from 0 on occurs in `self`, or the sum of its `weights`. Weights that
 /// are not float32 give float64.
 Tensor bincount(const std::optional<Tensor>& weights = std::nullopt, int64_t minlength = 0) const;
+
+// take_along_dim
+/// `gather`, with broadcasting along the other dims, and negative indices. With no `dim`, both
+/// are flattened.
+Tensor take_along_dim(const Tensor& indices, std::optional<int64_t> dim = std::nullopt) const;
 
 // mm
 /// The product of two matrices.
@@ -931,6 +1243,27 @@ Tensor matmul(const Tensor& other) const;
 // dot
 /// The sum of the products of two vectors of one length.
 Tensor dot(const Tensor& tensor) const;
+
+// baddbmm
+/// `beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.
+Tensor baddbmm(const Tensor& batch1, const Tensor& batch2, Scalar beta = 1, Scalar alpha = 1) const;
+Tensor& baddbmm_(const Tensor& batch1, const Tensor& batch2, Scalar beta = 1, Scalar alpha = 1);
+
+// mv
+/// The product of a matrix and a vector.
+Tensor mv(const Tensor& vec) const;
+
+// outer
+/// The matrix of the products of each element of `self` with each of `vec2`.
+Tensor outer(const Tensor& vec2) const;
+
+// trace
+/// The sum of a matrix's diagonal.
+Tensor trace() const;
+
+// cross
+/// `linalg_cross`, by default along the first dim of size 3.
+Tensor cross(const Tensor& other, std::optional<int64_t> dim = std::nullopt) const;
 
 // softmax.int
 /// `exp(self) / sum(exp(self))` along `dim`, without overflow. `self` is first cast to `dtype`,

@@ -46,6 +46,7 @@ __all__ = [
     '_resample',
     '_rotary',
     '_shift_and_scale',
+    '_smooth_l1',
     '_softmax',
     '_softmax_attention',
     '_softmax_backward',
@@ -59,7 +60,9 @@ __all__ = [
     '_upsample_nearest_exact2d',
     '_upsample_nearest_exact3d',
     'abs',
+    'absolute',
     'acos',
+    'arccos',
     'acosh',
     'adaptive_avg_pool1d',
     'adaptive_avg_pool2d',
@@ -73,6 +76,7 @@ __all__ = [
     'addmm',
     'alias',
     'all',
+    'allclose',
     'amax',
     'amin',
     'aminmax',
@@ -83,14 +87,21 @@ __all__ = [
     'argsort',
     'as_strided',
     'asin',
+    'arcsin',
     'asinh',
     'atan',
+    'arctan',
     'atan2',
+    'arctan2',
     'atanh',
+    'atleast_1d',
+    'atleast_2d',
     'avg_pool1d',
     'avg_pool2d',
     'avg_pool3d',
+    'baddbmm',
     'batch_norm',
+    'bernoulli',
     'bincount',
     'bitwise_and',
     'bitwise_left_shift',
@@ -99,11 +110,19 @@ __all__ = [
     'bitwise_right_shift',
     'bitwise_xor',
     'bmm',
+    'broadcast_tensors',
+    'broadcast_to',
+    'bucketize',
     'cat',
+    'concat',
+    'concatenate',
     'cdist',
     'ceil',
     'chunk',
     'clamp',
+    'clip',
+    'clamp_max',
+    'clamp_min',
     'clone',
     'col2im',
     'constant_pad_nd',
@@ -118,16 +137,23 @@ __all__ = [
     'copy',
     'cos',
     'cosh',
+    'cosine_similarity',
     'count_nonzero',
+    'cross',
     'cross_entropy_loss',
     'cummax',
     'cummin',
     'cumprod',
     'cumsum',
     'detach',
+    'diag',
+    'diag_embed',
     'diagonal',
+    'diff',
     'div',
+    'divide',
     'dot',
+    'einsum',
     'elu',
     'embedding',
     'embedding_bag',
@@ -135,14 +161,17 @@ __all__ = [
     'empty_like',
     'empty_strided',
     'eq',
+    'equal',
     'erf',
     'erfc',
     'exp',
     'exp2',
     'expand',
+    'expand_as',
     'expm1',
     'eye',
     'fill',
+    'fill_diagonal',
     'flatten',
     'flatten_dense_tensors',
     'flip',
@@ -165,6 +194,8 @@ __all__ = [
     'hardsigmoid',
     'hardswish',
     'hardtanh',
+    'histc',
+    'hstack',
     'hypot',
     'im2col',
     'index',
@@ -174,14 +205,18 @@ __all__ = [
     'index_put',
     'index_select',
     'instance_norm',
+    'isclose',
     'isfinite',
     'isin',
     'isinf',
     'isnan',
+    'kthvalue',
     'layer_norm',
     'le',
     'leaky_relu',
     'lerp',
+    'linalg_cross',
+    'linalg_norm',
     'linalg_vector_norm',
     'linear',
     'linspace',
@@ -199,6 +234,7 @@ __all__ = [
     'logsumexp',
     'lstm',
     'lt',
+    'mT',
     'masked_fill',
     'masked_scatter',
     'masked_select',
@@ -212,11 +248,18 @@ __all__ = [
     'max_pool3d_with_indices',
     'maximum',
     'mean',
+    'median',
+    'meshgrid',
     'min',
     'minimum',
     'mish',
     'mm',
+    'movedim',
+    'moveaxis',
     'mul',
+    'multiply',
+    'multinomial',
+    'mv',
     'nan_to_num',
     'nansum',
     'narrow',
@@ -225,18 +268,32 @@ __all__ = [
     'native_layer_norm',
     'ne',
     'neg',
+    'negative',
+    'new_empty',
+    'new_full',
+    'new_ones',
+    'new_zeros',
     'nonzero',
+    'argwhere',
+    'norm',
+    'normal',
+    'normal_functional',
+    'one_hot',
     'ones',
     'ones_like',
+    'outer',
     'pad',
     'pdist',
     'permute',
+    'pixel_shuffle',
     'pow',
     'prelu',
     'prod',
+    'quantile',
     'rand',
     'rand_like',
     'randint',
+    'randint_like',
     'randn',
     'randn_like',
     'randperm',
@@ -252,6 +309,7 @@ __all__ = [
     'replication_pad2d',
     'replication_pad3d',
     'reshape',
+    'reshape_as',
     'rms_norm',
     'roll',
     'round',
@@ -284,20 +342,29 @@ __all__ = [
     'stack',
     'std',
     'sub',
+    'subtract',
     'sum',
     'sum_to_size',
     't',
+    'take_along_dim',
     'tan',
     'tanh',
+    'tensordot',
+    'tile',
     'topk',
+    'trace',
     'transpose',
+    'swapaxes',
+    'swapdims',
     'tril',
     'triu',
     'trunc',
     'type_as',
     'unbind',
+    'unflatten',
     'unflatten_dense_tensors',
     'unfold',
+    'uniform',
     'unique_all',
     'unique_consecutive',
     'unique_dim',
@@ -312,7 +379,11 @@ __all__ = [
     'var',
     'var_mean',
     'view',
+    'view_as',
+    'vstack',
+    'row_stack',
     'where',
+    'zero',
     'zeros',
     'zeros_like',
 ]
@@ -454,6 +525,9 @@ def _rotary(input: _t.TensorLike, cos: _t.TensorLike, sin: _t.TensorLike, *, out
 def _shift_and_scale(input: _t.Operand, mean: _t.Operand, scale: _t.Operand, bias: _t.Operand | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`(self - mean) * scale + bias`, the last step of the norms over channels.'
 
+def _smooth_l1(input: _t.Operand, target: _t.Operand, beta: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`error ** 2 / (2 * beta)` where `error`, which is `abs(self - target)`, is under `beta`; elsewhere `error - beta / 2`.'
+
 def _softmax(input: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`softmax`. With `half_to_float`, a 16-bit input gives float32.'
 
@@ -513,7 +587,13 @@ def _upsample_nearest_exact3d(input: _t.TensorLike, output_size: _t.Ints | None,
 def abs(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The absolute value of each element.'
 
+def absolute(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The absolute value of each element.'
+
 def acos(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The inverse cosine of each element.'
+
+def arccos(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The inverse cosine of each element.'
 
 def acosh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -590,10 +670,13 @@ def all(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: _t.Te
 def all(input: _t.TensorLike, dim: _t.Ints | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `all`, over `dim`. None means all dims, and `[]` none.'
 
-def amax(input: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def allclose(input: _t.TensorLike, other: _t.TensorLike, rtol: _t.Number = ..., atol: _t.Number = ..., equal_nan: _t.Bool = ...) -> _t.Bool:
+    'Whether `isclose` holds everywhere.'
+
+def amax(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The maximum over `dim`; NaN if there is one. `[]` means all dims.'
 
-def amin(input: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def amin(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The minimum over `dim`; NaN if there is one. `[]` means all dims.'
 
 def aminmax(input: _t.TensorLike, *, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.aminmax:
@@ -638,29 +721,71 @@ def as_strided(input: _t.TensorLike, size: _t.Ints, stride: _t.Ints, storage_off
 def asin(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The inverse sine of each element.'
 
+def arcsin(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The inverse sine of each element.'
+
 def asinh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The inverse hyperbolic sine of each element.'
 
 def atan(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The inverse tangent of each element.'
 
+def arctan(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The inverse tangent of each element.'
+
 def atan2(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The angle of the point with x `other` and y `self`, from -pi to pi.'
+
+def arctan2(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The angle of the point with x `other` and y `self`, from -pi to pi.'
 
 def atanh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The inverse hyperbolic tangent of each element.'
 
-def avg_pool1d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+@_typing.overload
+def atleast_1d(input: _t.TensorLike) -> _t.Tensor:
+    'A view with dims of size 1 in front, until there is 1.'
+@_typing.overload
+def atleast_1d(tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
+    'A view with dims of size 1 in front, until there is 1.'
+@_typing.overload
+def atleast_1d(*tensors: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+    'A view with dims of size 1 in front, until there is 1.'
+
+@_typing.overload
+def atleast_2d(input: _t.TensorLike) -> _t.Tensor:
+    'A view with dims of size 1 in front, until there are 2.'
+@_typing.overload
+def atleast_2d(tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
+    'A view with dims of size 1 in front, until there are 2.'
+@_typing.overload
+def atleast_2d(*tensors: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+    'A view with dims of size 1 in front, until there are 2.'
+
+def avg_pool1d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The mean of each window. Padding counts as zeros if `count_include_pad`, but what `ceil_mode` adds never counts.'
 
-def avg_pool2d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def avg_pool2d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.'
 
-def avg_pool3d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def avg_pool3d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.'
+
+def baddbmm(input: _t.TensorLike, batch1: _t.TensorLike, batch2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.'
 
 def batch_norm(input: _t.TensorLike, weight: _t.TensorLike | None, bias: _t.TensorLike | None, running_mean: _t.TensorLike | None, running_var: _t.TensorLike | None, training: _t.Bool, momentum: _t.Number, eps: _t.Number, cudnn_enabled: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "`(input - mean) / sqrt(variance + eps) * weight + bias` for each channel, which is dim 1. If `training`, the statistics are the batch's own, and the running ones move towards them by `momentum`, with the unbiased variance. Otherwise the running ones are used, and only read. `cudnn_enabled` is ignored."
+
+@_typing.overload
+def bernoulli(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '1 with the probability in each element, and otherwise 0.'
+@_typing.overload
+def bernoulli(input: _t.TensorLike, p: _t.TensorLike) -> _t.Tensor:
+    '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+@_typing.overload
+def bernoulli(input: _t.TensorLike, p: _t.Number = ...) -> _t.Tensor:
+    '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
 
 def bincount(input: _t.TensorLike, weights: _t.TensorLike | None = ..., minlength: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'How often each number from 0 on occurs in `self`, or the sum of its `weights`. Weights that are not float32 give float64.'
@@ -672,7 +797,11 @@ def bitwise_and(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | Non
 def bitwise_and(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self & other`.'
 
+@_typing.overload
 def bitwise_left_shift(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self << other`. A count that is negative, or at least the width, gives 0.'
+@_typing.overload
+def bitwise_left_shift(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self << other`. A count that is negative, or at least the width, gives 0.'
 
 def bitwise_not(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -685,7 +814,11 @@ def bitwise_or(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None
 def bitwise_or(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self | other`.'
 
+@_typing.overload
 def bitwise_right_shift(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
+@_typing.overload
+def bitwise_right_shift(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
 
 @_typing.overload
@@ -698,7 +831,34 @@ def bitwise_xor(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | No
 def bmm(input: _t.TensorLike, mat2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The product of each pair of matrices in two batches of one length.'
 
+@_typing.overload
+def broadcast_tensors(tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
+    'Views of the tensors, expanded to their common shape.'
+@_typing.overload
+def broadcast_tensors(*tensors: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+    'Views of the tensors, expanded to their common shape.'
+
+@_typing.overload
+def broadcast_to(input: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
+    '`expand`.'
+@_typing.overload
+def broadcast_to(input: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
+    '`expand`.'
+
+@_typing.overload
+def bucketize(input: _t.Number, boundaries: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.'
+@_typing.overload
+def bucketize(input: _t.TensorLike, boundaries: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.'
+
 def cat(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Joins tensors along `dim`, promoting their dtypes.'
+
+def concat(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Joins tensors along `dim`, promoting their dtypes.'
+
+def concatenate(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Joins tensors along `dim`, promoting their dtypes.'
 
 def cdist(x1: _t.TensorLike, x2: _t.TensorLike, p: _t.Number = ..., compute_mode: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -716,6 +876,27 @@ def clamp(input: _t.Operand, min: _t.Number | None = ..., max: _t.Number | None 
 @_typing.overload
 def clamp(input: _t.Operand, min: _t.Operand | None = ..., max: _t.Operand | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+@_typing.overload
+def clip(input: _t.Operand, min: _t.Number | None = ..., max: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+@_typing.overload
+def clip(input: _t.Operand, min: _t.Operand | None = ..., max: _t.Operand | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+@_typing.overload
+def clamp_max(input: _t.Operand, max: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element lowered to `max`. NaN in either gives NaN.'
+@_typing.overload
+def clamp_max(input: _t.Operand, max: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element lowered to `max`. NaN in either gives NaN.'
+
+@_typing.overload
+def clamp_min(input: _t.Operand, min: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element raised to `min`. NaN in either gives NaN.'
+@_typing.overload
+def clamp_min(input: _t.Operand, min: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element raised to `min`. NaN in either gives NaN.'
 
 def clone(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'A copy in new, writable memory, with the dims in the same order.'
@@ -771,12 +952,18 @@ def cos(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 def cosh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The hyperbolic cosine of each element.'
 
+def cosine_similarity(x1: _t.TensorLike, x2: _t.TensorLike, dim: _t.Int = ..., eps: _t.Number = ...) -> _t.Tensor:
+    'The cosine of the angle between the vectors along `dim`. A norm counts as at least `eps`.'
+
 @_typing.overload
-def count_nonzero(input: _t.TensorLike, dim: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-    'How many elements over `dim` are not zero. `[]` means all dims.'
+def count_nonzero(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'How many elements over `dim` are not zero. None or `[]` means all dims.'
 @_typing.overload
 def count_nonzero(input: _t.TensorLike, *dim: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
-    'How many elements over `dim` are not zero. `[]` means all dims.'
+    'How many elements over `dim` are not zero. None or `[]` means all dims.'
+
+def cross(input: _t.TensorLike, other: _t.TensorLike, dim: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`linalg_cross`, by default along the first dim of size 3.'
 
 def cross_entropy_loss(input: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None = ..., reduction: _t.Int = ..., ignore_index: _t.Int = ..., label_smoothing: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "`-log_softmax(self)` along the classes (dim 1, or 0 of a vector), at the classes in `target` or weighted by its probabilities, times each class's `weight`. `reduction` is 0 (none), 1 (mean) or 2 (sum)."
@@ -796,8 +983,17 @@ def cumsum(input: _t.TensorLike, dim: _t.Int, *, dtype: _t.DType | None = ..., o
 def detach(input: _t.TensorLike) -> _t.Tensor:
     'Another tensor on the same elements, through which no gradient flows.'
 
+def diag(input: _t.TensorLike, diagonal: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'A matrix with a vector on that diagonal, or a copy of that diagonal of a matrix.'
+
+def diag_embed(input: _t.TensorLike, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Zeros, with the last dim of `self` as the `diagonal` of two new dims.'
+
 def diagonal(input: _t.TensorLike, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ...) -> _t.Tensor:
     'Replaces two dims by a last one, which holds the elements at `i` in `dim1` and `i + offset` in `dim2`.'
+
+def diff(input: _t.TensorLike, n: _t.Int = ..., dim: _t.Int = ..., prepend: _t.TensorLike | None = ..., append: _t.TensorLike | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element less the one before it along `dim`, `n` times over, after joining `prepend` and `append`.'
 
 @_typing.overload
 def div(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -812,8 +1008,28 @@ def div(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = Non
 def div(input: _t.Operand, other: _t.Operand, *, rounding_mode: _t.Str | None, out: _t.TensorLike | None = None) -> _t.Tensor:
     "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
 
+@_typing.overload
+def divide(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self / other`. Integers give float32.'
+@_typing.overload
+def divide(input: _t.Operand, other: _t.Number, *, rounding_mode: _t.Str | None, out: _t.TensorLike | None = None) -> _t.Tensor:
+    "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+@_typing.overload
+def divide(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self / other`. Integers give float32.'
+@_typing.overload
+def divide(input: _t.Operand, other: _t.Operand, *, rounding_mode: _t.Str | None, out: _t.TensorLike | None = None) -> _t.Tensor:
+    "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
 def dot(input: _t.TensorLike, tensor: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The sum of the products of two vectors of one length.'
+
+@_typing.overload
+def einsum(equation: _t.Str, tensors: _t.TensorList) -> _t.Tensor:
+    'A sum of products in Einstein notation, such as `bij,bjk->bik`. It runs as batched matrix products, on the pair of operands with the smallest result first.'
+@_typing.overload
+def einsum(equation: _t.Str, *tensors: _t.TensorLike) -> _t.Tensor:
+    'A sum of products in Einstein notation, such as `bij,bjk->bik`. It runs as batched matrix products, on the pair of operands with the smallest result first.'
 
 def elu(input: _t.Operand, alpha: _t.Number = ..., scale: _t.Number = ..., input_scale: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`scale * self` where `self` is positive, and `scale * alpha * expm1(input_scale * self)` elsewhere. The error bound is for the defaults.'
@@ -821,6 +1037,10 @@ def elu(input: _t.Operand, alpha: _t.Number = ..., scale: _t.Number = ..., input
 def embedding(weight: _t.TensorLike, indices: _t.TensorLike, padding_idx: _t.Int = ..., scale_grad_by_freq: _t.Bool = ..., sparse: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "The row of the matrix `weight` for each element of `indices`. The row `padding_idx` gets no gradient, `scale_grad_by_freq` divides each row's by its count, and `sparse` has no effect."
 
+@_typing.overload
+def embedding_bag(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.TensorLike, scale_grad_by_freq: _t.Bool = ..., mode: _t.Int = ..., sparse: _t.Bool = ..., per_sample_weights: _t.TensorLike | None = ..., include_last_offset: _t.Bool = ...) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
+    '`embedding_bag` with no `padding_idx`.'
+@_typing.overload
 def embedding_bag(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.TensorLike, scale_grad_by_freq: _t.Bool, mode: _t.Int, sparse: _t.Bool, per_sample_weights: _t.TensorLike | None, include_last_offset: _t.Bool, padding_idx: _t.Int | None, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
     'For each bag of `indices`, which start at `offsets`, the sum (`mode` 0), mean (1) or maximum (2) of those rows of `weight` but `padding_idx`; zeros for none. Also the bag of each index, the number of rows in each bag, and for the maximum the row that each value comes from.'
 
@@ -844,6 +1064,9 @@ def eq(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None)
 def eq(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self == other`.'
 
+def equal(input: _t.TensorLike, other: _t.TensorLike) -> _t.Bool:
+    'Whether the two have one shape, and equal elements.'
+
 def erf(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The error function of each element.'
 
@@ -863,14 +1086,28 @@ def expand(input: _t.TensorLike, size: _t.Ints, *, implicit: _t.Bool = ...) -> _
 def expand(input: _t.TensorLike, *size: _t.Int, implicit: _t.Bool = ...) -> _t.Tensor:
     'Repeats dims of size 1, and adds leading ones, with no copy. A size of -1 keeps the dim.'
 
+def expand_as(input: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+    '`expand` to the shape of `other`.'
+
 def expm1(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`exp(self) - 1`, accurate near 0.'
 
+@_typing.overload
 def eye(n: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The identity matrix with `n` rows; float32 by default.'
+@_typing.overload
+def eye(n: _t.Int, m: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Ones on the diagonal of `n` rows and `m` columns, and zeros elsewhere; float32 by default.'
 
+@_typing.overload
 def fill(input: _t.TensorLike, value: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`value` in every element. Mostly used in place, as `fill_`.'
+@_typing.overload
+def fill(input: _t.TensorLike, value: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`value`, which has no dims, in every element.'
+
+def fill_diagonal(input: _t.TensorLike, fill_value: _t.Number, wrap: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in place.'
 
 def flatten(input: _t.TensorLike, start_dim: _t.Int = ..., end_dim: _t.Int = ...) -> _t.Tensor:
     'Joins the dims from `start_dim` to `end_dim` into one, as `reshape` would.'
@@ -888,7 +1125,11 @@ def flip(input: _t.TensorLike, *dims: _t.Int, out: _t.TensorLike | None = None) 
 def floor(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The greatest integer that is not above each element.'
 
+@_typing.overload
 def floor_divide(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
+@_typing.overload
+def floor_divide(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
 
 @_typing.overload
@@ -954,6 +1195,12 @@ def hardswish(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tens
 def hardtanh(input: _t.Operand, min_val: _t.Number = ..., max_val: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`clamp`, with the bounds cast to the dtype of `self`.'
 
+def histc(input: _t.TensorLike, bins: _t.Int = ..., min: _t.Number = ..., max: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'How many elements fall in each of `bins` equal parts of [`min`, `max`], or of their own range if those two are equal.'
+
+def hstack(tensors: _t.TensorList, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`cat` along dim 1, or along dim 0 of vectors.'
+
 def hypot(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`sqrt(self ** 2 + other ** 2)`, without overflow.'
 
@@ -985,9 +1232,19 @@ def index_select(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, *, out
 def instance_norm(input: _t.TensorLike, weight: _t.TensorLike | None, bias: _t.TensorLike | None, running_mean: _t.TensorLike | None, running_var: _t.TensorLike | None, use_input_stats: _t.Bool, momentum: _t.Number, eps: _t.Number, cudnn_enabled: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `batch_norm`, but each sample has statistics of its own. The running ones move towards the means of those.'
 
+def isclose(input: _t.TensorLike, other: _t.TensorLike, rtol: _t.Number = ..., atol: _t.Number = ..., equal_nan: _t.Bool = ...) -> _t.Tensor:
+    'Whether the two are equal, or finite and at most `atol + rtol * abs(other)` apart.'
+
 def isfinite(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether each element is neither infinite nor NaN.'
 
+@_typing.overload
+def isin(element: _t.Number, test_elements: _t.TensorLike, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`isin`, with a number for one of the tensors.'
+@_typing.overload
+def isin(elements: _t.TensorLike, test_element: _t.Number, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`isin`, with a number for one of the tensors.'
+@_typing.overload
 def isin(elements: _t.TensorLike, test_elements: _t.TensorLike, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and `assume_unique` changes nothing.'
 
@@ -996,6 +1253,9 @@ def isinf(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 
 def isnan(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Whether each element is NaN.'
+
+def kthvalue(input: _t.TensorLike, k: _t.Int, dim: _t.Int = ..., keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.kthvalue:
+    'The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest, and ties keep their order.'
 
 def layer_norm(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., bias: _t.TensorLike | None = ..., eps: _t.Number = ..., cudnn_enable: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`(input - mean) / sqrt(variance + eps) * weight + bias` over the last dims, whose sizes are `normalized_shape`. `cudnn_enable` is ignored.'
@@ -1010,8 +1270,22 @@ def le(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None
 def leaky_relu(input: _t.Operand, negative_slope: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` where it is positive, and `negative_slope * self` elsewhere.'
 
+@_typing.overload
 def lerp(input: _t.Operand, end: _t.Operand, weight: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self + weight * (end - self)`.'
+@_typing.overload
+def lerp(input: _t.Operand, end: _t.Operand, weight: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self + weight * (end - self)`.'
+
+def linalg_cross(input: _t.TensorLike, other: _t.TensorLike, *, dim: _t.Int = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The cross products of the vectors of 3 along `dim`.'
+
+@_typing.overload
+def linalg_norm(input: _t.TensorLike, ord: _t.Number | None = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The vector norm over one dim, or the matrix norm over two. With no `ord`, the root of the sum of squares. A matrix takes an `ord` of 1, -1, inf or -inf.'
+@_typing.overload
+def linalg_norm(input: _t.TensorLike, ord: _t.Str, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The Frobenius norm, for an `ord` of `fro`.'
 
 def linalg_vector_norm(input: _t.TensorLike, ord: _t.Number = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     '`sum(abs(self) ** ord) ** (1 / ord)` over `dim`, accumulated in float64. An `ord` of 0 counts the elements that are not zero, and an infinite one gives the largest or smallest magnitude.'
@@ -1068,8 +1342,15 @@ def lt(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None)
 def lt(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self < other`.'
 
+def mT(input: _t.TensorLike) -> _t.Tensor:
+    'A view with the last two dims swapped. In Python it is a property.'
+
+@_typing.overload
 def masked_fill(input: _t.Operand, mask: _t.Operand, value: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`value` where `mask` is true, and `self` elsewhere.'
+@_typing.overload
+def masked_fill(input: _t.TensorLike, mask: _t.TensorLike, value: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`value`, which has no dims, where `mask` is true, and `self` elsewhere.'
 
 def masked_scatter(input: _t.TensorLike, mask: _t.TensorLike, source: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` with the first elements of `source` where `mask` is true, both in row-major order. `self` and `mask` broadcast together.'
@@ -1086,23 +1367,26 @@ def max(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
 @_typing.overload
 def max(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.max:
     'The first maximum along `dim`, or the first NaN, and its index.'
+@_typing.overload
+def max(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
-def max_pool1d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def max_pool1d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The maximum of each window, in which padding never wins and a NaN always does. `stride` defaults to `kernel_size`. With `ceil_mode`, the last window may overhang.'
 
-def max_pool1d_with_indices(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+def max_pool1d_with_indices(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
     '`max_pool1d`, and the place of each maximum in its flattened channel.'
 
-def max_pool2d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def max_pool2d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The maximum of each window, in which padding never wins and a NaN always does. `stride` defaults to `kernel_size`. With `ceil_mode`, the last window may overhang.'
 
-def max_pool2d_with_indices(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+def max_pool2d_with_indices(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
     '`max_pool2d`, and the place of each maximum in its flattened channel.'
 
-def max_pool3d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def max_pool3d(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The maximum of each window, in which padding never wins and a NaN always does. `stride` defaults to `kernel_size`. With `ceil_mode`, the last window may overhang.'
 
-def max_pool3d_with_indices(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+def max_pool3d_with_indices(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
     '`max_pool3d`, and the place of each maximum in its flattened channel.'
 
 def maximum(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1116,11 +1400,28 @@ def mean(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, keepdim: _t.Bool = 
     'The mean over `dim`. None or `[]` means all dims.'
 
 @_typing.overload
+def median(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The middle one of all the elements, or the lower of the two. A NaN gives NaN.'
+@_typing.overload
+def median(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.median:
+    'The middle element along `dim`, or the lower of the two, and its index. A NaN gives NaN.'
+
+@_typing.overload
+def meshgrid(tensors: _t.TensorList, *, indexing: _t.Str | None = ...) -> tuple[_t.Tensor, ...]:
+    'Views of the vectors, each along its own dim of one grid. An `indexing` of `xy` swaps the first two dims, and `ij` or None does not.'
+@_typing.overload
+def meshgrid(*tensors: _t.TensorLike, indexing: _t.Str | None = ...) -> tuple[_t.Tensor, ...]:
+    'Views of the vectors, each along its own dim of one grid. An `indexing` of `xy` swaps the first two dims, and `ij` or None does not.'
+
+@_typing.overload
 def min(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The minimum of all elements; NaN if there is one.'
 @_typing.overload
 def min(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.min:
     'The first minimum along `dim`, or the first NaN, and its index.'
+@_typing.overload
+def min(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
 
 def minimum(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
@@ -1132,11 +1433,38 @@ def mm(input: _t.TensorLike, mat2: _t.TensorLike, *, out: _t.TensorLike | None =
     'The product of two matrices.'
 
 @_typing.overload
+def movedim(input: _t.TensorLike, source: _t.Int, destination: _t.Int) -> _t.Tensor:
+    'A view with the dims `source` moved to `destination`, and the others in their order.'
+@_typing.overload
+def movedim(input: _t.TensorLike, source: _t.Ints, destination: _t.Ints) -> _t.Tensor:
+    'A view with the dims `source` moved to `destination`, and the others in their order.'
+
+@_typing.overload
+def moveaxis(input: _t.TensorLike, source: _t.Int, destination: _t.Int) -> _t.Tensor:
+    'A view with the dims `source` moved to `destination`, and the others in their order.'
+@_typing.overload
+def moveaxis(input: _t.TensorLike, source: _t.Ints, destination: _t.Ints) -> _t.Tensor:
+    'A view with the dims `source` moved to `destination`, and the others in their order.'
+
+@_typing.overload
 def mul(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self * other`.'
 @_typing.overload
 def mul(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self * other`.'
+
+@_typing.overload
+def multiply(input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self * other`.'
+@_typing.overload
+def multiply(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self * other`.'
+
+def multinomial(input: _t.TensorLike, num_samples: _t.Int, replacement: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Positions in each row, drawn in proportion to its weights.'
+
+def mv(input: _t.TensorLike, vec: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The product of a matrix and a vector.'
 
 def nan_to_num(input: _t.Operand, nan: _t.Number | None = ..., posinf: _t.Number | None = ..., neginf: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     "Replaces NaN and the infinities; by default with 0 and the dtype's finite limits."
@@ -1166,8 +1494,64 @@ def ne(input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None
 def neg(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`-self`.'
 
+def negative(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`-self`.'
+
+@_typing.overload
+def new_empty(input: _t.TensorLike, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`empty`, by default with the dtype and device of `self`.'
+@_typing.overload
+def new_empty(input: _t.TensorLike, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`empty`, by default with the dtype and device of `self`.'
+
+def new_full(input: _t.TensorLike, size: _t.Ints, fill_value: _t.Number, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`full`, by default with the dtype and device of `self`.'
+
+@_typing.overload
+def new_ones(input: _t.TensorLike, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`ones`, by default with the dtype and device of `self`.'
+@_typing.overload
+def new_ones(input: _t.TensorLike, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`ones`, by default with the dtype and device of `self`.'
+
+@_typing.overload
+def new_zeros(input: _t.TensorLike, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`zeros`, by default with the dtype and device of `self`.'
+@_typing.overload
+def new_zeros(input: _t.TensorLike, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    '`zeros`, by default with the dtype and device of `self`.'
+
 def nonzero(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The coordinates of the elements that are not zero, a row for each, in row-major order.'
+
+def argwhere(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The coordinates of the elements that are not zero, a row for each, in row-major order.'
+
+@_typing.overload
+def norm(input: _t.TensorLike, p: _t.Str, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The root of the sum of squares, for a `p` of `fro`.'
+@_typing.overload
+def norm(input: _t.TensorLike, p: _t.Number | None = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`linalg_vector_norm`, as `torch.norm` spells it.'
+
+@_typing.overload
+def normal(mean: _t.TensorLike, std: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Draws from normal distributions. No gradient passes.'
+@_typing.overload
+def normal(mean: _t.TensorLike, std: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Draws from normal distributions. No gradient passes.'
+@_typing.overload
+def normal(mean: _t.Number, std: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Draws from normal distributions. No gradient passes.'
+@_typing.overload
+def normal(mean: _t.Number, std: _t.Number, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Draws from normal distributions. No gradient passes.'
+
+def normal_functional(input: _t.TensorLike, mean: _t.Number = ..., std: _t.Number = ...) -> _t.Tensor:
+    'Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.'
+
+def one_hot(input: _t.TensorLike, num_classes: _t.Int = ...) -> _t.Tensor:
+    'A new last dim of zeros, with 1 at each class. By default it is just long enough.'
 
 @_typing.overload
 def ones(size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1178,6 +1562,9 @@ def ones(*size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None =
 
 def ones_like(input: _t.TensorLike, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `empty_like`, filled with ones.'
+
+def outer(input: _t.TensorLike, vec2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The matrix of the products of each element of `self` with each of `vec2`.'
 
 def pad(input: _t.TensorLike, pad: _t.Ints, mode: _t.Str = ..., value: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Pads as `mode` says: `constant`, `reflect`, `replicate` or `circular`. `pad` is as in `constant_pad_nd`.'
@@ -1191,6 +1578,9 @@ def permute(input: _t.TensorLike, dims: _t.Ints) -> _t.Tensor:
 @_typing.overload
 def permute(input: _t.TensorLike, *dims: _t.Int) -> _t.Tensor:
     'Reorders the dims, so that dim `i` of the result is dim `dims[i]` of `self`.'
+
+def pixel_shuffle(input: _t.TensorLike, upscale_factor: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Images with each run of `upscale_factor ** 2` channels spread over a square of pixels.'
 
 @_typing.overload
 def pow(input: _t.Number, exponent: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1213,6 +1603,13 @@ def prod(input: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, dtype: _t
     'The product along `dim`, accumulated in float64 or int64.'
 
 @_typing.overload
+def quantile(input: _t.TensorLike, q: _t.TensorLike, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, interpolation: _t.Str = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.'
+@_typing.overload
+def quantile(input: _t.TensorLike, q: _t.Number, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, interpolation: _t.Str = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.'
+
+@_typing.overload
 def rand(size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'Uniform numbers in `[0, 1)`, with as many random bits as the dtype has digits. A seed gives the same ones on any device and thread count.'
 @_typing.overload
@@ -1228,6 +1625,13 @@ def randint(high: _t.Int, size: _t.Ints, *, dtype: _t.DType | None = ..., device
 @_typing.overload
 def randint(low: _t.Int, high: _t.Int, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'Uniform integers in `[low, high)`; int64 by default. A floating dtype rounds those it cannot hold, but never out of the range. A seed gives the same ones on any device and thread count.'
+
+@_typing.overload
+def randint_like(input: _t.TensorLike, high: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    'As `randint`, with the shape of `self`, and by default its dtype and device.'
+@_typing.overload
+def randint_like(input: _t.TensorLike, low: _t.Int, high: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+    'As `randint`, with the shape of `self`, and by default its dtype and device.'
 
 @_typing.overload
 def randn(size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1321,19 +1725,30 @@ def reshape(input: _t.TensorLike, shape: _t.Ints) -> _t.Tensor:
 def reshape(input: _t.TensorLike, *shape: _t.Int) -> _t.Tensor:
     'As `view`, but a copy where the strides allow no view.'
 
+def reshape_as(input: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+    '`reshape` to the shape of `other`.'
+
 def rms_norm(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., eps: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`input / sqrt(mean(input ** 2) + eps) * weight` over the last dims, whose sizes are `normalized_shape`. The default `eps` is the epsilon of float32, or of float64 for that dtype.'
 
-def roll(input: _t.TensorLike, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+def roll(input: _t.TensorLike, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'Moves the elements `shifts[i]` positions along `dims[i]`, wrapping round. With no dims, along the flattened tensor.'
 
+@_typing.overload
 def round(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The nearest integer to each element; a tie goes to the even one.'
+@_typing.overload
+def round(input: _t.TensorLike, *, decimals: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Each element rounded to that many decimal places, which may be negative.'
 
 def rsqrt(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The reciprocal of the square root of each element.'
 
+@_typing.overload
 def rsub(input: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`other - alpha * self`.'
+@_typing.overload
+def rsub(input: _t.TensorLike, other: _t.TensorLike, *, alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     '`other - alpha * self`.'
 
 def scalar_tensor(s: _t.Number, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1343,11 +1758,17 @@ def scaled_dot_product_attention(query: _t.TensorLike, key: _t.TensorLike, value
     "`softmax(query @ key.mT * scale + attn_mask) @ value`. A bool mask keeps the keys where it is true, `is_causal` keeps those up to the query's own position, and a query with no key left gives zeros. Keys that every query masks may be left unread, even if they hold NaN. With `enable_gqa`, groups of query heads (dim -3) share a head of `key` and `value`. `scale` defaults to `1 / sqrt(query.size(-1))`, and `dropout_p` must be 0."
 
 @_typing.overload
+def scatter(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, reduce: _t.Str, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`scatter_reduce`, with a `reduce` of add or multiply.'
+@_typing.overload
 def scatter(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` with the elements of `src` written where `gather` would read them. The last write to a place wins.'
 @_typing.overload
 def scatter(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` with `value` written where `gather` would read.'
+@_typing.overload
+def scatter(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, reduce: _t.Str, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`scatter_reduce`, with a `reduce` of add or multiply.'
 
 def scatter_add(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` with the elements of `src` added where `gather` would read them.'
@@ -1355,6 +1776,10 @@ def scatter_add(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t
 def scatter_reduce(input: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, reduce: _t.Str, *, include_self: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'As `scatter_add`, with `reduce` one of sum, prod, mean, amax and amin. Without `include_self`, a place that gets values loses its own. A mean of integers is rounded down.'
 
+@_typing.overload
+def searchsorted(sorted_sequence: _t.TensorLike, input: _t.Number, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., side: _t.Str | None = ..., sorter: _t.TensorLike | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Where the number would go in the sequence.'
+@_typing.overload
 def searchsorted(sorted_sequence: _t.TensorLike, input: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., side: _t.Str | None = ..., sorter: _t.TensorLike | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals or with `right` after them. The order is that of `sort`. `sorter` holds the indices that sort an unsorted sequence.'
 
@@ -1401,8 +1826,12 @@ def sort(input: _t.TensorLike, dim: _t.Int = ..., descending: _t.Bool = ..., *, 
 def sort(input: _t.TensorLike, *, stable: _t.Bool | None, dim: _t.Int = ..., descending: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.sort:
     'As `sort`, which is stable whatever `stable` says.'
 
+@_typing.overload
 def split(input: _t.TensorLike, split_size: _t.Int, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
     'Pieces of `split_size` positions along `dim`. The last may be shorter.'
+@_typing.overload
+def split(input: _t.TensorLike, split_size: _t.Ints, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
+    '`split_with_sizes`.'
 
 def split_with_sizes(input: _t.TensorLike, split_sizes: _t.Ints, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
     'Pieces of the given sizes, which must add up to that of `dim`.'
@@ -1430,17 +1859,30 @@ def stack(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | Non
     'Joins tensors of one shape along a new dim, promoting their dtypes.'
 
 @_typing.overload
+def std(input: _t.TensorLike, unbiased: _t.Bool = ...) -> _t.Tensor:
+    '`std` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
+@_typing.overload
 def std(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The square root of `var`.'
 @_typing.overload
 def std(input: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The square root of `var`.'
+@_typing.overload
+def std(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, unbiased: _t.Bool = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`std` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
 
 @_typing.overload
 def sub(input: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self - alpha * other`.'
 @_typing.overload
 def sub(input: _t.Operand, other: _t.Operand, *, alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self - alpha * other`.'
+
+@_typing.overload
+def subtract(input: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`self - alpha * other`.'
+@_typing.overload
+def subtract(input: _t.Operand, other: _t.Operand, *, alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self - alpha * other`.'
 
 @_typing.overload
@@ -1460,16 +1902,42 @@ def sum_to_size(input: _t.TensorLike, *size: _t.Int, out: _t.TensorLike | None =
 def t(input: _t.TensorLike) -> _t.Tensor:
     'The transpose of a matrix. A tensor with fewer dims stays as it is.'
 
+def take_along_dim(input: _t.TensorLike, indices: _t.TensorLike, dim: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`gather`, with broadcasting along the other dims, and negative indices. With no `dim`, both are flattened.'
+
 def tan(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The tangent of each element.'
 
 def tanh(input: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The hyperbolic tangent of each element.'
 
+@_typing.overload
+def tensordot(input: _t.TensorLike, other: _t.TensorLike, dims_self: _t.Ints, dims_other: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'The sums of products over those pairs of dims. The result has the other dims of `self`, and then of `other`.'
+@_typing.overload
+def tensordot(input: _t.TensorLike, other: _t.TensorLike, dims: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`tensordot` over the last `dims` dims of `self` and the first of `other`.'
+
+@_typing.overload
+def tile(input: _t.TensorLike, dims: _t.Ints) -> _t.Tensor:
+    '`repeat`, which repeats the first dims once if `dims` is short.'
+@_typing.overload
+def tile(input: _t.TensorLike, *dims: _t.Int) -> _t.Tensor:
+    '`repeat`, which repeats the first dims once if `dims` is short.'
+
 def topk(input: _t.TensorLike, k: _t.Int, dim: _t.Int = ..., largest: _t.Bool = ..., sorted: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.topk:
     'The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order whatever `sorted` says.'
 
+def trace(input: _t.TensorLike) -> _t.Tensor:
+    "The sum of a matrix's diagonal."
+
 def transpose(input: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
+    'Swaps two dims.'
+
+def swapaxes(input: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
+    'Swaps two dims.'
+
+def swapdims(input: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
     'Swaps two dims.'
 
 def tril(input: _t.TensorLike, diagonal: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1487,11 +1955,17 @@ def type_as(input: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
 def unbind(input: _t.TensorLike, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
     'Every slice along `dim`, without that dim.'
 
+def unflatten(input: _t.TensorLike, dim: _t.Int, sizes: _t.Ints) -> _t.Tensor:
+    'A view with `dim` split into `sizes`, one of which may be -1.'
+
 def unflatten_dense_tensors(flat: _t.TensorLike, tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
     'Views of the one-dimensional `flat` with the shapes of `tensors`. The inverse of `flatten_dense_tensors`.'
 
 def unfold(input: _t.TensorLike, dimension: _t.Int, size: _t.Int, step: _t.Int) -> _t.Tensor:
     'The windows of `size` positions along `dimension`, one every `step`. That dim counts the windows, and a new last dim runs along each.'
+
+def uniform(input: _t.TensorLike, from_: _t.Number = ..., /, to: _t.Number = ...) -> _t.Tensor:
+    'Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.'
 
 def unique_all(input: _t.TensorLike, dim: _t.Int | None = ..., consecutive: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> _r.unique_all:
     'Any form of `unique`, with the index at which each value first occurs. PyTorch has no such op.'
@@ -1555,6 +2029,9 @@ def upsample_trilinear3d(input: _t.TensorLike, output_size: _t.Ints | None, alig
     '`upsample_trilinear3d` to a size, or else by a factor for each dim.'
 
 @_typing.overload
+def var(input: _t.TensorLike, unbiased: _t.Bool = ...) -> _t.Tensor:
+    '`var` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
+@_typing.overload
 def var(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
     'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
 @_typing.overload
@@ -1565,11 +2042,17 @@ def var(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, unbiased: _t.Bool = 
     '`var` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
 
 @_typing.overload
+def var_mean(input: _t.TensorLike, unbiased: _t.Bool = ...) -> tuple[_t.Tensor, _t.Tensor]:
+    '`var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
+@_typing.overload
 def var_mean(input: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
     '`var` and `mean` in one pass, each with the bits that its own op gives.'
 @_typing.overload
 def var_mean(input: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
     '`var` and `mean` in one pass, each with the bits that its own op gives.'
+@_typing.overload
+def var_mean(input: _t.TensorLike, dim: _t.Ints | _t.Int | None, unbiased: _t.Bool = ..., keepdim: _t.Bool = ...) -> tuple[_t.Tensor, _t.Tensor]:
+    '`var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
 
 @_typing.overload
 def view(input: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
@@ -1577,7 +2060,25 @@ def view(input: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
 @_typing.overload
 def view(input: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
     'The same elements with another shape, where the strides allow it. One size may be -1.'
+@_typing.overload
+def view(input: _t.TensorLike, dtype: _t.DType) -> _t.Tensor:
+    'A view of the same bytes as another dtype. If its elements are of another width, the last dim must be dense, and changes size. No gradient passes.'
 
+def view_as(input: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+    '`view` to the shape of `other`.'
+
+def vstack(tensors: _t.TensorList, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`cat` along dim 0, with a vector as a row.'
+
+def row_stack(tensors: _t.TensorList, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`cat` along dim 0, with a vector as a row.'
+
+@_typing.overload
+def where(condition: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+    'The coordinates of the elements that are not zero, as a tensor for each dim.'
+@_typing.overload
+def where(condition: _t.TensorLike, input: _t.Number, other: _t.Number) -> _t.Tensor:
+    '`where` of two numbers.'
 @_typing.overload
 def where(condition: _t.Operand, input: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` where `condition` is true, and `other` elsewhere.'
@@ -1587,6 +2088,9 @@ def where(condition: _t.Operand, input: _t.Number, other: _t.Operand, *, out: _t
 @_typing.overload
 def where(condition: _t.Operand, input: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self` where `condition` is true, and `other` elsewhere.'
+
+def zero(input: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    'Zero in every element. Mostly used in place, as `zero_`.'
 
 @_typing.overload
 def zeros(size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:

@@ -15,10 +15,22 @@ class OpMethods:
     def abs_(self) -> _t.Tensor:
         'The absolute value of each element.'
 
+    def absolute(self) -> _t.Tensor:
+        'The absolute value of each element.'
+
+    def absolute_(self) -> _t.Tensor:
+        'The absolute value of each element.'
+
     def acos(self) -> _t.Tensor:
         'The inverse cosine of each element.'
 
     def acos_(self) -> _t.Tensor:
+        'The inverse cosine of each element.'
+
+    def arccos(self) -> _t.Tensor:
+        'The inverse cosine of each element.'
+
+    def arccos_(self) -> _t.Tensor:
         'The inverse cosine of each element.'
 
     def acosh(self) -> _t.Tensor:
@@ -72,10 +84,13 @@ class OpMethods:
     def all(self, dim: _t.Ints | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'As `all`, over `dim`. None means all dims, and `[]` none.'
 
-    def amax(self, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+    def allclose(self, other: _t.TensorLike, rtol: _t.Number = ..., atol: _t.Number = ..., equal_nan: _t.Bool = ...) -> _t.Bool:
+        'Whether `isclose` holds everywhere.'
+
+    def amax(self, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The maximum over `dim`; NaN if there is one. `[]` means all dims.'
 
-    def amin(self, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+    def amin(self, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The minimum over `dim`; NaN if there is one. `[]` means all dims.'
 
     def aminmax(self, *, dim: _t.Int | None = ..., keepdim: _t.Bool = ...) -> _r.aminmax:
@@ -113,6 +128,12 @@ class OpMethods:
     def asin_(self) -> _t.Tensor:
         'The inverse sine of each element.'
 
+    def arcsin(self) -> _t.Tensor:
+        'The inverse sine of each element.'
+
+    def arcsin_(self) -> _t.Tensor:
+        'The inverse sine of each element.'
+
     def asinh(self) -> _t.Tensor:
         'The inverse hyperbolic sine of each element.'
 
@@ -125,10 +146,22 @@ class OpMethods:
     def atan_(self) -> _t.Tensor:
         'The inverse tangent of each element.'
 
+    def arctan(self) -> _t.Tensor:
+        'The inverse tangent of each element.'
+
+    def arctan_(self) -> _t.Tensor:
+        'The inverse tangent of each element.'
+
     def atan2(self, other: _t.Operand) -> _t.Tensor:
         'The angle of the point with x `other` and y `self`, from -pi to pi.'
 
     def atan2_(self, other: _t.Operand) -> _t.Tensor:
+        'The angle of the point with x `other` and y `self`, from -pi to pi.'
+
+    def arctan2(self, other: _t.Operand) -> _t.Tensor:
+        'The angle of the point with x `other` and y `self`, from -pi to pi.'
+
+    def arctan2_(self, other: _t.Operand) -> _t.Tensor:
         'The angle of the point with x `other` and y `self`, from -pi to pi.'
 
     def atanh(self) -> _t.Tensor:
@@ -136,6 +169,29 @@ class OpMethods:
 
     def atanh_(self) -> _t.Tensor:
         'The inverse hyperbolic tangent of each element.'
+
+    def baddbmm(self, batch1: _t.TensorLike, batch2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ...) -> _t.Tensor:
+        '`beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.'
+
+    def baddbmm_(self, batch1: _t.TensorLike, batch2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ...) -> _t.Tensor:
+        '`beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.'
+
+    @_typing.overload
+    def bernoulli(self) -> _t.Tensor:
+        '1 with the probability in each element, and otherwise 0.'
+    @_typing.overload
+    def bernoulli(self, p: _t.TensorLike) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+    @_typing.overload
+    def bernoulli(self, p: _t.Number = ...) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+
+    @_typing.overload
+    def bernoulli_(self, p: _t.TensorLike) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+    @_typing.overload
+    def bernoulli_(self, p: _t.Number = ...) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
 
     def bincount(self, weights: _t.TensorLike | None = ..., minlength: _t.Int = ...) -> _t.Tensor:
         'How often each number from 0 on occurs in `self`, or the sum of its `weights`. Weights that are not float32 give float64.'
@@ -154,10 +210,18 @@ class OpMethods:
     def bitwise_and_(self, other: _t.Operand) -> _t.Tensor:
         '`self & other`.'
 
+    @_typing.overload
     def bitwise_left_shift(self, other: _t.Operand) -> _t.Tensor:
         '`self << other`. A count that is negative, or at least the width, gives 0.'
+    @_typing.overload
+    def bitwise_left_shift(self, other: _t.Number) -> _t.Tensor:
+        '`self << other`. A count that is negative, or at least the width, gives 0.'
 
+    @_typing.overload
     def bitwise_left_shift_(self, other: _t.Operand) -> _t.Tensor:
+        '`self << other`. A count that is negative, or at least the width, gives 0.'
+    @_typing.overload
+    def bitwise_left_shift_(self, other: _t.Number) -> _t.Tensor:
         '`self << other`. A count that is negative, or at least the width, gives 0.'
 
     def bitwise_not(self) -> _t.Tensor:
@@ -180,10 +244,18 @@ class OpMethods:
     def bitwise_or_(self, other: _t.Operand) -> _t.Tensor:
         '`self | other`.'
 
+    @_typing.overload
     def bitwise_right_shift(self, other: _t.Operand) -> _t.Tensor:
         '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
+    @_typing.overload
+    def bitwise_right_shift(self, other: _t.Number) -> _t.Tensor:
+        '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
 
+    @_typing.overload
     def bitwise_right_shift_(self, other: _t.Operand) -> _t.Tensor:
+        '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
+    @_typing.overload
+    def bitwise_right_shift_(self, other: _t.Number) -> _t.Tensor:
         '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
 
     @_typing.overload
@@ -202,6 +274,13 @@ class OpMethods:
 
     def bmm(self, mat2: _t.TensorLike) -> _t.Tensor:
         'The product of each pair of matrices in two batches of one length.'
+
+    @_typing.overload
+    def broadcast_to(self, size: _t.Ints) -> _t.Tensor:
+        '`expand`.'
+    @_typing.overload
+    def broadcast_to(self, *size: _t.Int) -> _t.Tensor:
+        '`expand`.'
 
     def ceil(self) -> _t.Tensor:
         'The least integer that is not below each element.'
@@ -225,6 +304,48 @@ class OpMethods:
     @_typing.overload
     def clamp_(self, min: _t.Operand | None = ..., max: _t.Operand | None = ...) -> _t.Tensor:
         'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+    @_typing.overload
+    def clip(self, min: _t.Number | None = ..., max: _t.Number | None = ...) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+    @_typing.overload
+    def clip(self, min: _t.Operand | None = ..., max: _t.Operand | None = ...) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+    @_typing.overload
+    def clip_(self, min: _t.Number | None = ..., max: _t.Number | None = ...) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+    @_typing.overload
+    def clip_(self, min: _t.Operand | None = ..., max: _t.Operand | None = ...) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+    @_typing.overload
+    def clamp_max(self, max: _t.Number) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+    @_typing.overload
+    def clamp_max(self, max: _t.Operand) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+
+    @_typing.overload
+    def clamp_max_(self, max: _t.Number) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+    @_typing.overload
+    def clamp_max_(self, max: _t.Operand) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+
+    @_typing.overload
+    def clamp_min(self, min: _t.Number) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+    @_typing.overload
+    def clamp_min(self, min: _t.Operand) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+
+    @_typing.overload
+    def clamp_min_(self, min: _t.Number) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+    @_typing.overload
+    def clamp_min_(self, min: _t.Operand) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
 
     def clone(self) -> _t.Tensor:
         'A copy in new, writable memory, with the dims in the same order.'
@@ -251,11 +372,14 @@ class OpMethods:
         'The hyperbolic cosine of each element.'
 
     @_typing.overload
-    def count_nonzero(self, dim: _t.Ints) -> _t.Tensor:
-        'How many elements over `dim` are not zero. `[]` means all dims.'
+    def count_nonzero(self, dim: _t.Ints | _t.Int | None = ...) -> _t.Tensor:
+        'How many elements over `dim` are not zero. None or `[]` means all dims.'
     @_typing.overload
     def count_nonzero(self, *dim: _t.Int) -> _t.Tensor:
-        'How many elements over `dim` are not zero. `[]` means all dims.'
+        'How many elements over `dim` are not zero. None or `[]` means all dims.'
+
+    def cross(self, other: _t.TensorLike, dim: _t.Int | None = ...) -> _t.Tensor:
+        '`linalg_cross`, by default along the first dim of size 3.'
 
     def cummax(self, dim: _t.Int) -> _r.cummax:
         'The running maximum along `dim`, and the last index that has it. A NaN stays until the next one.'
@@ -278,8 +402,17 @@ class OpMethods:
     def detach(self) -> _t.Tensor:
         'Another tensor on the same elements, through which no gradient flows.'
 
+    def diag(self, diagonal: _t.Int = ...) -> _t.Tensor:
+        'A matrix with a vector on that diagonal, or a copy of that diagonal of a matrix.'
+
+    def diag_embed(self, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ...) -> _t.Tensor:
+        'Zeros, with the last dim of `self` as the `diagonal` of two new dims.'
+
     def diagonal(self, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ...) -> _t.Tensor:
         'Replaces two dims by a last one, which holds the elements at `i` in `dim1` and `i + offset` in `dim2`.'
+
+    def diff(self, n: _t.Int = ..., dim: _t.Int = ..., prepend: _t.TensorLike | None = ..., append: _t.TensorLike | None = ...) -> _t.Tensor:
+        'Each element less the one before it along `dim`, `n` times over, after joining `prepend` and `append`.'
 
     @_typing.overload
     def div(self, other: _t.Number) -> _t.Tensor:
@@ -307,6 +440,32 @@ class OpMethods:
     def div_(self, other: _t.Operand, *, rounding_mode: _t.Str | None) -> _t.Tensor:
         "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
 
+    @_typing.overload
+    def divide(self, other: _t.Number) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @_typing.overload
+    def divide(self, other: _t.Number, *, rounding_mode: _t.Str | None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+    @_typing.overload
+    def divide(self, other: _t.Operand) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @_typing.overload
+    def divide(self, other: _t.Operand, *, rounding_mode: _t.Str | None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
+    @_typing.overload
+    def divide_(self, other: _t.Number) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @_typing.overload
+    def divide_(self, other: _t.Number, *, rounding_mode: _t.Str | None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+    @_typing.overload
+    def divide_(self, other: _t.Operand) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @_typing.overload
+    def divide_(self, other: _t.Operand, *, rounding_mode: _t.Str | None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
     def dot(self, tensor: _t.TensorLike) -> _t.Tensor:
         'The sum of the products of two vectors of one length.'
 
@@ -323,6 +482,9 @@ class OpMethods:
     @_typing.overload
     def eq_(self, other: _t.Operand) -> _t.Tensor:
         '`self == other`.'
+
+    def equal(self, other: _t.TensorLike) -> _t.Bool:
+        'Whether the two have one shape, and equal elements.'
 
     def erf(self) -> _t.Tensor:
         'The error function of each element.'
@@ -355,17 +517,34 @@ class OpMethods:
     def expand(self, *size: _t.Int, implicit: _t.Bool = ...) -> _t.Tensor:
         'Repeats dims of size 1, and adds leading ones, with no copy. A size of -1 keeps the dim.'
 
+    def expand_as(self, other: _t.TensorLike) -> _t.Tensor:
+        '`expand` to the shape of `other`.'
+
     def expm1(self) -> _t.Tensor:
         '`exp(self) - 1`, accurate near 0.'
 
     def expm1_(self) -> _t.Tensor:
         '`exp(self) - 1`, accurate near 0.'
 
+    @_typing.overload
     def fill(self, value: _t.Number) -> _t.Tensor:
         '`value` in every element. Mostly used in place, as `fill_`.'
+    @_typing.overload
+    def fill(self, value: _t.TensorLike) -> _t.Tensor:
+        '`value`, which has no dims, in every element.'
 
+    @_typing.overload
     def fill_(self, value: _t.Number) -> _t.Tensor:
         '`value` in every element. Mostly used in place, as `fill_`.'
+    @_typing.overload
+    def fill_(self, value: _t.TensorLike) -> _t.Tensor:
+        '`value`, which has no dims, in every element.'
+
+    def fill_diagonal(self, fill_value: _t.Number, wrap: _t.Bool = ...) -> _t.Tensor:
+        '`self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in place.'
+
+    def fill_diagonal_(self, fill_value: _t.Number, wrap: _t.Bool = ...) -> _t.Tensor:
+        '`self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in place.'
 
     def flatten(self, start_dim: _t.Int = ..., end_dim: _t.Int = ...) -> _t.Tensor:
         'Joins the dims from `start_dim` to `end_dim` into one, as `reshape` would.'
@@ -383,10 +562,18 @@ class OpMethods:
     def floor_(self) -> _t.Tensor:
         'The greatest integer that is not above each element.'
 
+    @_typing.overload
     def floor_divide(self, other: _t.Operand) -> _t.Tensor:
         "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
+    @_typing.overload
+    def floor_divide(self, other: _t.Number) -> _t.Tensor:
+        "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
 
+    @_typing.overload
     def floor_divide_(self, other: _t.Operand) -> _t.Tensor:
+        "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
+    @_typing.overload
+    def floor_divide_(self, other: _t.Number) -> _t.Tensor:
         "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
 
     @_typing.overload
@@ -440,6 +627,9 @@ class OpMethods:
     def gt_(self, other: _t.Operand) -> _t.Tensor:
         '`self > other`.'
 
+    def histc(self, bins: _t.Int = ..., min: _t.Number = ..., max: _t.Number = ...) -> _t.Tensor:
+        'How many elements fall in each of `bins` equal parts of [`min`, `max`], or of their own range if those two are equal.'
+
     def hypot(self, other: _t.Operand) -> _t.Tensor:
         '`sqrt(self ** 2 + other ** 2)`, without overflow.'
 
@@ -484,6 +674,9 @@ class OpMethods:
     def index_select(self, dim: _t.Int, index: _t.TensorLike) -> _t.Tensor:
         'The slices of `self` along `dim` at the positions in `index`.'
 
+    def isclose(self, other: _t.TensorLike, rtol: _t.Number = ..., atol: _t.Number = ..., equal_nan: _t.Bool = ...) -> _t.Tensor:
+        'Whether the two are equal, or finite and at most `atol + rtol * abs(other)` apart.'
+
     def isfinite(self) -> _t.Tensor:
         'Whether each element is neither infinite nor NaN.'
 
@@ -492,6 +685,9 @@ class OpMethods:
 
     def isnan(self) -> _t.Tensor:
         'Whether each element is NaN.'
+
+    def kthvalue(self, k: _t.Int, dim: _t.Int = ..., keepdim: _t.Bool = ...) -> _r.kthvalue:
+        'The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest, and ties keep their order.'
 
     @_typing.overload
     def le(self, other: _t.Number) -> _t.Tensor:
@@ -507,10 +703,18 @@ class OpMethods:
     def le_(self, other: _t.Operand) -> _t.Tensor:
         '`self <= other`.'
 
+    @_typing.overload
     def lerp(self, end: _t.Operand, weight: _t.Number) -> _t.Tensor:
         '`self + weight * (end - self)`.'
+    @_typing.overload
+    def lerp(self, end: _t.Operand, weight: _t.Operand) -> _t.Tensor:
+        '`self + weight * (end - self)`.'
 
+    @_typing.overload
     def lerp_(self, end: _t.Operand, weight: _t.Number) -> _t.Tensor:
+        '`self + weight * (end - self)`.'
+    @_typing.overload
+    def lerp_(self, end: _t.Operand, weight: _t.Operand) -> _t.Tensor:
         '`self + weight * (end - self)`.'
 
     def log(self) -> _t.Tensor:
@@ -587,11 +791,22 @@ class OpMethods:
     def lt_(self, other: _t.Operand) -> _t.Tensor:
         '`self < other`.'
 
+    def mT(self) -> _t.Tensor:
+        'A view with the last two dims swapped. In Python it is a property.'
+
+    @_typing.overload
     def masked_fill(self, mask: _t.Operand, value: _t.Number) -> _t.Tensor:
         '`value` where `mask` is true, and `self` elsewhere.'
+    @_typing.overload
+    def masked_fill(self, mask: _t.TensorLike, value: _t.TensorLike) -> _t.Tensor:
+        '`value`, which has no dims, where `mask` is true, and `self` elsewhere.'
 
+    @_typing.overload
     def masked_fill_(self, mask: _t.Operand, value: _t.Number) -> _t.Tensor:
         '`value` where `mask` is true, and `self` elsewhere.'
+    @_typing.overload
+    def masked_fill_(self, mask: _t.TensorLike, value: _t.TensorLike) -> _t.Tensor:
+        '`value`, which has no dims, where `mask` is true, and `self` elsewhere.'
 
     def masked_scatter(self, mask: _t.TensorLike, source: _t.TensorLike) -> _t.Tensor:
         '`self` with the first elements of `source` where `mask` is true, both in row-major order. `self` and `mask` broadcast together.'
@@ -611,6 +826,9 @@ class OpMethods:
     @_typing.overload
     def max(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _r.max:
         'The first maximum along `dim`, or the first NaN, and its index.'
+    @_typing.overload
+    def max(self, other: _t.Operand) -> _t.Tensor:
+        'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
     def maximum(self, other: _t.Operand) -> _t.Tensor:
         'The larger of each pair. NaN wins, and +0 is larger than -0.'
@@ -623,17 +841,41 @@ class OpMethods:
         'The mean over `dim`. None or `[]` means all dims.'
 
     @_typing.overload
+    def median(self) -> _t.Tensor:
+        'The middle one of all the elements, or the lower of the two. A NaN gives NaN.'
+    @_typing.overload
+    def median(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _r.median:
+        'The middle element along `dim`, or the lower of the two, and its index. A NaN gives NaN.'
+
+    @_typing.overload
     def min(self) -> _t.Tensor:
         'The minimum of all elements; NaN if there is one.'
     @_typing.overload
     def min(self, dim: _t.Int, keepdim: _t.Bool = ...) -> _r.min:
         'The first minimum along `dim`, or the first NaN, and its index.'
+    @_typing.overload
+    def min(self, other: _t.Operand) -> _t.Tensor:
+        'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
 
     def minimum(self, other: _t.Operand) -> _t.Tensor:
         'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
 
     def mm(self, mat2: _t.TensorLike) -> _t.Tensor:
         'The product of two matrices.'
+
+    @_typing.overload
+    def movedim(self, source: _t.Int, destination: _t.Int) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+    @_typing.overload
+    def movedim(self, source: _t.Ints, destination: _t.Ints) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+
+    @_typing.overload
+    def moveaxis(self, source: _t.Int, destination: _t.Int) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+    @_typing.overload
+    def moveaxis(self, source: _t.Ints, destination: _t.Ints) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
 
     @_typing.overload
     def mul(self, other: _t.Number) -> _t.Tensor:
@@ -648,6 +890,26 @@ class OpMethods:
     @_typing.overload
     def mul_(self, other: _t.Operand) -> _t.Tensor:
         '`self * other`.'
+
+    @_typing.overload
+    def multiply(self, other: _t.Number) -> _t.Tensor:
+        '`self * other`.'
+    @_typing.overload
+    def multiply(self, other: _t.Operand) -> _t.Tensor:
+        '`self * other`.'
+
+    @_typing.overload
+    def multiply_(self, other: _t.Number) -> _t.Tensor:
+        '`self * other`.'
+    @_typing.overload
+    def multiply_(self, other: _t.Operand) -> _t.Tensor:
+        '`self * other`.'
+
+    def multinomial(self, num_samples: _t.Int, replacement: _t.Bool = ...) -> _t.Tensor:
+        'Positions in each row, drawn in proportion to its weights.'
+
+    def mv(self, vec: _t.TensorLike) -> _t.Tensor:
+        'The product of a matrix and a vector.'
 
     def nan_to_num(self, nan: _t.Number | None = ..., posinf: _t.Number | None = ..., neginf: _t.Number | None = ...) -> _t.Tensor:
         "Replaces NaN and the infinities; by default with 0 and the dtype's finite limits."
@@ -681,8 +943,57 @@ class OpMethods:
     def neg_(self) -> _t.Tensor:
         '`-self`.'
 
+    def negative(self) -> _t.Tensor:
+        '`-self`.'
+
+    def negative_(self) -> _t.Tensor:
+        '`-self`.'
+
+    @_typing.overload
+    def new_empty(self, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`empty`, by default with the dtype and device of `self`.'
+    @_typing.overload
+    def new_empty(self, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`empty`, by default with the dtype and device of `self`.'
+
+    def new_full(self, size: _t.Ints, fill_value: _t.Number, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`full`, by default with the dtype and device of `self`.'
+
+    @_typing.overload
+    def new_ones(self, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`ones`, by default with the dtype and device of `self`.'
+    @_typing.overload
+    def new_ones(self, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`ones`, by default with the dtype and device of `self`.'
+
+    @_typing.overload
+    def new_zeros(self, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`zeros`, by default with the dtype and device of `self`.'
+    @_typing.overload
+    def new_zeros(self, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`zeros`, by default with the dtype and device of `self`.'
+
     def nonzero(self) -> _t.Tensor:
         'The coordinates of the elements that are not zero, a row for each, in row-major order.'
+
+    def argwhere(self) -> _t.Tensor:
+        'The coordinates of the elements that are not zero, a row for each, in row-major order.'
+
+    @_typing.overload
+    def norm(self, p: _t.Str, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
+        'The root of the sum of squares, for a `p` of `fro`.'
+    @_typing.overload
+    def norm(self, p: _t.Number | None = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
+        '`linalg_vector_norm`, as `torch.norm` spells it.'
+
+    def normal_functional(self, mean: _t.Number = ..., std: _t.Number = ...) -> _t.Tensor:
+        'Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.'
+
+    def normal_(self, mean: _t.Number = ..., std: _t.Number = ...) -> _t.Tensor:
+        'Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.'
+
+    def outer(self, vec2: _t.TensorLike) -> _t.Tensor:
+        'The matrix of the products of each element of `self` with each of `vec2`.'
 
     @_typing.overload
     def permute(self, dims: _t.Ints) -> _t.Tensor:
@@ -714,6 +1025,13 @@ class OpMethods:
     @_typing.overload
     def prod(self, dim: _t.Int, keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ...) -> _t.Tensor:
         'The product along `dim`, accumulated in float64 or int64.'
+
+    @_typing.overload
+    def quantile(self, q: _t.TensorLike, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, interpolation: _t.Str = ...) -> _t.Tensor:
+        'The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.'
+    @_typing.overload
+    def quantile(self, q: _t.Number, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, interpolation: _t.Str = ...) -> _t.Tensor:
+        'The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.'
 
     def reciprocal(self) -> _t.Tensor:
         '`1 / self`.'
@@ -762,14 +1080,25 @@ class OpMethods:
     def reshape(self, *shape: _t.Int) -> _t.Tensor:
         'As `view`, but a copy where the strides allow no view.'
 
-    def roll(self, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int = ...) -> _t.Tensor:
+    def reshape_as(self, other: _t.TensorLike) -> _t.Tensor:
+        '`reshape` to the shape of `other`.'
+
+    def roll(self, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int | None = ...) -> _t.Tensor:
         'Moves the elements `shifts[i]` positions along `dims[i]`, wrapping round. With no dims, along the flattened tensor.'
 
+    @_typing.overload
     def round(self) -> _t.Tensor:
         'The nearest integer to each element; a tie goes to the even one.'
+    @_typing.overload
+    def round(self, *, decimals: _t.Int) -> _t.Tensor:
+        'Each element rounded to that many decimal places, which may be negative.'
 
+    @_typing.overload
     def round_(self) -> _t.Tensor:
         'The nearest integer to each element; a tie goes to the even one.'
+    @_typing.overload
+    def round_(self, *, decimals: _t.Int) -> _t.Tensor:
+        'Each element rounded to that many decimal places, which may be negative.'
 
     def rsqrt(self) -> _t.Tensor:
         'The reciprocal of the square root of each element.'
@@ -778,18 +1107,30 @@ class OpMethods:
         'The reciprocal of the square root of each element.'
 
     @_typing.overload
+    def scatter(self, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, reduce: _t.Str) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
+    @_typing.overload
     def scatter(self, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike) -> _t.Tensor:
         '`self` with the elements of `src` written where `gather` would read them. The last write to a place wins.'
     @_typing.overload
     def scatter(self, dim: _t.Int, index: _t.TensorLike, value: _t.Number) -> _t.Tensor:
         '`self` with `value` written where `gather` would read.'
+    @_typing.overload
+    def scatter(self, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, reduce: _t.Str) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
 
+    @_typing.overload
+    def scatter_(self, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, reduce: _t.Str) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
     @_typing.overload
     def scatter_(self, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike) -> _t.Tensor:
         '`self` with the elements of `src` written where `gather` would read them. The last write to a place wins.'
     @_typing.overload
     def scatter_(self, dim: _t.Int, index: _t.TensorLike, value: _t.Number) -> _t.Tensor:
         '`self` with `value` written where `gather` would read.'
+    @_typing.overload
+    def scatter_(self, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, reduce: _t.Str) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
 
     def scatter_add(self, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike) -> _t.Tensor:
         '`self` with the elements of `src` added where `gather` would read them.'
@@ -852,8 +1193,12 @@ class OpMethods:
     def sort(self, *, stable: _t.Bool | None, dim: _t.Int = ..., descending: _t.Bool = ...) -> _r.sort:
         'As `sort`, which is stable whatever `stable` says.'
 
+    @_typing.overload
     def split(self, split_size: _t.Int, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
         'Pieces of `split_size` positions along `dim`. The last may be shorter.'
+    @_typing.overload
+    def split(self, split_size: _t.Ints, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
+        '`split_with_sizes`.'
 
     def split_with_sizes(self, split_sizes: _t.Ints, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
         'Pieces of the given sizes, which must add up to that of `dim`.'
@@ -884,11 +1229,17 @@ class OpMethods:
         'Removes those of the dims whose size is 1.'
 
     @_typing.overload
+    def std(self, unbiased: _t.Bool = ...) -> _t.Tensor:
+        '`std` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
+    @_typing.overload
     def std(self, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The square root of `var`.'
     @_typing.overload
     def std(self, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The square root of `var`.'
+    @_typing.overload
+    def std(self, dim: _t.Ints | _t.Int | None, unbiased: _t.Bool = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
+        '`std` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
 
     @_typing.overload
     def sub(self, other: _t.Number, alpha: _t.Number = ...) -> _t.Tensor:
@@ -902,6 +1253,20 @@ class OpMethods:
         '`self - alpha * other`.'
     @_typing.overload
     def sub_(self, other: _t.Operand, *, alpha: _t.Number = ...) -> _t.Tensor:
+        '`self - alpha * other`.'
+
+    @_typing.overload
+    def subtract(self, other: _t.Number, alpha: _t.Number = ...) -> _t.Tensor:
+        '`self - alpha * other`.'
+    @_typing.overload
+    def subtract(self, other: _t.Operand, *, alpha: _t.Number = ...) -> _t.Tensor:
+        '`self - alpha * other`.'
+
+    @_typing.overload
+    def subtract_(self, other: _t.Number, alpha: _t.Number = ...) -> _t.Tensor:
+        '`self - alpha * other`.'
+    @_typing.overload
+    def subtract_(self, other: _t.Operand, *, alpha: _t.Number = ...) -> _t.Tensor:
         '`self - alpha * other`.'
 
     @_typing.overload
@@ -921,6 +1286,9 @@ class OpMethods:
     def t(self) -> _t.Tensor:
         'The transpose of a matrix. A tensor with fewer dims stays as it is.'
 
+    def take_along_dim(self, indices: _t.TensorLike, dim: _t.Int | None = ...) -> _t.Tensor:
+        '`gather`, with broadcasting along the other dims, and negative indices. With no `dim`, both are flattened.'
+
     def tan(self) -> _t.Tensor:
         'The tangent of each element.'
 
@@ -933,10 +1301,26 @@ class OpMethods:
     def tanh_(self) -> _t.Tensor:
         'The hyperbolic tangent of each element.'
 
+    @_typing.overload
+    def tile(self, dims: _t.Ints) -> _t.Tensor:
+        '`repeat`, which repeats the first dims once if `dims` is short.'
+    @_typing.overload
+    def tile(self, *dims: _t.Int) -> _t.Tensor:
+        '`repeat`, which repeats the first dims once if `dims` is short.'
+
     def topk(self, k: _t.Int, dim: _t.Int = ..., largest: _t.Bool = ..., sorted: _t.Bool = ...) -> _r.topk:
         'The first `k` elements of a stable `sort` along `dim`, found by selection. They are in order whatever `sorted` says.'
 
+    def trace(self) -> _t.Tensor:
+        "The sum of a matrix's diagonal."
+
     def transpose(self, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
+        'Swaps two dims.'
+
+    def swapaxes(self, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
+        'Swaps two dims.'
+
+    def swapdims(self, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
         'Swaps two dims.'
 
     def tril(self, diagonal: _t.Int = ...) -> _t.Tensor:
@@ -963,8 +1347,17 @@ class OpMethods:
     def unbind(self, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
         'Every slice along `dim`, without that dim.'
 
+    def unflatten(self, dim: _t.Int, sizes: _t.Ints) -> _t.Tensor:
+        'A view with `dim` split into `sizes`, one of which may be -1.'
+
     def unfold(self, dimension: _t.Int, size: _t.Int, step: _t.Int) -> _t.Tensor:
         'The windows of `size` positions along `dimension`, one every `step`. That dim counts the windows, and a new last dim runs along each.'
+
+    def uniform(self, from_: _t.Number = ..., /, to: _t.Number = ...) -> _t.Tensor:
+        'Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.'
+
+    def uniform_(self, from_: _t.Number = ..., /, to: _t.Number = ...) -> _t.Tensor:
+        'Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.'
 
     def unique_all(self, dim: _t.Int | None = ..., consecutive: _t.Bool = ...) -> _r.unique_all:
         'Any form of `unique`, with the index at which each value first occurs. PyTorch has no such op.'
@@ -972,6 +1365,9 @@ class OpMethods:
     def unsqueeze(self, dim: _t.Int) -> _t.Tensor:
         'Inserts a dim of size 1.'
 
+    @_typing.overload
+    def var(self, unbiased: _t.Bool = ...) -> _t.Tensor:
+        '`var` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
     @_typing.overload
     def var(self, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ...) -> _t.Tensor:
         'The sum of squared deviations from the mean over `dim`, divided by `max(count - correction, 0)`. A `correction` of None is 1. None or `[]` means all dims.'
@@ -988,6 +1384,12 @@ class OpMethods:
     @_typing.overload
     def view(self, *size: _t.Int) -> _t.Tensor:
         'The same elements with another shape, where the strides allow it. One size may be -1.'
+    @_typing.overload
+    def view(self, dtype: _t.DType) -> _t.Tensor:
+        'A view of the same bytes as another dtype. If its elements are of another width, the last dim must be dense, and changes size. No gradient passes.'
+
+    def view_as(self, other: _t.TensorLike) -> _t.Tensor:
+        '`view` to the shape of `other`.'
 
     @_typing.overload
     def where(self, condition: _t.Operand, other: _t.Number) -> _t.Tensor:
@@ -995,3 +1397,9 @@ class OpMethods:
     @_typing.overload
     def where(self, condition: _t.Operand, other: _t.Operand) -> _t.Tensor:
         '`self` where `condition` is true, and `other` elsewhere.'
+
+    def zero(self) -> _t.Tensor:
+        'Zero in every element. Mostly used in place, as `zero_`.'
+
+    def zero_(self) -> _t.Tensor:
+        'Zero in every element. Mostly used in place, as `zero_`.'

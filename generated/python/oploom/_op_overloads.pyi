@@ -47,6 +47,7 @@ __all__ = [
     '_resample',
     '_rotary',
     '_shift_and_scale',
+    '_smooth_l1',
     '_softmax',
     '_softmax_attention',
     '_softmax_backward',
@@ -62,8 +63,12 @@ __all__ = [
     '_upsample_nearest_exact3d',
     'abs',
     'abs_',
+    'absolute',
+    'absolute_',
     'acos',
     'acos_',
+    'arccos',
+    'arccos_',
     'acosh',
     'acosh_',
     'adaptive_avg_pool1d',
@@ -82,6 +87,7 @@ __all__ = [
     'addmm_',
     'alias',
     'all',
+    'allclose',
     'amax',
     'amin',
     'aminmax',
@@ -93,18 +99,30 @@ __all__ = [
     'as_strided',
     'asin',
     'asin_',
+    'arcsin',
+    'arcsin_',
     'asinh',
     'asinh_',
     'atan',
     'atan_',
+    'arctan',
+    'arctan_',
     'atan2',
     'atan2_',
+    'arctan2',
+    'arctan2_',
     'atanh',
     'atanh_',
+    'atleast_1d',
+    'atleast_2d',
     'avg_pool1d',
     'avg_pool2d',
     'avg_pool3d',
+    'baddbmm',
+    'baddbmm_',
     'batch_norm',
+    'bernoulli',
+    'bernoulli_',
     'bincount',
     'bitwise_and',
     'bitwise_and_',
@@ -119,13 +137,24 @@ __all__ = [
     'bitwise_xor',
     'bitwise_xor_',
     'bmm',
+    'broadcast_tensors',
+    'broadcast_to',
+    'bucketize',
     'cat',
+    'concat',
+    'concatenate',
     'cdist',
     'ceil',
     'ceil_',
     'chunk',
     'clamp',
     'clamp_',
+    'clip',
+    'clip_',
+    'clamp_max',
+    'clamp_max_',
+    'clamp_min',
+    'clamp_min_',
     'clone',
     'col2im',
     'constant_pad_nd',
@@ -143,7 +172,9 @@ __all__ = [
     'cos_',
     'cosh',
     'cosh_',
+    'cosine_similarity',
     'count_nonzero',
+    'cross',
     'cross_entropy_loss',
     'cummax',
     'cummin',
@@ -152,10 +183,16 @@ __all__ = [
     'cumsum',
     'cumsum_',
     'detach',
+    'diag',
+    'diag_embed',
     'diagonal',
+    'diff',
     'div',
     'div_',
+    'divide',
+    'divide_',
     'dot',
+    'einsum',
     'elu',
     'elu_',
     'embedding',
@@ -165,6 +202,7 @@ __all__ = [
     'empty_strided',
     'eq',
     'eq_',
+    'equal',
     'erf',
     'erf_',
     'erfc',
@@ -174,11 +212,14 @@ __all__ = [
     'exp2',
     'exp2_',
     'expand',
+    'expand_as',
     'expm1',
     'expm1_',
     'eye',
     'fill',
     'fill_',
+    'fill_diagonal',
+    'fill_diagonal_',
     'flatten',
     'flatten_dense_tensors',
     'flip',
@@ -192,6 +233,24 @@ __all__ = [
     'frac_',
     'full',
     'full_like',
+    'functional_batch_norm',
+    'functional_binary_cross_entropy_with_logits',
+    'functional_cross_entropy',
+    'functional_dropout',
+    'functional_dropout_',
+    'functional_embedding',
+    'functional_fold',
+    'functional_grid_sample',
+    'functional_instance_norm',
+    'functional_interpolate',
+    'functional_kl_div',
+    'functional_l1_loss',
+    'functional_logsigmoid',
+    'functional_mse_loss',
+    'functional_nll_loss',
+    'functional_normalize',
+    'functional_smooth_l1_loss',
+    'functional_unfold',
     'gather',
     'ge',
     'ge_',
@@ -211,6 +270,8 @@ __all__ = [
     'hardswish_',
     'hardtanh',
     'hardtanh_',
+    'histc',
+    'hstack',
     'hypot',
     'hypot_',
     'im2col',
@@ -225,10 +286,12 @@ __all__ = [
     'index_put_',
     'index_select',
     'instance_norm',
+    'isclose',
     'isfinite',
     'isin',
     'isinf',
     'isnan',
+    'kthvalue',
     'layer_norm',
     'le',
     'le_',
@@ -236,6 +299,8 @@ __all__ = [
     'leaky_relu_',
     'lerp',
     'lerp_',
+    'linalg_cross',
+    'linalg_norm',
     'linalg_vector_norm',
     'linear',
     'linspace',
@@ -262,6 +327,7 @@ __all__ = [
     'lstm',
     'lt',
     'lt_',
+    'mT',
     'masked_fill',
     'masked_fill_',
     'masked_scatter',
@@ -277,13 +343,21 @@ __all__ = [
     'max_pool3d_with_indices',
     'maximum',
     'mean',
+    'median',
+    'meshgrid',
     'min',
     'minimum',
     'mish',
     'mish_',
     'mm',
+    'movedim',
+    'moveaxis',
     'mul',
     'mul_',
+    'multiply',
+    'multiply_',
+    'multinomial',
+    'mv',
     'nan_to_num',
     'nan_to_num_',
     'nansum',
@@ -295,19 +369,35 @@ __all__ = [
     'ne_',
     'neg',
     'neg_',
+    'negative',
+    'negative_',
+    'new_empty',
+    'new_full',
+    'new_ones',
+    'new_zeros',
     'nonzero',
+    'argwhere',
+    'norm',
+    'normal',
+    'normal_functional',
+    'normal_',
+    'one_hot',
     'ones',
     'ones_like',
+    'outer',
     'pad',
     'pdist',
     'permute',
+    'pixel_shuffle',
     'pow',
     'pow_',
     'prelu',
     'prod',
+    'quantile',
     'rand',
     'rand_like',
     'randint',
+    'randint_like',
     'randn',
     'randn_like',
     'randperm',
@@ -326,6 +416,7 @@ __all__ = [
     'replication_pad2d',
     'replication_pad3d',
     'reshape',
+    'reshape_as',
     'rms_norm',
     'roll',
     'round',
@@ -371,15 +462,23 @@ __all__ = [
     'std',
     'sub',
     'sub_',
+    'subtract',
+    'subtract_',
     'sum',
     'sum_to_size',
     't',
+    'take_along_dim',
     'tan',
     'tan_',
     'tanh',
     'tanh_',
+    'tensordot',
+    'tile',
     'topk',
+    'trace',
     'transpose',
+    'swapaxes',
+    'swapdims',
     'tril',
     'tril_',
     'triu',
@@ -388,8 +487,11 @@ __all__ = [
     'trunc_',
     'type_as',
     'unbind',
+    'unflatten',
     'unflatten_dense_tensors',
     'unfold',
+    'uniform',
+    'uniform_',
     'unique_all',
     'unique_consecutive',
     'unique_dim',
@@ -404,7 +506,12 @@ __all__ = [
     'var',
     'var_mean',
     'view',
+    'view_as',
+    'vstack',
+    'row_stack',
     'where',
+    'zero',
+    'zero_',
     'zeros',
     'zeros_like',
 ]
@@ -712,6 +819,13 @@ class _Packet__shift_and_scale(_t.OverloadPacket):
 
 _shift_and_scale: _Packet__shift_and_scale
 
+class _Packet__smooth_l1(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, target: _t.Operand, beta: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`error ** 2 / (2 * beta)` where `error`, which is `abs(self - target)`, is under `beta`; elsewhere `error - beta / 2`.'
+
+_smooth_l1: _Packet__smooth_l1
+
 class _Packet__softmax(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, dim: _t.Int, half_to_float: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -832,6 +946,20 @@ class _Packet_abs_(_t.OverloadPacket):
 
 abs_: _Packet_abs_
 
+class _Packet_absolute(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The absolute value of each element.'
+
+absolute: _Packet_absolute
+
+class _Packet_absolute_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand) -> _t.Tensor:
+        'The absolute value of each element.'
+
+absolute_: _Packet_absolute_
+
 class _Packet_acos(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -845,6 +973,20 @@ class _Packet_acos_(_t.OverloadPacket):
         'The inverse cosine of each element.'
 
 acos_: _Packet_acos_
+
+class _Packet_arccos(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The inverse cosine of each element.'
+
+arccos: _Packet_arccos
+
+class _Packet_arccos_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand) -> _t.Tensor:
+        'The inverse cosine of each element.'
+
+arccos_: _Packet_arccos_
 
 class _Packet_acosh(_t.OverloadPacket):
     @staticmethod
@@ -1014,16 +1156,23 @@ class _Packet_all(_t.OverloadPacket):
 
 all: _Packet_all
 
+class _Packet_allclose(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike, rtol: _t.Number = ..., atol: _t.Number = ..., equal_nan: _t.Bool = ...) -> _t.Bool:
+        'Whether `isclose` holds everywhere.'
+
+allclose: _Packet_allclose
+
 class _Packet_amax(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The maximum over `dim`; NaN if there is one. `[]` means all dims.'
 
 amax: _Packet_amax
 
 class _Packet_amin(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, dim: _t.Ints | _t.Int = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The minimum over `dim`; NaN if there is one. `[]` means all dims.'
 
 amin: _Packet_amin
@@ -1106,6 +1255,20 @@ class _Packet_asin_(_t.OverloadPacket):
 
 asin_: _Packet_asin_
 
+class _Packet_arcsin(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The inverse sine of each element.'
+
+arcsin: _Packet_arcsin
+
+class _Packet_arcsin_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand) -> _t.Tensor:
+        'The inverse sine of each element.'
+
+arcsin_: _Packet_arcsin_
+
 class _Packet_asinh(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1134,6 +1297,20 @@ class _Packet_atan_(_t.OverloadPacket):
 
 atan_: _Packet_atan_
 
+class _Packet_arctan(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The inverse tangent of each element.'
+
+arctan: _Packet_arctan
+
+class _Packet_arctan_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand) -> _t.Tensor:
+        'The inverse tangent of each element.'
+
+arctan_: _Packet_arctan_
+
 class _Packet_atan2(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1147,6 +1324,20 @@ class _Packet_atan2_(_t.OverloadPacket):
         'The angle of the point with x `other` and y `self`, from -pi to pi.'
 
 atan2_: _Packet_atan2_
+
+class _Packet_arctan2(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The angle of the point with x `other` and y `self`, from -pi to pi.'
+
+arctan2: _Packet_arctan2
+
+class _Packet_arctan2_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+        'The angle of the point with x `other` and y `self`, from -pi to pi.'
+
+arctan2_: _Packet_arctan2_
 
 class _Packet_atanh(_t.OverloadPacket):
     @staticmethod
@@ -1162,26 +1353,70 @@ class _Packet_atanh_(_t.OverloadPacket):
 
 atanh_: _Packet_atanh_
 
+class _Packet_atleast_1d(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike) -> _t.Tensor:
+        'A view with dims of size 1 in front, until there is 1.'
+    @_typing.overload
+    @staticmethod
+    def Sequence(tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
+        'A view with dims of size 1 in front, until there is 1.'
+    @_typing.overload
+    @staticmethod
+    def Sequence(*tensors: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+        'A view with dims of size 1 in front, until there is 1.'
+
+atleast_1d: _Packet_atleast_1d
+
+class _Packet_atleast_2d(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike) -> _t.Tensor:
+        'A view with dims of size 1 in front, until there are 2.'
+    @_typing.overload
+    @staticmethod
+    def Sequence(tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
+        'A view with dims of size 1 in front, until there are 2.'
+    @_typing.overload
+    @staticmethod
+    def Sequence(*tensors: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+        'A view with dims of size 1 in front, until there are 2.'
+
+atleast_2d: _Packet_atleast_2d
+
 class _Packet_avg_pool1d(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The mean of each window. Padding counts as zeros if `count_include_pad`, but what `ceil_mode` adds never counts.'
 
 avg_pool1d: _Packet_avg_pool1d
 
 class _Packet_avg_pool2d(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.'
 
 avg_pool2d: _Packet_avg_pool2d
 
 class _Packet_avg_pool3d(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., count_include_pad: _t.Bool = ..., divisor_override: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'As `avg_pool1d`. A `divisor_override` divides every sum instead of its count.'
 
 avg_pool3d: _Packet_avg_pool3d
+
+class _Packet_baddbmm(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, batch1: _t.TensorLike, batch2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.'
+
+baddbmm: _Packet_baddbmm
+
+class _Packet_baddbmm_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, batch1: _t.TensorLike, batch2: _t.TensorLike, *, beta: _t.Number = ..., alpha: _t.Number = ...) -> _t.Tensor:
+        '`beta * self + alpha * bmm(batch1, batch2)`. With a `beta` of 0, `self` is not read.'
+
+baddbmm_: _Packet_baddbmm_
 
 class _Packet_batch_norm(_t.OverloadPacket):
     @staticmethod
@@ -1189,6 +1424,29 @@ class _Packet_batch_norm(_t.OverloadPacket):
         "`(input - mean) / sqrt(variance + eps) * weight + bias` for each channel, which is dim 1. If `training`, the statistics are the batch's own, and the running ones move towards them by `momentum`, with the unbiased variance. Otherwise the running ones are used, and only read. `cudnn_enabled` is ignored."
 
 batch_norm: _Packet_batch_norm
+
+class _Packet_bernoulli(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '1 with the probability in each element, and otherwise 0.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, p: _t.TensorLike) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+    @staticmethod
+    def p(self: _t.TensorLike, p: _t.Number = ...) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+
+bernoulli: _Packet_bernoulli
+
+class _Packet_bernoulli_(_t.OverloadPacket):
+    @staticmethod
+    def Tensor(self: _t.TensorLike, p: _t.TensorLike) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+    @staticmethod
+    def float(self: _t.TensorLike, p: _t.Number = ...) -> _t.Tensor:
+        '1 with the probability `p`, and otherwise 0, in the shape and dtype of `self`.'
+
+bernoulli_: _Packet_bernoulli_
 
 class _Packet_bincount(_t.OverloadPacket):
     @staticmethod
@@ -1221,12 +1479,18 @@ class _Packet_bitwise_left_shift(_t.OverloadPacket):
     @staticmethod
     def Tensor(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`self << other`. A count that is negative, or at least the width, gives 0.'
+    @staticmethod
+    def Tensor_Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self << other`. A count that is negative, or at least the width, gives 0.'
 
 bitwise_left_shift: _Packet_bitwise_left_shift
 
 class _Packet_bitwise_left_shift_(_t.OverloadPacket):
     @staticmethod
     def Tensor(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+        '`self << other`. A count that is negative, or at least the width, gives 0.'
+    @staticmethod
+    def Tensor_Scalar(self: _t.Operand, other: _t.Number) -> _t.Tensor:
         '`self << other`. A count that is negative, or at least the width, gives 0.'
 
 bitwise_left_shift_: _Packet_bitwise_left_shift_
@@ -1269,12 +1533,18 @@ class _Packet_bitwise_right_shift(_t.OverloadPacket):
     @staticmethod
     def Tensor(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
+    @staticmethod
+    def Tensor_Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
 
 bitwise_right_shift: _Packet_bitwise_right_shift
 
 class _Packet_bitwise_right_shift_(_t.OverloadPacket):
     @staticmethod
     def Tensor(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+        '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
+    @staticmethod
+    def Tensor_Scalar(self: _t.Operand, other: _t.Number) -> _t.Tensor:
         '`self >> other`, keeping the sign. A count that is negative, or at least the width, gives 0 or -1.'
 
 bitwise_right_shift_: _Packet_bitwise_right_shift_
@@ -1306,12 +1576,60 @@ class _Packet_bmm(_t.OverloadPacket):
 
 bmm: _Packet_bmm
 
+class _Packet_broadcast_tensors(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
+        'Views of the tensors, expanded to their common shape.'
+    @_typing.overload
+    @staticmethod
+    def default(*tensors: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+        'Views of the tensors, expanded to their common shape.'
+
+broadcast_tensors: _Packet_broadcast_tensors
+
+class _Packet_broadcast_to(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints) -> _t.Tensor:
+        '`expand`.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
+        '`expand`.'
+
+broadcast_to: _Packet_broadcast_to
+
+class _Packet_bucketize(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Number, boundaries: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, boundaries: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'For each element, how many of the sorted `boundaries` are less, or with `right`, not greater.'
+
+bucketize: _Packet_bucketize
+
 class _Packet_cat(_t.OverloadPacket):
     @staticmethod
     def default(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'Joins tensors along `dim`, promoting their dtypes.'
 
 cat: _Packet_cat
+
+class _Packet_concat(_t.OverloadPacket):
+    @staticmethod
+    def default(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Joins tensors along `dim`, promoting their dtypes.'
+
+concat: _Packet_concat
+
+class _Packet_concatenate(_t.OverloadPacket):
+    @staticmethod
+    def default(tensors: _t.TensorList, dim: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Joins tensors along `dim`, promoting their dtypes.'
+
+concatenate: _Packet_concatenate
 
 class _Packet_cdist(_t.OverloadPacket):
     @staticmethod
@@ -1360,6 +1678,66 @@ class _Packet_clamp_(_t.OverloadPacket):
         'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
 
 clamp_: _Packet_clamp_
+
+class _Packet_clip(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, min: _t.Number | None = ..., max: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+    @staticmethod
+    def Tensor(self: _t.Operand, min: _t.Operand | None = ..., max: _t.Operand | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+clip: _Packet_clip
+
+class _Packet_clip_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, min: _t.Number | None = ..., max: _t.Number | None = ...) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+    @staticmethod
+    def Tensor(self: _t.Operand, min: _t.Operand | None = ..., max: _t.Operand | None = ...) -> _t.Tensor:
+        'Each element raised to `min`, then lowered to `max`. One of the two may be None. NaN in any of the three gives NaN.'
+
+clip_: _Packet_clip_
+
+class _Packet_clamp_max(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, max: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+    @staticmethod
+    def Tensor(self: _t.Operand, max: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+
+clamp_max: _Packet_clamp_max
+
+class _Packet_clamp_max_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, max: _t.Number) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+    @staticmethod
+    def Tensor(self: _t.Operand, max: _t.Operand) -> _t.Tensor:
+        'Each element lowered to `max`. NaN in either gives NaN.'
+
+clamp_max_: _Packet_clamp_max_
+
+class _Packet_clamp_min(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, min: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+    @staticmethod
+    def Tensor(self: _t.Operand, min: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+
+clamp_min: _Packet_clamp_min
+
+class _Packet_clamp_min_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, min: _t.Number) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+    @staticmethod
+    def Tensor(self: _t.Operand, min: _t.Operand) -> _t.Tensor:
+        'Each element raised to `min`. NaN in either gives NaN.'
+
+clamp_min_: _Packet_clamp_min_
 
 class _Packet_clone(_t.OverloadPacket):
     @staticmethod
@@ -1489,17 +1867,31 @@ class _Packet_cosh_(_t.OverloadPacket):
 
 cosh_: _Packet_cosh_
 
+class _Packet_cosine_similarity(_t.OverloadPacket):
+    @staticmethod
+    def default(x1: _t.TensorLike, x2: _t.TensorLike, dim: _t.Int = ..., eps: _t.Number = ...) -> _t.Tensor:
+        'The cosine of the angle between the vectors along `dim`. A norm counts as at least `eps`.'
+
+cosine_similarity: _Packet_cosine_similarity
+
 class _Packet_count_nonzero(_t.OverloadPacket):
     @_typing.overload
     @staticmethod
-    def dim_IntList(self: _t.TensorLike, dim: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
-        'How many elements over `dim` are not zero. `[]` means all dims.'
+    def dim_IntList(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'How many elements over `dim` are not zero. None or `[]` means all dims.'
     @_typing.overload
     @staticmethod
     def dim_IntList(self: _t.TensorLike, *dim: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
-        'How many elements over `dim` are not zero. `[]` means all dims.'
+        'How many elements over `dim` are not zero. None or `[]` means all dims.'
 
 count_nonzero: _Packet_count_nonzero
+
+class _Packet_cross(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike, dim: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`linalg_cross`, by default along the first dim of size 3.'
+
+cross: _Packet_cross
 
 class _Packet_cross_entropy_loss(_t.OverloadPacket):
     @staticmethod
@@ -1557,12 +1949,33 @@ class _Packet_detach(_t.OverloadPacket):
 
 detach: _Packet_detach
 
+class _Packet_diag(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, diagonal: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'A matrix with a vector on that diagonal, or a copy of that diagonal of a matrix.'
+
+diag: _Packet_diag
+
+class _Packet_diag_embed(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Zeros, with the last dim of `self` as the `diagonal` of two new dims.'
+
+diag_embed: _Packet_diag_embed
+
 class _Packet_diagonal(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, offset: _t.Int = ..., dim1: _t.Int = ..., dim2: _t.Int = ...) -> _t.Tensor:
         'Replaces two dims by a last one, which holds the elements at `i` in `dim1` and `i + offset` in `dim2`.'
 
 diagonal: _Packet_diagonal
+
+class _Packet_diff(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, n: _t.Int = ..., dim: _t.Int = ..., prepend: _t.TensorLike | None = ..., append: _t.TensorLike | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element less the one before it along `dim`, `n` times over, after joining `prepend` and `append`.'
+
+diff: _Packet_diff
 
 class _Packet_div(_t.OverloadPacket):
     @staticmethod
@@ -1596,12 +2009,56 @@ class _Packet_div_(_t.OverloadPacket):
 
 div_: _Packet_div_
 
+class _Packet_divide(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @staticmethod
+    def Scalar_mode(self: _t.Operand, other: _t.Number, *, rounding_mode: _t.Str | None, out: _t.TensorLike | None = None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+    @staticmethod
+    def Tensor(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @staticmethod
+    def Tensor_mode(self: _t.Operand, other: _t.Operand, *, rounding_mode: _t.Str | None, out: _t.TensorLike | None = None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
+divide: _Packet_divide
+
+class _Packet_divide_(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @staticmethod
+    def Scalar_mode(self: _t.Operand, other: _t.Number, *, rounding_mode: _t.Str | None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+    @staticmethod
+    def Tensor(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+        '`self / other`. Integers give float32.'
+    @staticmethod
+    def Tensor_mode(self: _t.Operand, other: _t.Operand, *, rounding_mode: _t.Str | None) -> _t.Tensor:
+        "`self / other`, rounded toward zero for `'trunc'` and down for `'floor'`; both keep integers as integers, and refuse an integer zero. None is true division."
+
+divide_: _Packet_divide_
+
 class _Packet_dot(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, tensor: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The sum of the products of two vectors of one length.'
 
 dot: _Packet_dot
+
+class _Packet_einsum(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(equation: _t.Str, tensors: _t.TensorList) -> _t.Tensor:
+        'A sum of products in Einstein notation, such as `bij,bjk->bik`. It runs as batched matrix products, on the pair of operands with the smallest result first.'
+    @_typing.overload
+    @staticmethod
+    def default(equation: _t.Str, *tensors: _t.TensorLike) -> _t.Tensor:
+        'A sum of products in Einstein notation, such as `bij,bjk->bik`. It runs as batched matrix products, on the pair of operands with the smallest result first.'
+
+einsum: _Packet_einsum
 
 class _Packet_elu(_t.OverloadPacket):
     @staticmethod
@@ -1625,6 +2082,9 @@ class _Packet_embedding(_t.OverloadPacket):
 embedding: _Packet_embedding
 
 class _Packet_embedding_bag(_t.OverloadPacket):
+    @staticmethod
+    def default(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.TensorLike, scale_grad_by_freq: _t.Bool = ..., mode: _t.Int = ..., sparse: _t.Bool = ..., per_sample_weights: _t.TensorLike | None = ..., include_last_offset: _t.Bool = ...) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
+        '`embedding_bag` with no `padding_idx`.'
     @staticmethod
     def padding_idx(weight: _t.TensorLike, indices: _t.TensorLike, offsets: _t.TensorLike, scale_grad_by_freq: _t.Bool, mode: _t.Int, sparse: _t.Bool, per_sample_weights: _t.TensorLike | None, include_last_offset: _t.Bool, padding_idx: _t.Int | None, *, out: tuple[_t.TensorLike, _t.TensorLike, _t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor, _t.Tensor, _t.Tensor]:
         'For each bag of `indices`, which start at `offsets`, the sum (`mode` 0), mean (1) or maximum (2) of those rows of `weight` but `padding_idx`; zeros for none. Also the bag of each index, the number of rows in each bag, and for the maximum the row that each value comes from.'
@@ -1676,6 +2136,13 @@ class _Packet_eq_(_t.OverloadPacket):
         '`self == other`.'
 
 eq_: _Packet_eq_
+
+class _Packet_equal(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike) -> _t.Bool:
+        'Whether the two have one shape, and equal elements.'
+
+equal: _Packet_equal
 
 class _Packet_erf(_t.OverloadPacket):
     @staticmethod
@@ -1745,6 +2212,13 @@ class _Packet_expand(_t.OverloadPacket):
 
 expand: _Packet_expand
 
+class _Packet_expand_as(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+        '`expand` to the shape of `other`.'
+
+expand_as: _Packet_expand_as
+
 class _Packet_expm1(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -1763,6 +2237,9 @@ class _Packet_eye(_t.OverloadPacket):
     @staticmethod
     def default(n: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
         'The identity matrix with `n` rows; float32 by default.'
+    @staticmethod
+    def m(n: _t.Int, m: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Ones on the diagonal of `n` rows and `m` columns, and zeros elsewhere; float32 by default.'
 
 eye: _Packet_eye
 
@@ -1770,6 +2247,9 @@ class _Packet_fill(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.TensorLike, value: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`value` in every element. Mostly used in place, as `fill_`.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, value: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`value`, which has no dims, in every element.'
 
 fill: _Packet_fill
 
@@ -1777,8 +2257,25 @@ class _Packet_fill_(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.TensorLike, value: _t.Number) -> _t.Tensor:
         '`value` in every element. Mostly used in place, as `fill_`.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, value: _t.TensorLike) -> _t.Tensor:
+        '`value`, which has no dims, in every element.'
 
 fill_: _Packet_fill_
+
+class _Packet_fill_diagonal(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, fill_value: _t.Number, wrap: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in place.'
+
+fill_diagonal: _Packet_fill_diagonal
+
+class _Packet_fill_diagonal_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, fill_value: _t.Number, wrap: _t.Bool = ...) -> _t.Tensor:
+        '`self` with `fill_value` wherever all the indices are equal. Past two dims, all sizes must be equal. With `wrap`, the diagonal of a tall matrix starts again after one row. Mostly used in place.'
+
+fill_diagonal_: _Packet_fill_diagonal_
 
 class _Packet_flatten(_t.OverloadPacket):
     @staticmethod
@@ -1824,12 +2321,18 @@ class _Packet_floor_divide(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
 
 floor_divide: _Packet_floor_divide
 
 class _Packet_floor_divide_(_t.OverloadPacket):
     @staticmethod
     def Tensor(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+        "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number) -> _t.Tensor:
         "`self / other` rounded down, as Python's `//`. Integer division by zero is an error."
 
 floor_divide_: _Packet_floor_divide_
@@ -1881,6 +2384,132 @@ class _Packet_full_like(_t.OverloadPacket):
         'As `empty_like`, filled with `fill_value`.'
 
 full_like: _Packet_full_like
+
+class _Packet_functional_batch_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, running_mean: _t.TensorLike | None, running_var: _t.TensorLike | None, weight: _t.TensorLike | None = ..., bias: _t.TensorLike | None = ..., training: _t.Bool = ..., momentum: _t.Number = ..., eps: _t.Number = ...) -> _t.Tensor:
+        '`batch_norm`.'
+
+functional_batch_norm: _Packet_functional_batch_norm
+
+class _Packet_functional_binary_cross_entropy_with_logits(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None = ..., size_average: _t.Bool | None = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ..., pos_weight: _t.TensorLike | None = ...) -> _t.Tensor:
+        '`-weight * (pos_weight * target * logsigmoid(input) + (1 - target) * logsigmoid(-input))`.'
+
+functional_binary_cross_entropy_with_logits: _Packet_functional_binary_cross_entropy_with_logits
+
+class _Packet_functional_cross_entropy(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None = ..., size_average: _t.Bool | None = ..., ignore_index: _t.Int = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ..., label_smoothing: _t.Number = ...) -> _t.Tensor:
+        '`cross_entropy_loss`. In every loss, `reduction` is none, mean or sum, unless `reduce` or `size_average` says otherwise.'
+
+functional_cross_entropy: _Packet_functional_cross_entropy
+
+class _Packet_functional_dropout(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, p: _t.Number = ..., training: _t.Bool = ...) -> _t.Tensor:
+        'In training, each element is zero with the probability `p`, and otherwise divided by `1 - p`.'
+
+functional_dropout: _Packet_functional_dropout
+
+class _Packet_functional_dropout_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, p: _t.Number = ..., training: _t.Bool = ...) -> _t.Tensor:
+        'In training, each element is zero with the probability `p`, and otherwise divided by `1 - p`.'
+
+functional_dropout_: _Packet_functional_dropout_
+
+class _Packet_functional_embedding(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, weight: _t.TensorLike, padding_idx: _t.Int | None = ..., max_norm: _t.Number | None = ..., norm_type: _t.Number = ..., scale_grad_by_freq: _t.Bool = ..., sparse: _t.Bool = ...) -> _t.Tensor:
+        'The rows of `weight` at `input`. With `max_norm`, it first scales down, in place, those whose norm is greater.'
+
+functional_embedding: _Packet_functional_embedding
+
+class _Packet_functional_fold(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, output_size: _t.Ints | _t.Int, kernel_size: _t.Ints | _t.Int, dilation: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., stride: _t.Ints | _t.Int = ...) -> _t.Tensor:
+        '`col2im`.'
+
+functional_fold: _Packet_functional_fold
+
+class _Packet_functional_grid_sample(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, grid: _t.TensorLike, mode: _t.Str = ..., padding_mode: _t.Str = ..., align_corners: _t.Bool | None = ...) -> _t.Tensor:
+        '`grid_sampler`. The modes are bilinear, nearest and bicubic, and the padding modes zeros, border and reflection.'
+
+functional_grid_sample: _Packet_functional_grid_sample
+
+class _Packet_functional_instance_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, running_mean: _t.TensorLike | None = ..., running_var: _t.TensorLike | None = ..., weight: _t.TensorLike | None = ..., bias: _t.TensorLike | None = ..., use_input_stats: _t.Bool = ..., momentum: _t.Number = ..., eps: _t.Number = ...) -> _t.Tensor:
+        '`instance_norm`.'
+
+functional_instance_norm: _Packet_functional_instance_norm
+
+class _Packet_functional_interpolate(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, size: _t.Ints | _t.Int | None = ..., scale_factor: _t.Numbers | _t.Number | None = ..., mode: _t.Str = ..., align_corners: _t.Bool | None = ..., recompute_scale_factor: _t.Bool | None = ..., antialias: _t.Bool = ...) -> _t.Tensor:
+        'Resizes the dims after the first two, to `size` or by `scale_factor`. The modes are nearest, nearest-exact, area, linear, bilinear, bicubic and trilinear.'
+
+functional_interpolate: _Packet_functional_interpolate
+
+class _Packet_functional_kl_div(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, size_average: _t.Bool | None = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ..., log_target: _t.Bool = ...) -> _t.Tensor:
+        '`target * (log(target) - input)`. The reduction batchmean divides the sum by the first size.'
+
+functional_kl_div: _Packet_functional_kl_div
+
+class _Packet_functional_l1_loss(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, size_average: _t.Bool | None = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ..., weight: _t.TensorLike | None = ...) -> _t.Tensor:
+        '`abs(input - target)`. With `weight`, a mean is a weighted one.'
+
+functional_l1_loss: _Packet_functional_l1_loss
+
+class _Packet_functional_logsigmoid(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike) -> _t.Tensor:
+        '`log(sigmoid(input))`, with no overflow.'
+
+functional_logsigmoid: _Packet_functional_logsigmoid
+
+class _Packet_functional_mse_loss(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, size_average: _t.Bool | None = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ..., weight: _t.TensorLike | None = ...) -> _t.Tensor:
+        '`(input - target) ** 2`. With `weight`, a mean is a weighted one.'
+
+functional_mse_loss: _Packet_functional_mse_loss
+
+class _Packet_functional_nll_loss(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, weight: _t.TensorLike | None = ..., size_average: _t.Bool | None = ..., ignore_index: _t.Int = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ...) -> _t.Tensor:
+        "`-input` at the classes in `target`, times each class's `weight`. A mean divides by the sum of those weights."
+
+functional_nll_loss: _Packet_functional_nll_loss
+
+class _Packet_functional_normalize(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, p: _t.Number = ..., dim: _t.Ints | _t.Int = ..., eps: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`input` over its `p`-norm along `dim`, or over `eps` if that is greater.'
+
+functional_normalize: _Packet_functional_normalize
+
+class _Packet_functional_smooth_l1_loss(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, target: _t.TensorLike, size_average: _t.Bool | None = ..., reduce: _t.Bool | None = ..., reduction: _t.Str = ..., beta: _t.Number = ...) -> _t.Tensor:
+        '`abs(input - target) - beta / 2`, with a parabola in its place for errors under `beta`.'
+
+functional_smooth_l1_loss: _Packet_functional_smooth_l1_loss
+
+class _Packet_functional_unfold(_t.OverloadPacket):
+    @staticmethod
+    def default(input: _t.TensorLike, kernel_size: _t.Ints | _t.Int, dilation: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., stride: _t.Ints | _t.Int = ...) -> _t.Tensor:
+        '`im2col`.'
+
+functional_unfold: _Packet_functional_unfold
 
 class _Packet_gather(_t.OverloadPacket):
     @staticmethod
@@ -2027,6 +2656,20 @@ class _Packet_hardtanh_(_t.OverloadPacket):
 
 hardtanh_: _Packet_hardtanh_
 
+class _Packet_histc(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, bins: _t.Int = ..., min: _t.Number = ..., max: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'How many elements fall in each of `bins` equal parts of [`min`, `max`], or of their own range if those two are equal.'
+
+histc: _Packet_histc
+
+class _Packet_hstack(_t.OverloadPacket):
+    @staticmethod
+    def default(tensors: _t.TensorList, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`cat` along dim 1, or along dim 0 of vectors.'
+
+hstack: _Packet_hstack
+
 class _Packet_hypot(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -2131,6 +2774,13 @@ class _Packet_instance_norm(_t.OverloadPacket):
 
 instance_norm: _Packet_instance_norm
 
+class _Packet_isclose(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike, rtol: _t.Number = ..., atol: _t.Number = ..., equal_nan: _t.Bool = ...) -> _t.Tensor:
+        'Whether the two are equal, or finite and at most `atol + rtol * abs(other)` apart.'
+
+isclose: _Packet_isclose
+
 class _Packet_isfinite(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -2139,6 +2789,12 @@ class _Packet_isfinite(_t.OverloadPacket):
 isfinite: _Packet_isfinite
 
 class _Packet_isin(_t.OverloadPacket):
+    @staticmethod
+    def Scalar_Tensor(element: _t.Number, test_elements: _t.TensorLike, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`isin`, with a number for one of the tensors.'
+    @staticmethod
+    def Tensor_Scalar(elements: _t.TensorLike, test_element: _t.Number, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`isin`, with a number for one of the tensors.'
     @staticmethod
     def Tensor_Tensor(elements: _t.TensorLike, test_elements: _t.TensorLike, *, assume_unique: _t.Bool = ..., invert: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
         'Whether each of `elements` equals one of `test_elements`. NaN equals nothing, and `assume_unique` changes nothing.'
@@ -2158,6 +2814,13 @@ class _Packet_isnan(_t.OverloadPacket):
         'Whether each element is NaN.'
 
 isnan: _Packet_isnan
+
+class _Packet_kthvalue(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, k: _t.Int, dim: _t.Int = ..., keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.kthvalue:
+        'The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest, and ties keep their order.'
+
+kthvalue: _Packet_kthvalue
 
 class _Packet_layer_norm(_t.OverloadPacket):
     @staticmethod
@@ -2204,6 +2867,9 @@ class _Packet_lerp(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, end: _t.Operand, weight: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`self + weight * (end - self)`.'
+    @staticmethod
+    def Tensor(self: _t.Operand, end: _t.Operand, weight: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self + weight * (end - self)`.'
 
 lerp: _Packet_lerp
 
@@ -2211,8 +2877,28 @@ class _Packet_lerp_(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, end: _t.Operand, weight: _t.Number) -> _t.Tensor:
         '`self + weight * (end - self)`.'
+    @staticmethod
+    def Tensor(self: _t.Operand, end: _t.Operand, weight: _t.Operand) -> _t.Tensor:
+        '`self + weight * (end - self)`.'
 
 lerp_: _Packet_lerp_
+
+class _Packet_linalg_cross(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike, *, dim: _t.Int = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The cross products of the vectors of 3 along `dim`.'
+
+linalg_cross: _Packet_linalg_cross
+
+class _Packet_linalg_norm(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, ord: _t.Number | None = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The vector norm over one dim, or the matrix norm over two. With no `ord`, the root of the sum of squares. A matrix takes an `ord` of 1, -1, inf or -inf.'
+    @staticmethod
+    def ord_str(self: _t.TensorLike, ord: _t.Str, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The Frobenius norm, for an `ord` of `fro`.'
+
+linalg_norm: _Packet_linalg_norm
 
 class _Packet_linalg_vector_norm(_t.OverloadPacket):
     @staticmethod
@@ -2402,10 +3088,20 @@ class _Packet_lt_(_t.OverloadPacket):
 
 lt_: _Packet_lt_
 
+class _Packet_mT(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike) -> _t.Tensor:
+        'A view with the last two dims swapped. In Python it is a property.'
+
+mT: _Packet_mT
+
 class _Packet_masked_fill(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, mask: _t.Operand, value: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`value` where `mask` is true, and `self` elsewhere.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, mask: _t.TensorLike, value: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`value`, which has no dims, where `mask` is true, and `self` elsewhere.'
 
 masked_fill: _Packet_masked_fill
 
@@ -2413,6 +3109,9 @@ class _Packet_masked_fill_(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, mask: _t.Operand, value: _t.Number) -> _t.Tensor:
         '`value` where `mask` is true, and `self` elsewhere.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, mask: _t.TensorLike, value: _t.TensorLike) -> _t.Tensor:
+        '`value`, which has no dims, where `mask` is true, and `self` elsewhere.'
 
 masked_fill_: _Packet_masked_fill_
 
@@ -2451,47 +3150,50 @@ class _Packet_max(_t.OverloadPacket):
     @staticmethod
     def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.max:
         'The first maximum along `dim`, or the first NaN, and its index.'
+    @staticmethod
+    def other(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The larger of each pair. NaN wins, and +0 is larger than -0.'
 
 max: _Packet_max
 
 class _Packet_max_pool1d(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The maximum of each window, in which padding never wins and a NaN always does. `stride` defaults to `kernel_size`. With `ceil_mode`, the last window may overhang.'
 
 max_pool1d: _Packet_max_pool1d
 
 class _Packet_max_pool1d_with_indices(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
         '`max_pool1d`, and the place of each maximum in its flattened channel.'
 
 max_pool1d_with_indices: _Packet_max_pool1d_with_indices
 
 class _Packet_max_pool2d(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The maximum of each window, in which padding never wins and a NaN always does. `stride` defaults to `kernel_size`. With `ceil_mode`, the last window may overhang.'
 
 max_pool2d: _Packet_max_pool2d
 
 class _Packet_max_pool2d_with_indices(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
         '`max_pool2d`, and the place of each maximum in its flattened channel.'
 
 max_pool2d_with_indices: _Packet_max_pool2d_with_indices
 
 class _Packet_max_pool3d(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The maximum of each window, in which padding never wins and a NaN always does. `stride` defaults to `kernel_size`. With `ceil_mode`, the last window may overhang.'
 
 max_pool3d: _Packet_max_pool3d
 
 class _Packet_max_pool3d_with_indices(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
+    def default(self: _t.TensorLike, kernel_size: _t.Ints | _t.Int, stride: _t.Ints | _t.Int | None = ..., padding: _t.Ints | _t.Int = ..., dilation: _t.Ints | _t.Int = ..., ceil_mode: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
         '`max_pool3d`, and the place of each maximum in its flattened channel.'
 
 max_pool3d_with_indices: _Packet_max_pool3d_with_indices
@@ -2513,6 +3215,28 @@ class _Packet_mean(_t.OverloadPacket):
 
 mean: _Packet_mean
 
+class _Packet_median(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The middle one of all the elements, or the lower of the two. A NaN gives NaN.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.median:
+        'The middle element along `dim`, or the lower of the two, and its index. A NaN gives NaN.'
+
+median: _Packet_median
+
+class _Packet_meshgrid(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def indexing(tensors: _t.TensorList, *, indexing: _t.Str | None = ...) -> tuple[_t.Tensor, ...]:
+        'Views of the vectors, each along its own dim of one grid. An `indexing` of `xy` swaps the first two dims, and `ij` or None does not.'
+    @_typing.overload
+    @staticmethod
+    def indexing(*tensors: _t.TensorLike, indexing: _t.Str | None = ...) -> tuple[_t.Tensor, ...]:
+        'Views of the vectors, each along its own dim of one grid. An `indexing` of `xy` swaps the first two dims, and `ij` or None does not.'
+
+meshgrid: _Packet_meshgrid
+
 class _Packet_min(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -2520,6 +3244,9 @@ class _Packet_min(_t.OverloadPacket):
     @staticmethod
     def dim(self: _t.TensorLike, dim: _t.Int, keepdim: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.min:
         'The first minimum along `dim`, or the first NaN, and its index.'
+    @staticmethod
+    def other(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The smaller of each pair. NaN wins, and -0 is smaller than +0.'
 
 min: _Packet_min
 
@@ -2551,6 +3278,26 @@ class _Packet_mm(_t.OverloadPacket):
 
 mm: _Packet_mm
 
+class _Packet_movedim(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, source: _t.Int, destination: _t.Int) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+    @staticmethod
+    def intlist(self: _t.TensorLike, source: _t.Ints, destination: _t.Ints) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+
+movedim: _Packet_movedim
+
+class _Packet_moveaxis(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, source: _t.Int, destination: _t.Int) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+    @staticmethod
+    def intlist(self: _t.TensorLike, source: _t.Ints, destination: _t.Ints) -> _t.Tensor:
+        'A view with the dims `source` moved to `destination`, and the others in their order.'
+
+moveaxis: _Packet_moveaxis
+
 class _Packet_mul(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -2570,6 +3317,40 @@ class _Packet_mul_(_t.OverloadPacket):
         '`self * other`.'
 
 mul_: _Packet_mul_
+
+class _Packet_multiply(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self * other`.'
+    @staticmethod
+    def Tensor(self: _t.Operand, other: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self * other`.'
+
+multiply: _Packet_multiply
+
+class _Packet_multiply_(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number) -> _t.Tensor:
+        '`self * other`.'
+    @staticmethod
+    def Tensor(self: _t.Operand, other: _t.Operand) -> _t.Tensor:
+        '`self * other`.'
+
+multiply_: _Packet_multiply_
+
+class _Packet_multinomial(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, num_samples: _t.Int, replacement: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Positions in each row, drawn in proportion to its weights.'
+
+multinomial: _Packet_multinomial
+
+class _Packet_mv(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, vec: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The product of a matrix and a vector.'
+
+mv: _Packet_mv
 
 class _Packet_nan_to_num(_t.OverloadPacket):
     @staticmethod
@@ -2654,12 +3435,123 @@ class _Packet_neg_(_t.OverloadPacket):
 
 neg_: _Packet_neg_
 
+class _Packet_negative(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`-self`.'
+
+negative: _Packet_negative
+
+class _Packet_negative_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.Operand) -> _t.Tensor:
+        '`-self`.'
+
+negative_: _Packet_negative_
+
+class _Packet_new_empty(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`empty`, by default with the dtype and device of `self`.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`empty`, by default with the dtype and device of `self`.'
+
+new_empty: _Packet_new_empty
+
+class _Packet_new_full(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints, fill_value: _t.Number, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`full`, by default with the dtype and device of `self`.'
+
+new_full: _Packet_new_full
+
+class _Packet_new_ones(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`ones`, by default with the dtype and device of `self`.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`ones`, by default with the dtype and device of `self`.'
+
+new_ones: _Packet_new_ones
+
+class _Packet_new_zeros(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`zeros`, by default with the dtype and device of `self`.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *size: _t.Int, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        '`zeros`, by default with the dtype and device of `self`.'
+
+new_zeros: _Packet_new_zeros
+
 class _Packet_nonzero(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The coordinates of the elements that are not zero, a row for each, in row-major order.'
 
 nonzero: _Packet_nonzero
+
+class _Packet_argwhere(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The coordinates of the elements that are not zero, a row for each, in row-major order.'
+
+argwhere: _Packet_argwhere
+
+class _Packet_norm(_t.OverloadPacket):
+    @staticmethod
+    def named(self: _t.TensorLike, p: _t.Str, dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The root of the sum of squares, for a `p` of `fro`.'
+    @staticmethod
+    def vector(self: _t.TensorLike, p: _t.Number | None = ..., dim: _t.Ints | _t.Int | None = ..., keepdim: _t.Bool = ..., *, dtype: _t.DType | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`linalg_vector_norm`, as `torch.norm` spells it.'
+
+norm: _Packet_norm
+
+class _Packet_normal(_t.OverloadPacket):
+    @staticmethod
+    def Tensor_Tensor(mean: _t.TensorLike, std: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Draws from normal distributions. No gradient passes.'
+    @staticmethod
+    def Tensor_float(mean: _t.TensorLike, std: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Draws from normal distributions. No gradient passes.'
+    @staticmethod
+    def float_Tensor(mean: _t.Number, std: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Draws from normal distributions. No gradient passes.'
+    @staticmethod
+    def float_float(mean: _t.Number, std: _t.Number, size: _t.Ints, *, dtype: _t.DType | None = ..., device: _t.Device | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Draws from normal distributions. No gradient passes.'
+
+normal: _Packet_normal
+
+class _Packet_normal_functional(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, mean: _t.Number = ..., std: _t.Number = ...) -> _t.Tensor:
+        'Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.'
+
+normal_functional: _Packet_normal_functional
+
+class _Packet_normal_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, mean: _t.Number = ..., std: _t.Number = ...) -> _t.Tensor:
+        'Draws from a normal distribution, in the shape of `self`. Mostly used in place, as `normal_`.'
+
+normal_: _Packet_normal_
+
+class _Packet_one_hot(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, num_classes: _t.Int = ...) -> _t.Tensor:
+        'A new last dim of zeros, with 1 at each class. By default it is just long enough.'
+
+one_hot: _Packet_one_hot
 
 class _Packet_ones(_t.OverloadPacket):
     @_typing.overload
@@ -2679,6 +3571,13 @@ class _Packet_ones_like(_t.OverloadPacket):
         'As `empty_like`, filled with ones.'
 
 ones_like: _Packet_ones_like
+
+class _Packet_outer(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, vec2: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The matrix of the products of each element of `self` with each of `vec2`.'
+
+outer: _Packet_outer
 
 class _Packet_pad(_t.OverloadPacket):
     @staticmethod
@@ -2705,6 +3604,13 @@ class _Packet_permute(_t.OverloadPacket):
         'Reorders the dims, so that dim `i` of the result is dim `dims[i]` of `self`.'
 
 permute: _Packet_permute
+
+class _Packet_pixel_shuffle(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, upscale_factor: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Images with each run of `upscale_factor ** 2` channels spread over a square of pixels.'
+
+pixel_shuffle: _Packet_pixel_shuffle
 
 class _Packet_pow(_t.OverloadPacket):
     @staticmethod
@@ -2746,6 +3652,16 @@ class _Packet_prod(_t.OverloadPacket):
 
 prod: _Packet_prod
 
+class _Packet_quantile(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, q: _t.TensorLike, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, interpolation: _t.Str = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.'
+    @staticmethod
+    def scalar(self: _t.TensorLike, q: _t.Number, dim: _t.Int | None = ..., keepdim: _t.Bool = ..., *, interpolation: _t.Str = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The values below which the shares `q` of the elements lie. Between two elements, `interpolation` is linear, lower, higher, midpoint or nearest. A vector `q` adds a first dim.'
+
+quantile: _Packet_quantile
+
 class _Packet_rand(_t.OverloadPacket):
     @_typing.overload
     @staticmethod
@@ -2774,6 +3690,16 @@ class _Packet_randint(_t.OverloadPacket):
         'Uniform integers in `[low, high)`; int64 by default. A floating dtype rounds those it cannot hold, but never out of the range. A seed gives the same ones on any device and thread count.'
 
 randint: _Packet_randint
+
+class _Packet_randint_like(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, high: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        'As `randint`, with the shape of `self`, and by default its dtype and device.'
+    @staticmethod
+    def low_dtype(self: _t.TensorLike, low: _t.Int, high: _t.Int, *, dtype: _t.DType | None = ..., device: _t.Device | None = ...) -> _t.Tensor:
+        'As `randint`, with the shape of `self`, and by default its dtype and device.'
+
+randint_like: _Packet_randint_like
 
 class _Packet_randn(_t.OverloadPacket):
     @_typing.overload
@@ -2958,6 +3884,13 @@ class _Packet_reshape(_t.OverloadPacket):
 
 reshape: _Packet_reshape
 
+class _Packet_reshape_as(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+        '`reshape` to the shape of `other`.'
+
+reshape_as: _Packet_reshape_as
+
 class _Packet_rms_norm(_t.OverloadPacket):
     @staticmethod
     def default(input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None = ..., eps: _t.Number | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -2967,7 +3900,7 @@ rms_norm: _Packet_rms_norm
 
 class _Packet_roll(_t.OverloadPacket):
     @staticmethod
-    def default(self: _t.TensorLike, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    def default(self: _t.TensorLike, shifts: _t.Ints | _t.Int, dims: _t.Ints | _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'Moves the elements `shifts[i]` positions along `dims[i]`, wrapping round. With no dims, along the flattened tensor.'
 
 roll: _Packet_roll
@@ -2976,6 +3909,9 @@ class _Packet_round(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         'The nearest integer to each element; a tie goes to the even one.'
+    @staticmethod
+    def decimals(self: _t.TensorLike, *, decimals: _t.Int, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Each element rounded to that many decimal places, which may be negative.'
 
 round: _Packet_round
 
@@ -2983,6 +3919,9 @@ class _Packet_round_(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand) -> _t.Tensor:
         'The nearest integer to each element; a tie goes to the even one.'
+    @staticmethod
+    def decimals(self: _t.TensorLike, *, decimals: _t.Int) -> _t.Tensor:
+        'Each element rounded to that many decimal places, which may be negative.'
 
 round_: _Packet_round_
 
@@ -3004,6 +3943,9 @@ class _Packet_rsub(_t.OverloadPacket):
     @staticmethod
     def Scalar(self: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`other - alpha * self`.'
+    @staticmethod
+    def Tensor(self: _t.TensorLike, other: _t.TensorLike, *, alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`other - alpha * self`.'
 
 rsub: _Packet_rsub
 
@@ -3023,21 +3965,33 @@ scaled_dot_product_attention: _Packet_scaled_dot_product_attention
 
 class _Packet_scatter(_t.OverloadPacket):
     @staticmethod
+    def reduce(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, reduce: _t.Str, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
+    @staticmethod
     def src(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`self` with the elements of `src` written where `gather` would read them. The last write to a place wins.'
     @staticmethod
     def value(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`self` with `value` written where `gather` would read.'
+    @staticmethod
+    def value_reduce(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, reduce: _t.Str, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
 
 scatter: _Packet_scatter
 
 class _Packet_scatter_(_t.OverloadPacket):
+    @staticmethod
+    def reduce(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike, *, reduce: _t.Str) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
     @staticmethod
     def src(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, src: _t.TensorLike) -> _t.Tensor:
         '`self` with the elements of `src` written where `gather` would read them. The last write to a place wins.'
     @staticmethod
     def value(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, value: _t.Number) -> _t.Tensor:
         '`self` with `value` written where `gather` would read.'
+    @staticmethod
+    def value_reduce(self: _t.TensorLike, dim: _t.Int, index: _t.TensorLike, value: _t.Number, *, reduce: _t.Str) -> _t.Tensor:
+        '`scatter_reduce`, with a `reduce` of add or multiply.'
 
 scatter_: _Packet_scatter_
 
@@ -3070,6 +4024,9 @@ class _Packet_scatter_reduce_(_t.OverloadPacket):
 scatter_reduce_: _Packet_scatter_reduce_
 
 class _Packet_searchsorted(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(sorted_sequence: _t.TensorLike, self: _t.Number, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., side: _t.Str | None = ..., sorter: _t.TensorLike | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Where the number would go in the sequence.'
     @staticmethod
     def Tensor(sorted_sequence: _t.TensorLike, self: _t.TensorLike, *, out_int32: _t.Bool = ..., right: _t.Bool = ..., side: _t.Str | None = ..., sorter: _t.TensorLike | None = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
         'Where each element of `self` would go in the last dim of `sorted_sequence`, before its equals or with `right` after them. The order is that of `sort`. `sorter` holds the indices that sort an unsorted sequence.'
@@ -3209,6 +4166,9 @@ class _Packet_split(_t.OverloadPacket):
     @staticmethod
     def Tensor(self: _t.TensorLike, split_size: _t.Int, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
         'Pieces of `split_size` positions along `dim`. The last may be shorter.'
+    @staticmethod
+    def sizes(self: _t.TensorLike, split_size: _t.Ints, dim: _t.Int = ...) -> tuple[_t.Tensor, ...]:
+        '`split_with_sizes`.'
 
 split: _Packet_split
 
@@ -3273,6 +4233,9 @@ class _Packet_stack(_t.OverloadPacket):
 stack: _Packet_stack
 
 class _Packet_std(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, unbiased: _t.Bool = ...) -> _t.Tensor:
+        '`std` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
     @_typing.overload
     @staticmethod
     def correction(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -3281,6 +4244,9 @@ class _Packet_std(_t.OverloadPacket):
     @staticmethod
     def correction(self: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
         'The square root of `var`.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Ints | _t.Int | None, unbiased: _t.Bool = ..., keepdim: _t.Bool = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`std` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
 
 std: _Packet_std
 
@@ -3303,6 +4269,26 @@ class _Packet_sub_(_t.OverloadPacket):
         '`self - alpha * other`.'
 
 sub_: _Packet_sub_
+
+class _Packet_subtract(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number, alpha: _t.Number = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self - alpha * other`.'
+    @staticmethod
+    def Tensor(self: _t.Operand, other: _t.Operand, *, alpha: _t.Number = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`self - alpha * other`.'
+
+subtract: _Packet_subtract
+
+class _Packet_subtract_(_t.OverloadPacket):
+    @staticmethod
+    def Scalar(self: _t.Operand, other: _t.Number, alpha: _t.Number = ...) -> _t.Tensor:
+        '`self - alpha * other`.'
+    @staticmethod
+    def Tensor(self: _t.Operand, other: _t.Operand, *, alpha: _t.Number = ...) -> _t.Tensor:
+        '`self - alpha * other`.'
+
+subtract_: _Packet_subtract_
 
 class _Packet_sum(_t.OverloadPacket):
     @staticmethod
@@ -3333,6 +4319,13 @@ class _Packet_t(_t.OverloadPacket):
 
 t: _Packet_t
 
+class _Packet_take_along_dim(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, indices: _t.TensorLike, dim: _t.Int | None = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`gather`, with broadcasting along the other dims, and negative indices. With no `dim`, both are flattened.'
+
+take_along_dim: _Packet_take_along_dim
+
 class _Packet_tan(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -3361,6 +4354,28 @@ class _Packet_tanh_(_t.OverloadPacket):
 
 tanh_: _Packet_tanh_
 
+class _Packet_tensordot(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike, dims_self: _t.Ints, dims_other: _t.Ints, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'The sums of products over those pairs of dims. The result has the other dims of `self`, and then of `other`.'
+    @staticmethod
+    def count(self: _t.TensorLike, other: _t.TensorLike, dims: _t.Int = ..., *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`tensordot` over the last `dims` dims of `self` and the first of `other`.'
+
+tensordot: _Packet_tensordot
+
+class _Packet_tile(_t.OverloadPacket):
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, dims: _t.Ints) -> _t.Tensor:
+        '`repeat`, which repeats the first dims once if `dims` is short.'
+    @_typing.overload
+    @staticmethod
+    def default(self: _t.TensorLike, *dims: _t.Int) -> _t.Tensor:
+        '`repeat`, which repeats the first dims once if `dims` is short.'
+
+tile: _Packet_tile
+
 class _Packet_topk(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, k: _t.Int, dim: _t.Int = ..., largest: _t.Bool = ..., sorted: _t.Bool = ..., *, out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> _r.topk:
@@ -3368,12 +4383,33 @@ class _Packet_topk(_t.OverloadPacket):
 
 topk: _Packet_topk
 
+class _Packet_trace(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike) -> _t.Tensor:
+        "The sum of a matrix's diagonal."
+
+trace: _Packet_trace
+
 class _Packet_transpose(_t.OverloadPacket):
     @staticmethod
     def int(self: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
         'Swaps two dims.'
 
 transpose: _Packet_transpose
+
+class _Packet_swapaxes(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
+        'Swaps two dims.'
+
+swapaxes: _Packet_swapaxes
+
+class _Packet_swapdims(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, dim0: _t.Int, dim1: _t.Int) -> _t.Tensor:
+        'Swaps two dims.'
+
+swapdims: _Packet_swapdims
 
 class _Packet_tril(_t.OverloadPacket):
     @staticmethod
@@ -3431,6 +4467,13 @@ class _Packet_unbind(_t.OverloadPacket):
 
 unbind: _Packet_unbind
 
+class _Packet_unflatten(_t.OverloadPacket):
+    @staticmethod
+    def int(self: _t.TensorLike, dim: _t.Int, sizes: _t.Ints) -> _t.Tensor:
+        'A view with `dim` split into `sizes`, one of which may be -1.'
+
+unflatten: _Packet_unflatten
+
 class _Packet_unflatten_dense_tensors(_t.OverloadPacket):
     @staticmethod
     def default(flat: _t.TensorLike, tensors: _t.TensorList) -> tuple[_t.Tensor, ...]:
@@ -3444,6 +4487,20 @@ class _Packet_unfold(_t.OverloadPacket):
         'The windows of `size` positions along `dimension`, one every `step`. That dim counts the windows, and a new last dim runs along each.'
 
 unfold: _Packet_unfold
+
+class _Packet_uniform(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, from_: _t.Number = ..., /, to: _t.Number = ...) -> _t.Tensor:
+        'Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.'
+
+uniform: _Packet_uniform
+
+class _Packet_uniform_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, from_: _t.Number = ..., /, to: _t.Number = ...) -> _t.Tensor:
+        'Draws from [`from`, `to`), in the shape of `self`. Mostly used in place, as `uniform_`.'
+
+uniform_: _Packet_uniform_
 
 class _Packet_unique_all(_t.OverloadPacket):
     @staticmethod
@@ -3544,6 +4601,9 @@ class _Packet_upsample_trilinear3d(_t.OverloadPacket):
 upsample_trilinear3d: _Packet_upsample_trilinear3d
 
 class _Packet_var(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, unbiased: _t.Bool = ...) -> _t.Tensor:
+        '`var` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
     @_typing.overload
     @staticmethod
     def correction(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: _t.TensorLike | None = None) -> _t.Tensor:
@@ -3559,6 +4619,9 @@ class _Packet_var(_t.OverloadPacket):
 var: _Packet_var
 
 class _Packet_var_mean(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, unbiased: _t.Bool = ...) -> tuple[_t.Tensor, _t.Tensor]:
+        '`var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
     @_typing.overload
     @staticmethod
     def correction(self: _t.TensorLike, dim: _t.Ints | _t.Int | None = ..., *, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
@@ -3567,6 +4630,9 @@ class _Packet_var_mean(_t.OverloadPacket):
     @staticmethod
     def correction(self: _t.TensorLike, *dim: _t.Int, correction: _t.Number | None = ..., keepdim: _t.Bool = ..., out: tuple[_t.TensorLike, _t.TensorLike] | None = None) -> tuple[_t.Tensor, _t.Tensor]:
         '`var` and `mean` in one pass, each with the bits that its own op gives.'
+    @staticmethod
+    def dim(self: _t.TensorLike, dim: _t.Ints | _t.Int | None, unbiased: _t.Bool = ..., keepdim: _t.Bool = ...) -> tuple[_t.Tensor, _t.Tensor]:
+        '`var_mean` with a `correction` of 1 if `unbiased`, and otherwise of 0.'
 
 var_mean: _Packet_var_mean
 
@@ -3579,10 +4645,40 @@ class _Packet_view(_t.OverloadPacket):
     @staticmethod
     def default(self: _t.TensorLike, *size: _t.Int) -> _t.Tensor:
         'The same elements with another shape, where the strides allow it. One size may be -1.'
+    @staticmethod
+    def dtype(self: _t.TensorLike, dtype: _t.DType) -> _t.Tensor:
+        'A view of the same bytes as another dtype. If its elements are of another width, the last dim must be dense, and changes size. No gradient passes.'
 
 view: _Packet_view
 
+class _Packet_view_as(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, other: _t.TensorLike) -> _t.Tensor:
+        '`view` to the shape of `other`.'
+
+view_as: _Packet_view_as
+
+class _Packet_vstack(_t.OverloadPacket):
+    @staticmethod
+    def default(tensors: _t.TensorList, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`cat` along dim 0, with a vector as a row.'
+
+vstack: _Packet_vstack
+
+class _Packet_row_stack(_t.OverloadPacket):
+    @staticmethod
+    def default(tensors: _t.TensorList, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`cat` along dim 0, with a vector as a row.'
+
+row_stack: _Packet_row_stack
+
 class _Packet_where(_t.OverloadPacket):
+    @staticmethod
+    def default(condition: _t.TensorLike) -> tuple[_t.Tensor, ...]:
+        'The coordinates of the elements that are not zero, as a tensor for each dim.'
+    @staticmethod
+    def Scalar(condition: _t.TensorLike, self: _t.Number, other: _t.Number) -> _t.Tensor:
+        '`where` of two numbers.'
     @staticmethod
     def ScalarOther(condition: _t.Operand, self: _t.Operand, other: _t.Number, *, out: _t.TensorLike | None = None) -> _t.Tensor:
         '`self` where `condition` is true, and `other` elsewhere.'
@@ -3594,6 +4690,20 @@ class _Packet_where(_t.OverloadPacket):
         '`self` where `condition` is true, and `other` elsewhere.'
 
 where: _Packet_where
+
+class _Packet_zero(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        'Zero in every element. Mostly used in place, as `zero_`.'
+
+zero: _Packet_zero
+
+class _Packet_zero_(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike) -> _t.Tensor:
+        'Zero in every element. Mostly used in place, as `zero_`.'
+
+zero_: _Packet_zero_
 
 class _Packet_zeros(_t.OverloadPacket):
     @_typing.overload

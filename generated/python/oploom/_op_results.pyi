@@ -9,7 +9,9 @@ __all__ = [
     'aminmax',
     'cummax',
     'cummin',
+    'kthvalue',
     'max',
+    'median',
     'min',
     'sort',
     'topk',
@@ -33,7 +35,15 @@ class cummin(_typing.NamedTuple):
     values: _t.Tensor
     indices: _t.Tensor
 
+class kthvalue(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
 class max(_typing.NamedTuple):
+    values: _t.Tensor
+    indices: _t.Tensor
+
+class median(_typing.NamedTuple):
     values: _t.Tensor
     indices: _t.Tensor
 

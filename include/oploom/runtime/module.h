@@ -76,6 +76,8 @@ class OPLOOM_API Module {
   const std::vector<Input>& inputs() const;
   const std::vector<Output>& outputs() const;
   const Options& options() const;
+  /// A line for each input, with its dtype and shape, for each output, and for the state.
+  std::string describe() const;
 
   /// A new copy of the graph's state, if it has any, to run the module with.
   Session session() const;

@@ -74,7 +74,10 @@ def _find(item: object) -> list[Schema]:
         )
     if any(schema.kind == "view" for schema in schemas):
         raise ValueError(f"{name} is a view, and PyTorch cannot trace another library's views")
-    return schemas
+    with_kernels = [schema for schema in schemas if schema.kind != "decomposition"]
+    if not with_kernels:
+        raise ValueError(f"{name} is a decomposition, which has no shape rule to trace with")
+    return with_kernels
 
 
 def _overloads(name: str) -> list[Schema]:

@@ -41,16 +41,23 @@ def load(path: str | os.PathLike[str], **options: int) -> Module:
     return _native.take_graph(load_graph(path), **options)
 
 
-def from_torch(exported_program: "ExportedProgram", **options: int) -> Module:
+def from_torch(
+    exported_program: "ExportedProgram",
+    *,
+    custom_ops: Mapping[str, str] | None = None,
+    **options: int,
+) -> Module:
     """The module for what `torch.export.export` returned, with a copy of its weights.
 
     The buffers that the program writes become state. Raises one NotImplementedError that names
-    everything in the program that oploom cannot run. The options are those of `Module`.
+    everything in the program that oploom cannot run. `custom_ops` names the ops that stand for
+    other libraries', as in `{"torchvision::nms": "my_pack::nms"}`. The options are those of
+    `Module`.
     """
     from oploom.runtime._importer.program import import_program
 
     with _progress.progress("importing the program"):
-        return _native.take_graph(import_program(exported_program), **options)
+        return _native.take_graph(import_program(exported_program, custom_ops or {}), **options)
 
 
 def from_transformers(
@@ -76,7 +83,7 @@ def from_transformers(
         raise TypeError("dtype is for a model's name; convert a model itself with .to(dtype)")
     with _progress.progress("exporting the model"):
         program = export_with_cache(model, capacity, all_logits)
-    return from_torch(program, **options)
+    return from_torch(program, custom_ops=None, **options)
 
 
 def quantize(

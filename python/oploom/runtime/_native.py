@@ -13,6 +13,10 @@ with_gradients = _C.runtime._with_gradients
 with_weights = _C.runtime._with_weights
 OPTIMIZERS = {"sgd": _C.runtime.sgd, "adamw": _C.runtime.adamw}
 load_graph = _C.runtime.load_graph
+load_npy = _C.runtime._load_npy
+load_safetensors = _C.runtime._load_safetensors
+save_npy = _C.runtime._save_npy
+save_safetensors = _C.runtime._save_safetensors
 take_graph = _C.runtime._take_graph
 
 for _type in (Graph, Module, NodeTime, OpTime, Report, Session):

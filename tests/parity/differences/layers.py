@@ -22,10 +22,21 @@ def _is_empty_and_integral(call: Call) -> bool:
 
 
 EMPTY_INTEGERS = Difference(
-    topic="Softmax, attention or `randn_like` of empty integers",
+    topic="Softmax, attention or a random op of empty integers",
     pytorch="Returns before it checks the dtype.",
     oploom="Raises `TypeError`, as for any other size.",
-    ops=("_softmax", "_log_softmax", "softmax.int", "log_softmax.int", _ATTENTION, "randn_like"),
+    ops=(
+        "_softmax",
+        "_log_softmax",
+        "softmax.int",
+        "log_softmax.int",
+        _ATTENTION,
+        "randn_like",
+        "normal.*Tensor*",
+        "normal_functional",
+        "bernoulli",
+        "bernoulli.Tensor",
+    ),
     applies=lambda call: _is_empty_and_integral(call) and not torch_refuses(call),
     expected=lambda call: Refusal(TypeError),
     example=example("softmax.int", self=tensor([], torch.int64), dim=0),

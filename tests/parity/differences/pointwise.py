@@ -175,8 +175,10 @@ MIXED_LERP = Difference(
     topic="`lerp` of mixed dtypes",
     pytorch="Raises.",
     oploom="Promotes them, as other pointwise ops do.",
-    ops=("lerp.Scalar",),
-    applies=lambda call: call.common_dtype.is_floating_point and torch_refuses(call, "for `end`"),
+    ops=("lerp.*",),
+    applies=lambda call: (
+        call.common_dtype.is_floating_point and torch_refuses(call, "expected dtype")
+    ),
     expected=_promoted_first,
     example=example("lerp.Scalar", self=tensor([0]), end=tensor([4.0]), weight=0.25),
 )

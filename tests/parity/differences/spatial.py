@@ -29,7 +29,7 @@ INTEGER_WINDOWS = Difference(
     topic="Integers in convolution, pooling, interpolation and dropout",
     pytorch="Takes some, depending on the op and the device.",
     oploom="Raises `TypeError`. Only nearest resizing takes uint8.",
-    ops=(*_WINDOWS, "native_dropout"),
+    ops=(*_WINDOWS, "*_dropout", "functional_*fold", "functional_grid_sample"),
     applies=lambda call: _lacks_dtype(call) and not torch_refuses(call),
     expected=lambda call: Refusal(TypeError),
     example=example("max_pool2d", self=_IMAGE.long(), kernel_size=[1, 2]),
@@ -202,15 +202,15 @@ MIXED_SLOPES = Difference(
 
 def _as_embedding_bag(call: Call) -> Outcome:
     args = {param.name: call[param.name] for param in call.op.params}
-    padding = None if call["padding_idx"] < 0 else call["padding_idx"]
+    padding = None if (call["padding_idx"] or 0) < 0 else call["padding_idx"]
     return expected(Call(OPS["embedding_bag.padding_idx"], args | {"padding_idx": padding}))
 
 
 INNER_BAG = Difference(
-    topic="`_embedding_bag`",
+    topic="`_embedding_bag`, and `embedding_bag` with no `padding_idx`",
     pytorch="Leaves some of its last three results unset.",
-    oploom="Gives what `embedding_bag` gives.",
-    ops=("_embedding_bag",),
+    oploom="Gives what `embedding_bag.padding_idx` gives.",
+    ops=("_embedding_bag", "embedding_bag"),
     applies=lambda call: True,
     expected=_as_embedding_bag,
     example=example("_embedding_bag", weight=_ROW[0], indices=tensor([0]), offsets=tensor([0])),

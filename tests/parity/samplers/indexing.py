@@ -75,7 +75,14 @@ def slices(op: Op, draw: Draw) -> Iterator[Args]:
     yield sample(draw.tensor((3, 2)), 2, torch.tensor([0]), (1, 2))
 
 
-@sampler("gather", "scatter.*", "scatter_add", "scatter_reduce.two", keeps_generic=False)
+@sampler(
+    "gather",
+    "scatter.src",
+    "scatter.value",
+    "scatter_add",
+    "scatter_reduce.two",
+    keeps_generic=False,
+)
 def elements(op: Op, draw: Draw) -> Iterator[Args]:
     def sample(base: Tensor, dim: int, index: Tensor) -> Args:
         args: Args = {"self": base, "dim": dim, "index": index}

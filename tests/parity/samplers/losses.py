@@ -31,3 +31,40 @@ def logits_and_targets(op: Op, draw: Draw) -> Iterator[Args]:
     logits = draw.tensor([2, 3])
     for target in ([0, 3], [-1, 0], [0], [[0], [1]], [0.0, 1.0]):
         yield {"self": logits, "target": torch.tensor(target)}
+
+
+REDUCTIONS = (
+    *({"reduction": name} for name in ("none", "mean", "sum", "batchmean")),
+    *({"size_average": False}, {"reduce": False}, {"reduce": True, "reduction": "sum"}),
+)
+
+
+@sampler("functional_cross_entropy", "functional_nll_loss", keeps_generic=False)
+def scores_and_classes(op: Op, draw: Draw) -> Iterator[Args]:
+    for args in logits_and_targets.samples(op, draw):
+        args = {"input": args.pop("self")} | args | {"reduction": "mean"} | draw.choice(REDUCTIONS)
+        yield {name: value for name, value in args.items() if op.signature.find(name)}
+
+
+@sampler(
+    *("functional_mse_loss", "functional_*l1_loss", "functional_kl_div", "*_with_logits"),
+    keeps_generic=False,
+)
+def predictions_and_targets(op: Op, draw: Draw) -> Iterator[Args]:
+    for shape, reduction in itertools.product(((), *SHAPES), REDUCTIONS):
+        dtype = draw.choice([torch.float32, *FLOATS])
+        options = {
+            "weight": draw.choice([None, draw.tensor(shape, dtype).abs() + 0.5]),
+            "pos_weight": draw.choice([None, draw.tensor(shape[-1:], dtype).abs()]),
+            "beta": draw.choice([0.0, 0.5, 1.0]),
+            "log_target": draw.chance(0.3),
+        }
+        yield {
+            "input": draw.laid_out(draw.tensor(shape, dtype) * 3, draw.choice(LAYOUTS)),
+            "target": draw.sprinkled(draw.tensor(shape, dtype).sigmoid(), [0, 1]),
+            **reduction,
+            **{name: value for name, value in options.items() if op.signature.find(name)},
+        }
+    for shape in ([3], [2, 1], [2]):
+        yield {"input": draw.tensor([2, 3]), "target": draw.tensor(shape).sigmoid()}
+    yield {"input": draw.tensor([4]), "target": draw.integers([4], 0, 2)}

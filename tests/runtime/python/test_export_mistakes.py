@@ -137,17 +137,13 @@ def test_examples_may_be_views_of_one_tensor():
 
 
 IN_TRAINING = {
-    "batch norm": lambda: nn.BatchNorm1d(4),
-    "instance norm": lambda: nn.InstanceNorm1d(4, track_running_stats=True),
-    "dropout": nn.Dropout,
-    "dropout of channels": nn.Dropout1d,
     "rrelu": nn.RReLU,
-    "encoder": lambda: nn.TransformerEncoderLayer(4, 1, 4),
+    "alpha dropout": nn.AlphaDropout,
 }
 
 
 @pytest.mark.parametrize("name", IN_TRAINING)
-def test_a_model_in_training_mode_is_told_to_call_eval(name):
+def test_a_layer_that_a_graph_cannot_train_is_told_to_call_eval(name):
     model, x = IN_TRAINING[name](), torch.randn(2, 4, 4)
     with pytest.raises(NotImplementedError, match=r"training mode: call eval\(\)"):
         imported(model, x)

@@ -3,7 +3,7 @@
 import operator
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import torch
@@ -12,7 +12,7 @@ from torch.export import ExportedProgram
 
 from oploom._torch.registration import register_with_torch
 from oploom.runtime._importer.isolation import default_dtype_of
-from oploom.runtime._importer.matching import is_left_out, schema_for
+from oploom.runtime._importer.matching import is_decomposition, is_left_out, schema_for
 from oploom.runtime._importer.nodes import has_own_translation
 from oploom.runtime._importer.rewrites import rewrites
 from oploom.runtime._importer.traced import place_of
@@ -22,7 +22,7 @@ from oploom.runtime._importer.writer import UnsupportedError
 aten = torch.ops.aten
 
 
-def decomposed(program: ExportedProgram) -> ExportedProgram:
+def decomposed(program: ExportedProgram, kept: Collection[str]) -> ExportedProgram:
     """Edits `program`. Raises UnsupportedError where PyTorch cannot trace it again."""
     rewrite_view_writes(program.graph)
     _keep_recurrences_whole(program.graph)
@@ -30,7 +30,8 @@ def decomposed(program: ExportedProgram) -> ExportedProgram:
         with default_dtype_of(program.graph), warnings.catch_warnings():
             # PyTorch warns of its own use of a deprecated class.
             warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
-            result: ExportedProgram = program.run_decompositions(_table())
+            table = {op: each for op, each in _table().items() if op.name() not in kept}
+            result: ExportedProgram = program.run_decompositions(table)
     except MemoryError:
         raise
     except Exception as error:
@@ -90,6 +91,7 @@ def _table() -> dict[Any, Callable[..., Any]]:
         op: function
         for op, function in table.items()
         if _is_convolution(op)
+        or is_decomposition(op)
         or (schema_for(op) is None and not is_left_out(op) and not has_own_translation(op))
     }
 

@@ -27,13 +27,13 @@ class UserInput:
     traced: Any
 
 
-def declared_shape(traced: torch.Tensor) -> list[int | str | None]:
+def declared_shape(traced: torch.Tensor, names: dict[str, str]) -> list[int | str | None]:
     """The runtime itself checks fixed sizes, and sizes that share a name."""
     expressions = [size if isinstance(size, int) else size.node.expr for size in traced.shape]
     return [
         int(each)
         if isinstance(each, int) or each.is_Integer
-        else each.name
+        else names.get(each.name, each.name)
         if each.is_Symbol
         else None
         for each in expressions
@@ -61,11 +61,14 @@ def check_dimensions(
                 _solve(writer, sizes, read, expression)
                 if (expected := sizes.of_expression(expression)) != read():
                     equal = writer.number("eq", read(), expected)
-                    writer.check(equal, f"the export needs {text} == {expression}")
+                    formula = _renamed(str(expression), writer.dim_names)
+                    writer.check(equal, f"the export needs {text} == {formula}")
         except UnsupportedError as error:
             writer.refuse(str(error), f"in {text}")
         if (bounds := ranges.get(expression)) is None:
             continue
+        if name := writer.dim_names.get(str(expression)):
+            text = f"{name}, which is {text},"
         # The tracer takes every size to be 2 or more. As in PyTorch, 0 and 1 are let through.
         if bounds.lower.is_Integer and bounds.lower > 2:
             above = writer.number("ge", read(), int(bounds.lower))
@@ -73,6 +76,10 @@ def check_dimensions(
         if bounds.upper.is_Integer:
             below = writer.number("le", read(), int(bounds.upper))
             writer.check(below, f"the export needs {text} <= {bounds.upper}")
+
+
+def _renamed(source: str, names: dict[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), source)
 
 
 def _solve(writer: Writer, sizes: Sizes, read: Any, expression: Any) -> None:
@@ -108,7 +115,7 @@ def check_guards(writer: Writer, sizes: Sizes, inputs: list[UserInput]) -> None:
             source = PythonPrinter().doprint(condition)
             if _ABOUT_MEMORY.search(source):
                 continue
-            text = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), source)
+            text = _renamed(source, names)
             try:
                 writer.check(sizes.of_source(source), f"the export needs {text}")
             except UnsupportedError as error:

@@ -1,11 +1,12 @@
 """Finds the entry of the op table that does what one of PyTorch's overloads does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import torch
 
 from oploom import _C, _schemas
+from oploom._op_docs import DECOMPOSITIONS
 from oploom._schemas import Schema
 from oploom._torch.registration import registered_schema
 from oploom.runtime._importer.writer import UnsupportedError
@@ -28,7 +29,17 @@ def schema_for(op: Any) -> Schema | None:
         return registered_schema(name)
     if op in _RESHAPES:
         return _schemas.find("reshape")
-    return _schemas.find(name.removeprefix("aten::")) or next(_pointwise_twins(op), None)
+    schema = _schemas.find(name.removeprefix("aten::"))
+    if schema is None or schema.kind == "decomposition":
+        return next(_pointwise_twins(op), schema)
+    return schema
+
+
+def is_decomposition(op: Any) -> bool:
+    """A graph can run one, but can plan only the ops that PyTorch decomposes it into."""
+    return (
+        isinstance(op, torch._ops.OpOverload) and op._name.removeprefix("aten::") in DECOMPOSITIONS
+    )
 
 
 def is_left_out(op: Any) -> bool:
@@ -62,6 +73,33 @@ def _pointwise_twins(op: Any) -> Iterator[Schema]:
 
 
 _BUILT_IN = frozenset(_C.builtin_ops.names())
+
+
+def substitutes_for(custom_ops: Mapping[Any, Any]) -> dict[str, Schema]:
+    """The entries that stand for other libraries' ops, by the names that PyTorch gives those."""
+    substitutes = {}
+    for theirs, ours in custom_ops.items():
+        if not isinstance(theirs, str) or not isinstance(ours, str) or "::" not in theirs:
+            example = "{'torchvision::nms': 'my_pack::nms'}"
+            raise TypeError(
+                f"expected custom_ops to be like {example}, but got {theirs!r}: {ours!r}"
+            )
+        if (schema := _schemas.find(ours)) is None:
+            raise ValueError(f"there is no op {ours!r} for {theirs}; is its pack imported?")
+        substitutes[theirs.removesuffix(".default")] = schema
+    return substitutes
+
+
+def bind_in_order(schema: Schema, node: torch.fx.Node) -> dict[str, Any]:
+    """As `bind`, for a substitute, whose arguments may have other names."""
+    op: Any = node.target
+    given, theirs, ours = named_arguments(node), op._schema.arguments, schema.parameters
+    fits = len(theirs) <= len(ours) and all(each.has_default for each in ours[len(theirs) :])
+    if not fits or op._schema.is_mutable or len(op._schema.returns) != len(schema.results):
+        raise UnsupportedError(f"{op._schema}, which {schema.name} does not fit")
+    values = [given.get(each.name, each.default_value) for each in theirs]
+    values += [each.default for each in ours[len(theirs) :]]
+    return {each.name: value for each, value in zip(ours, values, strict=True)}
 
 
 def named_arguments(node: torch.fx.Node) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Translates the calls in a functional program, one node at a time."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -18,7 +18,13 @@ from oploom._torch.values import (
     example_of,
     stride_order,
 )
-from oploom.runtime._importer.matching import bind, is_left_out, named_arguments, schema_for
+from oploom.runtime._importer.matching import (
+    bind,
+    bind_in_order,
+    is_left_out,
+    named_arguments,
+    schema_for,
+)
 from oploom.runtime._importer.sizes import Sizes
 from oploom.runtime._importer.stopped_gradients import stop_gradient
 from oploom.runtime._importer.traced import is_dense, place_of, traced_value
@@ -29,8 +35,8 @@ _NUMBER_DTYPES = {bool: _C.bool, int: _C.int64, float: _C.float64}
 
 
 class Translator:
-    def __init__(self, writer: Writer, sizes: Sizes) -> None:
-        self._writer, self._sizes = writer, sizes
+    def __init__(self, writer: Writer, sizes: Sizes, substitutes: Mapping[str, Schema]) -> None:
+        self._writer, self._sizes, self._substitutes = writer, sizes, substitutes
         # What stands for each node in the graph: a name, a number, or a list of these.
         self.values: dict[Node, Any] = {}
 
@@ -68,19 +74,22 @@ class Translator:
             return items[index] if isinstance(items, list) else items
         if op in _OWN_TRANSLATIONS:
             return _OWN_TRANSLATIONS[op](self, node)
+        if schema := self._substitutes.get(getattr(op, "_name", "")):
+            return self._call(schema, node, bind_in_order(schema, node))
         if schema := schema_for(op):
-            return self._call(schema, node)
+            return self._call(schema, node, bind(schema, node))
         if is_left_out(op):
             advice = f"add {op.__name__} to OPLOOM_SELECT_OPS"
             raise UnsupportedError(f"{_description(node)}, which this build left out: {advice}")
+        if getattr(op, "namespace", "aten") not in ("aten", "prims", "higher_order"):
+            raise UnsupportedError(f"{_description(node)}: name a pack's op for it in custom_ops")
         if isinstance(op, torch._ops.OperatorBase):
             raise UnsupportedError(_description(node))
         if op in (operator.and_, operator.or_) and isinstance(traced_value(node), torch.SymInt):
             raise UnsupportedError("bitwise logic on sizes")
         return self._sizes.apply(op.__name__, self.argument(node.args))
 
-    def _call(self, schema: Schema, node: Node) -> Any:
-        bound = bind(schema, node)
+    def _call(self, schema: Schema, node: Node, bound: dict[str, Any]) -> Any:
         args: list[Any] = []
         keywords = {}
         for parameter in schema.parameters:
@@ -154,7 +163,7 @@ class Translator:
         """As the op with one result, which a convolution before it can take in."""
         schema = schema_for(node.target)
         if schema and any(user.args[1] != 0 for user in node.users):
-            return self._call(schema, node)
+            return self._call(schema, node, bind(schema, node))
         given = self.argument(node.args)
         args = [*given[:5], False, *given[5:], False]
         return [self._writer.call(node.name, "batch_norm", args), "_", "_"]
@@ -240,7 +249,7 @@ def _try_shape_rule(schema: Schema, bound: dict[str, Any], node: Node) -> None:
     for tensor in tensors:
         supported_dtype(tensor.dtype)
     numbers = [*leaves, *(size for tensor in tensors for size in tensor.shape)]
-    if schema.kind == "view" or any(
+    if schema.kind in ("view", "decomposition") or any(
         isinstance(each, SYMBOLIC) and example_of(each) is None for each in numbers
     ):
         return

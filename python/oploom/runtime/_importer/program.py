@@ -1,6 +1,6 @@
 """From a program of `torch.export` to a graph: its inputs, weights, nodes and outputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import torch
@@ -9,6 +9,7 @@ from torch.export.graph_signature import InputKind, InputSpec, OutputKind
 from torch.fx import Node
 
 from oploom import _C
+from oploom._schemas import Schema
 from oploom._torch.values import DTYPES
 from oploom.runtime._importer.decompositions import decomposed
 from oploom.runtime._importer.flattening import flattened
@@ -20,6 +21,7 @@ from oploom.runtime._importer.guards import (
     declared_shape,
 )
 from oploom.runtime._importer.isolation import run_isolated
+from oploom.runtime._importer.matching import substitutes_for
 from oploom.runtime._importer.mistakes import (
     CACHE_ADVICE,
     refuse_lost_writes,
@@ -27,6 +29,7 @@ from oploom.runtime._importer.mistakes import (
     refuse_training_mode,
     refuse_unfit_state,
 )
+from oploom.runtime._importer.names import dim_names, input_names, output_names
 from oploom.runtime._importer.nodes import Translator, supported_dtype
 from oploom.runtime._importer.sizes import Sizes
 from oploom.runtime._importer.squeezes import sizes_to_check
@@ -41,16 +44,17 @@ _WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
 _WRITES_OF_WEIGHTS = (OutputKind.BUFFER_MUTATION, OutputKind.PARAMETER_MUTATION)
 
 
-def import_program(exported: ExportedProgram) -> Graph:
+def import_program(exported: ExportedProgram, custom_ops: Mapping[Any, Any]) -> Graph:
     if not isinstance(exported, ExportedProgram):
         raise TypeError(
             "from_torch: expected the result of torch.export.export(model, inputs), "
             f"but got {type(exported).__name__}"
         )
-    return run_isolated(lambda: _import(exported))
+    substitutes = substitutes_for(custom_ops)
+    return run_isolated(lambda: _import(exported, substitutes))
 
 
-def _import(exported: ExportedProgram) -> Graph:
+def _import(exported: ExportedProgram, substitutes: Mapping[str, Schema]) -> Graph:
     writer = Writer(advice=CACHE_ADVICE if _has_transformers_cache(exported) else "")
     refuse_shared_examples(writer, exported)
     flat = flattened(exported)
@@ -61,13 +65,13 @@ def _import(exported: ExportedProgram) -> Graph:
     rewrite_training_calls(flat.graph)
     refuse_training_mode(writer, flat.graph)
     try:
-        program = decomposed(flat)
+        program = decomposed(flat, substitutes)
     except UnsupportedError as error:
         # A tensor that oploom lacks is the likely cause, and the clearer thing to report.
         for what, place in list(_unsupported_tensors(flat.graph)) or [(str(error), "")]:
             writer.refuse(what, place)
         raise writer.refusal() from error.__cause__
-    _Translation(writer, exported, program, squeezed).write()
+    _Translation(writer, exported, program, squeezed, substitutes).write()
     return writer.finish()
 
 
@@ -91,11 +95,16 @@ class _Translation:
         exported: ExportedProgram,
         program: ExportedProgram,
         squeezed: list[tuple[torch.SymInt, str]],
+        substitutes: Mapping[str, Schema],
     ) -> None:
         self._writer, self._exported, self._program = writer, exported, program
         self._squeezed = squeezed
         self._sizes = Sizes(self._writer)
-        self._translator = Translator(self._writer, self._sizes)
+        self._translator = Translator(self._writer, self._sizes, substitutes)
+        # Taken first, so that no weight or node has them.
+        self._input_names = iter([name and writer.name(name) for name in input_names(exported)])
+        self._output_names = iter([name and writer.name(name) for name in output_names(exported)])
+        writer.dim_names = dim_names(exported)
         self._weights: dict[object, str] = {}
         # The names in the graph of the weights that the program writes.
         self._state = {
@@ -147,7 +156,8 @@ class _Translation:
                 self._writer.refuse(str(error), f"for {spec.target or node.name}")
             self._translator.values[node] = value
             if spec.kind is InputKind.USER_INPUT:
-                inputs.append(UserInput(node.name, value, node.meta["val"]))
+                shown = value if isinstance(node.meta["val"], torch.Tensor) else node.name
+                inputs.append(UserInput(shown, value, node.meta["val"]))
                 self._sizes.learn_from(value, node.meta["val"])
 
         # Decomposing may narrow what the export allowed, but forgets what a saved one needs.
@@ -158,14 +168,13 @@ class _Translation:
 
     def _add_input(self, node: Node) -> Any:
         traced, graph = node.meta["val"], self._writer.graph
+        name = next(self._input_names) or self._writer.name(node.name)
         if isinstance(traced, torch.SymInt):
-            return self._writer.number(
-                "item", graph.input(self._writer.name(node.name), _C.int64, [])
-            )
+            return self._writer.number("item", graph.input(name, _C.int64, []))
         if not isinstance(traced, torch.Tensor):
             return traced  # The export fixed its value.
         dtype = _dtype_of_dense(traced)
-        return graph.input(self._writer.name(node.name), dtype, declared_shape(traced))
+        return graph.input(name, dtype, declared_shape(traced, self._writer.dim_names))
 
     def _add_weight(self, spec: InputSpec) -> str:
         name = str(spec.target)
@@ -208,12 +217,21 @@ class _Translation:
                 self._writer.refuse(what, advice)
             elif spec.kind is not OutputKind.USER_OUTPUT:
                 self._writer.refuse(f"an output of the kind {spec.kind.name.lower()}")
-            elif isinstance(result, Node) and isinstance(result.meta.get("val"), torch.Tensor):
-                self._writer.graph.output(self._translator.values[result])
-            elif isinstance(result.meta.get("val") if isinstance(result, Node) else result, str):
-                self._writer.refuse("an output that is text")
-            elif self._translator.argument(result) is not None:
-                self._writer.graph.output(self._translator.as_tensor("output", result))
+            else:
+                self._add_output(result, next(self._output_names))
+
+    def _add_output(self, result: Any, name: str) -> None:
+        traced, graph = traced_value(result), self._writer.graph
+        if isinstance(traced, str):
+            self._writer.refuse("an output that is text")
+            return
+        if (value := self._translator.argument(result)) is None:
+            return
+        if not isinstance(traced, torch.Tensor):
+            value = self._translator.as_tensor("output", result)
+        if name:
+            graph.node("alias", [value], {}, [name])
+        graph.output(name or value)
 
     def _check_output_dtypes(self) -> None:
         """A program does not record an autocast that was on around its export."""

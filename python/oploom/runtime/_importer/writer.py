@@ -15,6 +15,8 @@ class Writer:
     def __init__(self, advice: str = "") -> None:
         self._advice = advice
         self.graph = Graph()
+        # The names that the export gave to its symbols.
+        self.dim_names: dict[str, str] = {}
         self._names = {"_"}
         self._next_suffix: dict[str, int] = {}
         self._numbers: dict[str, str] = {}

@@ -1,0 +1,32 @@
+#include "generated/decomposition_kernels.h"
+#include "kernels/decomposition/checks.h"
+#include "oploom/ops.h"
+
+namespace oploom {
+
+bool decomposition::equal(const Tensor& self, const Tensor& other) {
+  return self.sizes() == other.sizes() && self.eq(other).all().item<bool>();
+}
+
+Tensor decomposition::isclose(const Tensor& self, const Tensor& other, double rtol, double atol,
+                              bool equal_nan) {
+  check_same_dtype(other, self, "other");
+  if (!(rtol >= 0 && atol >= 0)) {
+    fail<ValueError>("expected tolerances of at least 0, but got {} and {}", rtol, atol);
+  }
+  Tensor close = self.eq(other);
+  if (equal_nan) close.logical_or_(self.isnan().logical_and(other.isnan()));
+  if (rtol == 0 && atol == 0) return close;
+  const ScalarType dtype = is_floating(self.dtype()) ? self.dtype() : kFloat32;
+  const Tensor reference = other.detach().to(dtype);
+  const Tensor error = self.detach().to(dtype).sub(reference).abs_();
+  const Tensor allowed = reference.mul(rtol).abs_().add_(atol);
+  return close.logical_or_(error.le(allowed).logical_and_(error.isfinite()));
+}
+
+bool decomposition::allclose(const Tensor& self, const Tensor& other, double rtol, double atol,
+                             bool equal_nan) {
+  return decomposition::isclose(self, other, rtol, atol, equal_nan).all().item<bool>();
+}
+
+}  // namespace oploom
