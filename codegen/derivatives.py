@@ -81,7 +81,8 @@ class Resolver:
 
     def terms(self, op: Op, report: Report) -> list[Term]:
         """Reports each formula's first problem."""
-        rule, terms = op.derivatives, []
+        rule = op.derivatives
+        terms: list[Term] = []
         assert rule is not None
         parser = DerivativeParser(op, self._ops)
         for name, source in rule.let.items():

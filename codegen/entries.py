@@ -153,7 +153,8 @@ def _derivatives(node: Node) -> model.Derivatives:
             raise mismatch(node, "a mapping such as {self: formula}, or the word none")
         return model.Derivatives(word=node.text)
     keys = as_keys(node, "a mapping such as {self: formula}")
-    formulas, let, lines = dict(keys.values), {}, dict(keys.key_lines)
+    formulas, lines = dict(keys.values), dict(keys.key_lines)
+    let: dict[str, str] = {}
     if (names := formulas.pop("let", None)) is not None:
         for one in names.items if isinstance(names, Items) else (names,):
             let |= _by_name(_expression)(one)

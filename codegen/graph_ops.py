@@ -5,6 +5,9 @@ from pathlib import Path
 from .load import Items, Keys, Node, as_items, as_keys, as_text, load
 from .problems import InvalidError, Report, SchemaError
 
+# Before the name of an op whose gradient is traced: see runtime/graph/backward_op.h.
+BACKWARD = "graph::backward::"
+
 
 def ops_in_graph(path: Path) -> list[tuple[str, int]]:
     """Each node's op and line, but for the ops of packs and of the runtime itself."""
@@ -22,7 +25,7 @@ def ops_in_graph(path: Path) -> list[tuple[str, int]]:
                 found.append((as_text(op, "an op's name"), op.line))
     if report.problems:
         raise SchemaError(str(path), report.problems)
-    return [(name, line) for name, line in found if "::" not in name]
+    return [(name, line) for name, line in found if "::" not in name.removeprefix(BACKWARD)]
 
 
 def _find(keys: Keys, key: str) -> Node | None:

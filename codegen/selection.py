@@ -11,12 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import kernels
+from .derivatives import Resolver
 from .forms import lower_forms
-from .formulas import Formula
-from .graph_ops import ops_in_graph
+from .formulas import Formula, parts_of
+from .graph_ops import BACKWARD, ops_in_graph
 from .lower import Output, tables_and_loops
 from .model import DTYPE_GROUPS, DTYPES, Op
-from .problems import GeneratorError, unknown
+from .problems import GeneratorError, Report, unknown
 from .rewrites import resolve
 
 # The folders of kernels/ whose functions call ops.
@@ -76,6 +77,15 @@ class Selector:
         patterns = [(op, resolve(op, each, ops).pattern) for op in ops for each in op.rewrites]
         return {op.name for op, pattern in patterns if may_match(pattern)}
 
+    def for_tracing(self, name: str) -> set[str]:
+        """What a tape calls to go back through the ops that this one calls."""
+        resolver = Resolver(list(self.ops.values()))
+        called = closure([name], lambda each: [*self.cases_of(each), *self.called_by(each)])
+        ruled = [op for op in map(self.ops.__getitem__, called) if op.derivatives]
+        formulas = [term.formula for op in ruled for term in resolver.terms(op, Report())]
+        services = {op.name for op in self.ops.values() if op.serves}
+        return services | {part.op for part in parts_of(formulas) if part.kind == "Call"}
+
     def cases_of(self, name: str) -> list[str]:
         return [target for cases in self.ops[name].cases.values() for target in cases.values()]
 
@@ -114,6 +124,9 @@ def selective_outputs(
     wanted = _wanted(ops, names, graphs) if names or graphs else set(selector.ops)
     if graphs:
         wanted |= selector.replacements_for(wanted)
+        for name in {name for graph in graphs for name, _ in ops_in_graph(graph)}:
+            if name.startswith(BACKWARD):
+                wanted |= selector.for_tracing(name.removeprefix(BACKWARD))
     chosen = _dtypes(dtypes) if dtypes else DTYPES
     narrowed = selector.narrowed(wanted, chosen)
     yield from tables_and_loops(narrowed)
@@ -138,7 +151,8 @@ def _wanted(ops: Sequence[Op], names: Sequence[str], graphs: Sequence[Path]) -> 
         by_base |= dict.fromkeys(op.aliases, by_base[op.signature.base])
     asked = [("oploom-gen", name, exact | by_base) for name in names]
     for graph in graphs:
-        asked += [(f"{graph}:{line}", name, exact) for name, line in ops_in_graph(graph)]
+        for name, line in ops_in_graph(graph):
+            asked.append((f"{graph}:{line}", name.removeprefix(BACKWARD), exact))
     unknowns = [
         f"{at}: {unknown('op', name, known)}" for at, name, known in asked if name not in known
     ]

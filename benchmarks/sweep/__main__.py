@@ -1,4 +1,4 @@
-"""Times every op beside PyTorch, and lists the cases from the worst ratio up."""
+"""Times every op beside PyTorch and NumPy, and lists the cases from the worst ratio up."""
 
 import argparse
 import json
@@ -19,10 +19,10 @@ from . import worker
 from .cases import SIZES, Case, points
 from .discovery import SCHEMA, cases_of
 from .recipes import Recipe
-from .worker import Worker
+from .worker import Timing, Worker
 
 TARGET = 0.9
-RETRIES = 3
+ROUNDS = 2
 # A case that takes PyTorch longer than this at the medium size is not run at the large one.
 SLOWEST_MEDIUM = 0.005
 # PyTorch rounds partial results of 16-bit floats, which oploom does not.
@@ -35,19 +35,20 @@ class Row:
     oploom: float
     pytorch: float
     agrees: bool
+    numpy: float | None = None  # Where it has the op, and gives the same result.
 
     @property
     def ratio(self) -> float:
-        return self.pytorch / self.oploom
+        return min(self.pytorch, self.numpy or self.pytorch) / self.oploom
 
 
 class Sweep:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         context = multiprocessing.get_context("spawn")
-        self.ours, self.theirs = (
+        self.ours, self.theirs, self.numpy = (
             ProcessPoolExecutor(1, context, worker.start, (library, options.threads))
-            for library in ("oploom", "torch")
+            for library in ("oploom", "torch", "numpy")
         )
 
     def cases(self, op: Op) -> list[Case]:
@@ -60,19 +61,24 @@ class Sweep:
         return [case for case in found if self.options.filter.search(str(case))]
 
     def measure(self, cases: list[Case]) -> Iterator[Row]:
-        ours = self.ours.submit(worker.call, Worker.time_all, cases).result()
-        theirs = self.theirs.submit(worker.call, Worker.time_all, cases).result()
-        for case, mine, other in zip(cases, ours, theirs, strict=True):
+        """The libraries take turns, equally often, and each has its best time."""
+        pools = self.ours, self.theirs, self.numpy
+        rounds = [
+            [pool.submit(worker.call, Worker.time_all, cases, turn == 0).result() for pool in pools]
+            for turn in range(ROUNDS)
+        ]
+        timings = (map(_best, *turns) for turns in zip(*rounds, strict=True))
+        for case, mine, other, array in zip(cases, *timings, strict=True):
             if mine is None or other is None:
                 continue
             agrees = not case.has_stated_values or _match(case, mine[1], other[1])
             if not agrees:
                 exact = self.theirs.submit(worker.call, Worker.exact_digests, case).result()
                 agrees = _match(case, mine[1], exact)
-            yield Row(str(case), mine[0], other[0], agrees)
+            numpy = array[0] if array and _match(case, mine[1], array[1]) else None
+            yield Row(str(case), mine[0], other[0], agrees, numpy)
 
     def rows(self, op: Op) -> list[Row]:
-        """A loss is timed again on both sides, since one pause of the machine can cause it."""
         cases = self.cases(op)
         smaller = [case for case in cases if case.point.size != "large"]
         rows = {row.case: row for row in self.measure(smaller)}
@@ -82,20 +88,18 @@ class Sweep:
             return medium is None or medium.pytorch < SLOWEST_MEDIUM
 
         large = [case for case in cases if case.point.size == "large" and is_bearable(case)]
-        rows |= {row.case: row for row in self.measure(large)}
-        for _ in range(RETRIES):
-            timed = (case for case in cases if str(case) in rows)
-            losses = [case for case in timed if rows[str(case)].ratio < TARGET]
-            for again in self.measure(losses) if losses else ():
-                first = rows[again.case]
-                times = min(first.oploom, again.oploom), min(first.pytorch, again.pytorch)
-                rows[again.case] = Row(again.case, *times, first.agrees)
-        return list(rows.values())
+        return [*rows.values(), *self.measure(large)]
+
+
+def _best(first: Timing | None, *others: Timing | None) -> Timing | None:
+    return first and (min(each[0] for each in (first, *others) if each), first[1])
 
 
 def _match(case: Case, ours: list[Digest], theirs: list[Digest]) -> bool:
     tolerance = TOLERANCES.get(case.point.dtype, 1e-3)
-    return all(a.matches(b, tolerance) for a, b in zip(ours, theirs, strict=True))
+    return len(ours) == len(theirs) and all(
+        a.matches(b, tolerance) for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def main() -> None:
@@ -108,7 +112,11 @@ def main() -> None:
     add("--worst", type=count, default=40, metavar="N", help="how many cases to list (default: 40)")
     add("--json", type=new_file, metavar="FILE", help="also write every case as JSON")
     options = parser.parse_args()
-    ops = [op for op in read_schema(SCHEMA) if op.kind != "view" and options.ops.search(op.name)]
+    ops = [
+        op
+        for op in read_schema(SCHEMA)
+        if not op.signature.results[0].type.alias and options.ops.search(op.name)
+    ]
 
     sweep = Sweep(options)
     rows: dict[str, list[Row]] = {}
@@ -133,7 +141,8 @@ def _report(ranked: list[Row], untimed: list[str], options: argparse.Namespace) 
     yield ""
     yield from (f"- {name}: {value}" for name, value in machine_facts().items())
     yield f"- Threads: {options.threads}"
-    yield f"- {len(ranked)} cases: geometric mean {statistics.geometric_mean(ratios):.2f}x PyTorch"
+    mean = statistics.geometric_mean(ratios)
+    yield f"- {len(ranked)} cases: geometric mean {mean:.2f}x the faster peer"
     for bound in (TARGET, 0.5):
         yield f"- Under {bound}x: {sum(ratio < bound for ratio in ratios)}"
     for size in SIZES:
@@ -144,10 +153,10 @@ def _report(ranked: list[Row], untimed: list[str], options: argparse.Namespace) 
     if untimed:
         yield f"- No case that both libraries run: {', '.join(untimed)}"
     yield ""
-    yield "| Case | oploom | PyTorch | Ratio |"
-    yield "|---|--:|--:|--:|"
+    yield "| Case | oploom | PyTorch | NumPy | Ratio |"
+    yield "|---|--:|--:|--:|--:|"
     for row in ranked[: options.worst]:
-        times = f"{duration(row.oploom)} | {duration(row.pytorch)}"
+        times = " | ".join(duration(t) if t else "" for t in (row.oploom, row.pytorch, row.numpy))
         yield f"| {row.case} | {times} | {row.ratio:.2f}x |"
 
 

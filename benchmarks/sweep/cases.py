@@ -38,6 +38,7 @@ class Point:
         rows = count // columns
         half = columns // 2
         plain = {"N": count, "R": rows, "C": columns, "H": half, "B": BATCHES, "Q": rows // BATCHES}
+        plain["M"] = count // 3
         return plain | _image_extents(count // BATCHES, self.inner)
 
 
@@ -75,13 +76,17 @@ class Operand:
     below: str = "C"  # For indices and offsets.
     is_last_data: bool = False  # Only this one is broadcast, as a bias would be.
     owner: str = ""  # Tensors are reused from op to op, but not one that an op may write.
+    crosses: bool = False  # Transposed where the others are dense.
+
+    def _is_transposed(self, point: Point) -> bool:
+        return self.crosses or point.layout == "transposed"
 
     def values(self, point: Point, seed: str) -> NDArray[Any]:
         extents = point.extents()
         shape = [extents[letter] for letter in self.shape]
         if not shape:
             return np.ones((), np.float32)
-        if self.holds == "data" and point.layout == "transposed":
+        if self.holds == "data" and self._is_transposed(point):
             shape[-2:] = shape[-2:][::-1]
         elif self.holds == "data" and point.layout == "gapped":
             shape[-1] *= 2
@@ -101,15 +106,16 @@ class Operand:
     def tensor(self, library: ModuleType, point: Point, seed: str) -> Any:
         tensor = library.from_dlpack(self.values(point, seed))
         if self.holds in ("data", "sorted"):
-            tensor = tensor.to(getattr(library, point.dtype))
+            dtype = getattr(library, point.dtype)
+            tensor = tensor.astype(dtype) if library is np else tensor.to(dtype)
         if self.holds != "data" or not self.shape:
             return tensor
         if point.layout == "gapped":
             return tensor[..., ::2]
-        if point.layout == "transposed" and len(self.shape) > 1:
-            return tensor.transpose(-1, -2)
+        if self._is_transposed(point) and len(self.shape) > 1:
+            return tensor.swapaxes(-1, -2)
         if point.layout == "broadcast" and self.is_last_data:
-            return tensor[:1].expand(*tensor.shape)
+            return library.broadcast_to(tensor[:1], tensor.shape)
         return tensor
 
 

@@ -9,6 +9,6 @@ def comparable(op: str, arguments: Mapping[str, Any], results: list[Any]) -> lis
         # PyTorch leaves the order of ties open, so the indices stand for what they point at.
         *values, indices = results
         return [*values, arguments["self"].gather(arguments["dim"], indices)]
-    if "embedding_bag" in op:
+    if "embedding_bag" in op or op in ("kthvalue", "median.dim"):
         return results[:1]  # For the others, see docs/differences.md.
     return results

@@ -6,7 +6,7 @@ from pathlib import Path
 from codegen.model import Op
 
 from .cases import Case, Point
-from .recipes import Recipe, variants
+from .recipes import ONLY_DENSE, Recipe, variants
 
 SCHEMA = Path(__file__).parents[2] / "ops.yaml"
 
@@ -21,5 +21,7 @@ def cases_of(op: Op, points: Iterable[Point], first_accepted: FirstAccepted) -> 
         for inner in dict.fromkeys(point.inner for point in points):
             probe = Case(op.name, variant, {}, Point("small", "dense", inner, ""), stated)
             if (args := first_accepted(probe, recipes)) is not None:
-                chosen = (point for point in points if point.inner == inner)
+                chosen = [point for point in points if point.inner == inner]
+                if variant in ONLY_DENSE:
+                    chosen = [point for point in chosen if point.layout == "dense"]
                 yield from (Case(op.name, variant, args, point, stated) for point in chosen)

@@ -14,6 +14,10 @@ Recipe = dict[str, Any]
 # By the rank of the example's tensor, the likeliest first.
 _SHAPES = {1: ("RC", "N", "R", "C"), 2: ("RC", "CC", "CR", "RH"), 3: ("BQC", "BCC")}
 _MOST_CANDIDATES = 400
+CROSSED, TRIPLES = "crossed", "along 3"
+_IMAGE_DIMS = {"per channel": [0, 2, 3], "even dims": [0, 2], "odd dims": [1, 3]}
+# These variants state their own layout.
+ONLY_DENSE = (CROSSED, TRIPLES, *_IMAGE_DIMS)
 
 
 def variants(op: Op) -> Iterator[tuple[str, Iterator[Recipe]]]:
@@ -24,7 +28,15 @@ def variants(op: Op) -> Iterator[tuple[str, Iterator[Recipe]]]:
     dim = op.signature.find("dim")
     if dim is None:
         yield "", _candidates(op, {})
+        if op.operator and sum(param.type.plain == "Tensor" for param in op.operands) == 2:
+            first, second = (param.name for param in op.operands[:2])
+            yield CROSSED, iter([{first: Operand("RC"), second: Operand("RC", crosses=True)}])
         return
+    if op.kind == "reduction" and dim.type.plain == "int[]":
+        for name, dims in _IMAGE_DIMS.items():
+            yield name, iter([{"self": Operand("BKYX"), "dim": dims}])
+    if op.kind == "scan":
+        yield TRIPLES, iter([{"self": Operand("MT"), "dim": 1}])
     for value in (0, 1):
         given = [value] if dim.type.plain == "int[]" else value
         yield f"dim {value}", _candidates(op, {"dim": given})
@@ -49,9 +61,12 @@ def _holds(op: Op, param: Parameter) -> Any:
         return "mask"
     if param.name in ("index", "indices"):
         return "indices"
-    return {"offsets": "offsets", "repeats": "counts", "sorted_sequence": "sorted"}.get(
-        param.name, "data"
-    )
+    return {
+        "boundaries": "sorted",
+        "offsets": "offsets",
+        "repeats": "counts",
+        "sorted_sequence": "sorted",
+    }.get(param.name, "data")
 
 
 def _options(op: Op, param: Parameter, value: Any, data: list[str], is_factory: bool) -> list[Any]:

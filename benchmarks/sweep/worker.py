@@ -1,4 +1,4 @@
-"""What runs in each of the two libraries' own processes."""
+"""What runs in each library's own process."""
 
 import importlib
 import time
@@ -14,6 +14,7 @@ from ..peers.digest import Digest
 from ..peers.worker import wait_until_idle
 from .cases import SIZES, Case, Dtype, Letters, Operand, Point
 from .comparable import comparable
+from .functions import function_for, numpy_call
 from .recipes import Recipe
 
 _BATCH_SECONDS = 0.0005
@@ -30,8 +31,8 @@ class Worker:
     def __init__(self, library: str, threads: int) -> None:
         warnings.simplefilter("ignore")
         self.module = importlib.import_module(library)
-        self.module.set_num_threads(threads)
-        self.ops = self.module.ops.aten if library == "torch" else self.module.ops
+        if library != "numpy":
+            self.module.set_num_threads(threads)
         # One thread's own time is the same as the clock's, but for what other programs take.
         self.clock = time.thread_time if threads == 1 else time.perf_counter
         self.tensor = lru_cache(maxsize=96)(self._tensor)
@@ -45,13 +46,14 @@ class Worker:
                     results = _as_list(self.call_for(replace(case, args=recipe, point=point))())
                 except _REFUSALS:
                     continue
-                if all(each.numel() <= _LARGEST_GROWTH * SIZES[point.size] for each in results):
+                sizes = [1 if isinstance(each, bool) else each.numel() for each in results]
+                if max(sizes) <= _LARGEST_GROWTH * SIZES[point.size]:
                     return recipe
         return None
 
-    def time_all(self, cases: list[Case]) -> list[Timing | None]:
+    def time_all(self, cases: list[Case], with_results: bool = True) -> list[Timing | None]:
         """Seconds for each call, and its results; None where the library refuses it."""
-        timings = [self._time(case) for case in cases]
+        timings = [self._time(case, with_results) for case in cases]
         wait_until_idle()
         return timings
 
@@ -73,7 +75,7 @@ class Worker:
         results = [exact.to(own.dtype) for exact, own in pairs]
         return [self._digest(each) for each in comparable(case.op, call.keywords, results)]
 
-    def _time(self, case: Case) -> Timing | None:
+    def _time(self, case: Case, with_results: bool) -> Timing | None:
         try:
             call = self.call_for(case)
             start = self.clock()
@@ -81,7 +83,9 @@ class Worker:
             best = self._since(start)
         except _REFUSALS:
             return None
-        digests = [self._digest(each) for each in comparable(case.op, call.keywords, results)]
+        stated = comparable(case.op, call.keywords, results) if with_results else []
+        digests = [self._digest(each) for each in stated]
+        del stated
         del results
         if best > _LONG_SECONDS:
             return best, digests
@@ -103,13 +107,14 @@ class Worker:
         return elapsed if elapsed > 0 else _ENOUGH_SECONDS
 
     def _digest(self, tensor: Any) -> Digest:
+        if isinstance(tensor, bool | np.generic | np.ndarray):
+            return Digest.of(np.asarray(tensor), sample_size=2048)
         is_rough = tensor.dtype == self.module.bfloat16
         array = np.from_dlpack(tensor.to(self.module.float32) if is_rough else tensor)
         return Digest.of(array, sample_size=2048)
 
     def call_for(self, case: Case) -> partial[Any]:
-        base, _, overload = case.op.partition(".")
-        function = getattr(getattr(self.ops, base), overload or "default")
+        function = function_for(self.module, case.op)
         tensors_so_far = iter(range(1000))
 
         def made(value: Any) -> Any:
@@ -122,7 +127,10 @@ class Worker:
                 return getattr(self.module, value.name or case.point.dtype)
             return [made(item) for item in value] if isinstance(value, list) else value
 
-        return partial(function, **{name: made(value) for name, value in case.args.items()})
+        arguments = {name: made(value) for name, value in case.args.items()}
+        return (
+            numpy_call(function, arguments) if self.module is np else partial(function, **arguments)
+        )
 
     def _tensor(self, operand: Operand, point: Point, seed: str) -> Any:
         return operand.tensor(self.module, point, seed)

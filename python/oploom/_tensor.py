@@ -118,6 +118,10 @@ def _set_requires_grad(self: Tensor, requires_grad: bool = True) -> Tensor:
     return self
 
 
+def _assign_requires_grad(self: Tensor, requires_grad: bool) -> None:
+    _set_requires_grad(self, requires_grad)
+
+
 def add_methods(table: _C.OpTable) -> None:
     methods = table.methods()
     # The wrappers come after the ops whose names they take.
@@ -134,7 +138,7 @@ def add_methods(table: _C.OpTable) -> None:
         "is_cuda": property(lambda self: self.device.type == "cuda"),
         "backward": _backward,
         "requires_grad_": _set_requires_grad,
-        "requires_grad": property(_set_requires_grad, _set_requires_grad),
+        "requires_grad": property(_set_requires_grad, _assign_requires_grad),
         "nonzero": nonzero,
         "unique": unique,
         "unique_consecutive": unique_consecutive,

@@ -87,6 +87,7 @@ def cpp():
 
 def public_modules():
     names = [each.name for each in pkgutil.iter_modules(oploom.__path__, "oploom.")]
+    names.append("oploom.nn.functional")
     return [importlib.import_module(name) for name in ("oploom", *names) if "._" not in name]
 
 
@@ -114,7 +115,7 @@ def _python_names(name, value):
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and each.name != "self":
                 yield f"python {name}({each.name}=)"
     elif inspect.isclass(value):
-        for member in vars(value):
+        for member in filter(vars(value).__contains__, dir(value)):
             is_special = member.endswith("__") and callable(getattr(value, member))
             if is_special or not member.startswith("_"):
                 yield f"python {name}.{member}"

@@ -35,7 +35,7 @@ class Follower:
         (self.folder / "main.py").write_text(_around(program, self._take("python")), "utf-8")
         return self._run(sys.executable, "main.py", PYTHONPATH=str(BUILD / "python"), **environment)
 
-    def cpp(self, program: str) -> str:
+    def cpp(self, program: str, *arguments: str) -> str:
         """Compiles and runs it, and returns what it prints. The block's includes go first."""
         block = self._take("cpp")
         includes = "".join(re.findall(r"(?m)^#include .*\n", block))
@@ -44,7 +44,7 @@ class Follower:
         folders = [f"-I{REPOSITORY / each}" for each in (".", "include", "generated/include")]
         linking = (f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-loploom")
         self._run("c++", "-std=c++20", "-Wall", "-Werror", *folders, "main.cc", *linking)
-        return self._run("./a.out")
+        return self._run("./a.out", *arguments)
 
     def quotes(self, language: str, path: str) -> None:
         """Holds that its lines are in that file, which other tests build or run."""

@@ -77,6 +77,7 @@ def cpp(page: Follower) -> None:
     run("has(x, {1, 1, 0, 8, 8, 7}) && has(snapshot, {0, 0, 0, 0, 0, 0})")
     run(
         "has(sorted, {1, 2, 3}) && has(order, {1, 2, 0}) && has(out, {9, 4, 12}) && has(named, {9})"
+        " && has(low, {3, 2, 3})"
     )
     assert run("true").startswith("sum")
 
@@ -217,8 +218,42 @@ def runtime(page: Follower) -> None:
     """)
 
 
+def shipping(page: Follower) -> None:
+    """tests/install/test_static_package.py follows the page's CMake."""
+    page.python(f"""{A_MODEL}
+        BLOCK
+        np.save("x.npy", x)
+        print(ol.runtime.load("model/graph.yaml")(x)[0], file=open("expected.txt", "w"))
+    """)
+    printed = page.cpp("BLOCK", "model/graph.yaml", "x.npy")
+    assert printed == (page.folder / "expected.txt").read_text()
+
+
+def training(page: Follower) -> None:
+    page.python("""
+        BLOCK
+        assert value == 1 and gradients["bias"].tolist() == [1, 1]
+    """)
+    page.cpp("""
+        int main() {
+        BLOCK
+          return slopes.to_vector<int>() == std::vector{3, 12} ? 0 : 1;
+        }
+    """)
+    page.python("""
+        import torch
+        class Model(torch.nn.Linear):
+            def forward(self, x, labels):
+                return torch.nn.functional.cross_entropy(super().forward(x), labels)
+        model, x, labels = Model(3, 3), torch.eye(3) * 5, torch.arange(3)
+        before = model(x, labels).item()
+        BLOCK
+        assert model(x, labels).item() <= loss.item() < before / 2
+    """)
+
+
 def schema(page: Follower) -> None:
-    for _ in range(3):
+    for _ in range(4):
         page.quotes("yaml", "ops.yaml")
 
 

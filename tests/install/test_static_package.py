@@ -11,6 +11,7 @@ from matplotlib import cbook
 import oploom as ol
 from benchmarks.graphs.models import MODELS
 from examples import classify_export
+from tests.docs.markdown import blocks_in, read
 from tests.install.commands import (
     REPOSITORY,
     build_project,
@@ -18,6 +19,7 @@ from tests.install.commands import (
     needed_libraries,
     program,
     run,
+    sharing_ccache,
     stems,
 )
 from tests.runtime.python.test_pretrained_models import download
@@ -107,3 +109,33 @@ def test_the_classifier_is_under_3_mb_and_its_layers_keep_every_dtype(
     size = (build / "classify").stat().st_size
     report(f"classify, static and stripped: {size:,} bytes")
     assert size < 3_000_000
+
+
+def test_the_shipping_page_gives_a_folder_that_runs_anywhere(tmp_path):
+    """With a graph whose gradient is traced, which needs ops that no node names."""
+    padded = torch.nn.Conv1d(1, 1, 3, padding=1, padding_mode="reflect")
+    module = ol.runtime.from_torch(torch.export.export(padded, (x := torch.randn(1, 1, 4),)))
+    graph = ol.runtime.with_gradients(module, ["input"])
+    assert any(op.startswith("graph::backward::") for op, *_ in graph.nodes)
+    graph.save(tmp_path / "model/graph.yaml")
+    ol.save(x, tmp_path / "input.npy")
+
+    blocks = {block.language: block.text for block in blocks_in(read("docs/shipping.md"))}
+    (tmp_path / "main.cc").write_text(blocks["cpp"])
+    (tmp_path / "CMakeLists.txt").write_text(blocks["cmake"])
+    source = copy_of_the_tree(tmp_path / "oploom")
+    run("cmake", "-B", "build", PYTHON, sharing_ccache(source), cwd=tmp_path)
+    run("sh", "-ec", blocks["sh"], cwd=tmp_path)
+    shutil.rmtree(source)
+    dist = (tmp_path / "dist").rename(tmp_path / "moved")
+    printed = run(dist / "bin/app", dist / "model/graph.yaml", "input.npy", cwd=tmp_path)
+    assert printed == f"{module(x)[0]}\n"
+    outside = [
+        line for line in run("ldd", dist / "bin/app", cwd="/").splitlines() if "moved" not in line
+    ]
+    assert stems(line.split()[0].rpartition("/")[2] for line in outside) == {
+        "linux",
+        "c",
+        "m",
+        "ld",
+    }

@@ -89,7 +89,9 @@ Samples samples_for(const Subject& subject) {
   Samples samples = examples_of(subject);
   for (const Arguments& example : examples_of(subject)) samples.push_back(with_ten_dims(example));
   // Views and pointwise ops allocate alike at any size, but for their result.
-  if (is_view(subject.op) || is_pointwise(subject.op)) return samples;
+  // A decomposition leaves that to the ops that it calls.
+  const Op& op = subject.op;
+  if (is_view(op) || is_pointwise(op) || op.is_decomposition()) return samples;
   for (const ScalarType dtype : {kFloat32, kFloat16, kInt64}) {
     if (!contains(subject.op.dtypes, dtype)) continue;
     if (dtype == kInt64 && contains(subject.op.dtypes, kFloat32)) continue;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "oploom/from_memory.h"
 #include "oploom/func.h"
 #include "oploom/operators.h"
 #include "oploom/runtime/training.h"

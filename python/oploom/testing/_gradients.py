@@ -59,7 +59,7 @@ def graph_gradients(entry: Entry) -> None:
             )
 
 
-GRADIENT_CHECKS = [gradients, second_gradients, graph_gradients]
+GRADIENT_CHECKS: list[Callable[[Entry], None]] = [gradients, second_gradients, graph_gradients]
 
 
 def gradient_checks_for(entry: Entry) -> list[Callable[[Entry], None]]:

@@ -39,7 +39,7 @@ def mark_stopped_gradients(program: ExportedProgram) -> None:
 
     for node in [each for each in graph.nodes if each.op in ("call_function", "output")]:
         is_recorded = node.meta.get(GRAD_ENABLED, True)
-        writes = _is_op(node) and node.target._schema.is_mutable  # type: ignore[union-attr]
+        writes = _is_op(node) and node.target._schema.is_mutable
         first = next(iter(tree_leaves(node.args)), None)
         base = bases.get(first, first) if isinstance(first, Node) else None
         if base is not None and _is_view(node):

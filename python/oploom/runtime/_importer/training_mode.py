@@ -24,7 +24,7 @@ def rewrite_training_calls(graph: torch.fx.Graph) -> None:
 
 
 def _dropout(input: Tensor, p: float, train: bool = True) -> Tensor:
-    return aten.native_dropout.default(input, p, train)[0] if p > 0 else input  # type: ignore[no-any-return]
+    return aten.native_dropout.default(input, p, train)[0] if p > 0 else input
 
 
 def _channel_dropout(input: Tensor, p: float, train: bool) -> Tensor:
