@@ -3130,7 +3130,7 @@
     let:
       sizes: unsqueeze(result[2], 1)
       means: grad[0] / clamp(sizes, 1) if mode == 1 else grad[0]
-      arrived: index_select(_pad_to_size(means, [max(means.shape[0], 1), means.shape[1]]), 0, result[1])
+      arrived: index_select(_pad_to_size(means, [means.shape[0] + 1, means.shape[1]]), 0, result[1])
       rows: arrived if padding_idx is None else where(unsqueeze(indices == padding_idx % weight.shape[0], 1), 0, arrived)
       weighed: rows if per_sample_weights is None else rows * unsqueeze(per_sample_weights, 1)
       total: index_add(zeros_like(weight), 0, indices, weighed)
@@ -3146,7 +3146,7 @@
   kind: decomposition
   dtypes: floating
   examples:
-    - {weight: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], indices: [0, 1, 1], offsets: [0, 2], result: [[[5.0, 5.5, 5.0], [4.0, 0.5, 3.0]], [0, 0, 1], [2, 1], {dtype: int64, shape: [0]}]}
+    - {weight: [[1.0, 5.0, 2.0], [4.0, 0.5, 3.0]], indices: [0, 1, 1], offsets: [0, 2, 3], result: [[[5.0, 5.5, 5.0], [4.0, 0.5, 3.0], [0.0, 0.0, 0.0]], [0, 0, 1], [2, 1, 0], {dtype: int64, shape: [0]}]}
 
 - func: _embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int padding_idx=-1) -> (Tensor, Tensor, Tensor, Tensor)
   inherits: embedding_bag.padding_idx
@@ -3156,7 +3156,7 @@
     let:
       sizes: unsqueeze(result[2], 1)
       means: grad[0] / clamp(sizes, 1) if mode == 1 else grad[0]
-      arrived: index_select(_pad_to_size(means, [max(means.shape[0], 1), means.shape[1]]), 0, result[1])
+      arrived: index_select(_pad_to_size(means, [means.shape[0] + 1, means.shape[1]]), 0, result[1])
       rows: arrived if padding_idx < 0 else where(unsqueeze(indices == padding_idx % weight.shape[0], 1), 0, arrived)
       weighed: rows if per_sample_weights is None else rows * unsqueeze(per_sample_weights, 1)
       total: index_add(zeros_like(weight), 0, indices, weighed)

@@ -266,7 +266,7 @@ class Op:
 
     @property
     def name_in_module(self) -> str:
-        return self.signature.base.removeprefix(MODULES[self.module])
+        return self.signature.base.removeprefix(MODULES.get(self.module, ""))
 
     @property
     def is_decomposition(self) -> bool:

@@ -249,7 +249,7 @@ constexpr Formula part_224{.kind = Kind::Native, .op = "graph::sizes", .operands
 constexpr Formulas<2> part_225{&part_224, &part_5};
 constexpr Formula part_226{.kind = Kind::Native, .op = "graph::get", .operands = part_225};
 constexpr Formulas<2> part_227{&part_226, &part_34};
-constexpr Formula part_228{.kind = Kind::Native, .op = "graph::max", .operands = part_227};
+constexpr Formula part_228{.kind = Kind::Native, .op = "graph::add", .operands = part_227};
 constexpr Formulas<2> part_229{&part_224, &part_34};
 constexpr Formula part_230{.kind = Kind::Native, .op = "graph::get", .operands = part_229};
 constexpr Formulas<2> part_231{&part_228, &part_230};

@@ -104,11 +104,8 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-// Once, and not for each level.
-constexpr bool kReportsMistakes = kVectorBytes == 16;
-
 // _gelu_tanh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::GeluTanh,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::GeluTanh,
     Signature{1, 0b0, false, 0b0}>,
               "op _gelu_tanh: math::GeluTanh needs 'template <class V> "
               "V operator()(V self) const'");
@@ -116,21 +113,21 @@ extern const PointwiseLoops _gelu_tanh_loops =
     pointwise_loops<math::GeluTanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // argmax
-static_assert(!kReportsMistakes || kIsReducer<math::ArgMax, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::ArgMax, 1>,
               "op argmax: math::ArgMax<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops argmax_loops =
     reduction_loops<math::ArgMax, kAllDTypes>();
 
 // asin
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Asin, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Asin, Signature{1, 0b0, false, 0b0}>,
               "op asin: math::Asin needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops asin_loops =
     pointwise_loops<math::Asin, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_left_shift.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LeftShift,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LeftShift,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_left_shift.Tensor: math::LeftShift needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -138,7 +135,7 @@ extern const PointwiseLoops bitwise_left_shift_Tensor_loops =
     pointwise_loops<math::LeftShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // bitwise_left_shift.Tensor_Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LeftShift,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LeftShift,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_left_shift.Tensor_Scalar: math::LeftShift needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -146,7 +143,7 @@ extern const PointwiseLoops bitwise_left_shift_Tensor_Scalar_loops =
     pointwise_loops<math::LeftShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // clamp
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Clamp,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Clamp,
     Signature{3, 0b000, false, 0b000}>,
               "op clamp: math::Clamp needs 'template <class V> "
               "V operator()(V self, V min, V max) const'");
@@ -154,7 +151,7 @@ extern const PointwiseLoops clamp_loops =
     pointwise_loops<math::Clamp, Signature{3, 0b000, false, 0b000}, kNumbers>();
 
 // clamp.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Clamp,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Clamp,
     Signature{3, 0b000, false, 0b000}>,
               "op clamp.Tensor: math::Clamp needs 'template <class V> "
               "V operator()(V self, V min, V max) const'");
@@ -162,21 +159,21 @@ extern const PointwiseLoops clamp_Tensor_loops =
     pointwise_loops<math::Clamp, Signature{3, 0b000, false, 0b000}, kAllDTypes>();
 
 // cummin
-static_assert(!kReportsMistakes || kIsReducer<math::LastMin, 2>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::LastMin, 2>,
               "op cummin: math::LastMin<V> needs step(x), merge(other), and a "
               "finish() that gives a Pair");
 extern const ScanLoops cummin_loops =
     scan_loops<math::LastMin, kAllDTypes>();
 
 // erfc
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Erfc, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Erfc, Signature{1, 0b0, false, 0b0}>,
               "op erfc: math::Erfc needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops erfc_loops =
     pointwise_loops<math::Erfc, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // gt.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Greater,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Greater,
     Signature{2, 0b00, true, 0b00}>,
               "op gt.Scalar: math::Greater needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -184,7 +181,7 @@ extern const PointwiseLoops gt_Scalar_loops =
     pointwise_loops<math::Greater, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // gt.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Greater,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Greater,
     Signature{2, 0b00, true, 0b00}>,
               "op gt.Tensor: math::Greater needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -192,7 +189,7 @@ extern const PointwiseLoops gt_Tensor_loops =
     pointwise_loops<math::Greater, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // hardswish
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Hardswish,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Hardswish,
     Signature{1, 0b0, false, 0b0}>,
               "op hardswish: math::Hardswish needs 'template <class V> "
               "V operator()(V self) const'");
@@ -200,7 +197,7 @@ extern const PointwiseLoops hardswish_loops =
     pointwise_loops<math::Hardswish, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // hardtanh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Clamp,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Clamp,
     Signature{3, 0b000, false, 0b110}>,
               "op hardtanh: math::Clamp needs 'template <class V> "
               "V operator()(V self, V min_val, V max_val) const'");
@@ -208,7 +205,7 @@ extern const PointwiseLoops hardtanh_loops =
     pointwise_loops<math::Clamp, Signature{3, 0b000, false, 0b110}, kNumbers>();
 
 // isfinite
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::IsFinite,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::IsFinite,
     Signature{1, 0b0, true, 0b0}>,
               "op isfinite: math::IsFinite needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
@@ -216,7 +213,7 @@ extern const PointwiseLoops isfinite_loops =
     pointwise_loops<math::IsFinite, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // lerp.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Lerp,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Lerp,
     Signature{3, 0b000, false, 0b100}>,
               "op lerp.Scalar: math::Lerp needs 'template <class V> "
               "V operator()(V self, V end, V weight) const'");
@@ -224,7 +221,7 @@ extern const PointwiseLoops lerp_Scalar_loops =
     pointwise_loops<math::Lerp, Signature{3, 0b000, false, 0b100}, kFloats>();
 
 // lerp.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Lerp,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Lerp,
     Signature{3, 0b000, false, 0b000}>,
               "op lerp.Tensor: math::Lerp needs 'template <class V> "
               "V operator()(V self, V end, V weight) const'");
@@ -232,14 +229,14 @@ extern const PointwiseLoops lerp_Tensor_loops =
     pointwise_loops<math::Lerp, Signature{3, 0b000, false, 0b000}, kFloats>();
 
 // logcumsumexp
-static_assert(!kReportsMistakes || kIsReducer<math::LogSumExp, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::LogSumExp, 1>,
               "op logcumsumexp: math::LogSumExp<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ScanLoops logcumsumexp_loops =
     scan_loops<math::LogSumExp, kFloats>();
 
 // logical_not
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LogicalNot,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LogicalNot,
     Signature{1, 0b0, true, 0b0}>,
               "op logical_not: math::LogicalNot needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
@@ -247,28 +244,28 @@ extern const PointwiseLoops logical_not_loops =
     pointwise_loops<math::LogicalNot, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // logsumexp
-static_assert(!kReportsMistakes || kIsReducer<math::LogSumExp, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::LogSumExp, 1>,
               "op logsumexp: math::LogSumExp<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops logsumexp_loops =
     reduction_loops<math::LogSumExp, kFloats>();
 
 // max.dim
-static_assert(!kReportsMistakes || kIsReducer<math::FirstMax, 2>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::FirstMax, 2>,
               "op max.dim: math::FirstMax<V> needs step(x), merge(other), and a "
               "finish() that gives a Pair");
 extern const ReductionLoops max_dim_loops =
     reduction_loops<math::FirstMax, kAllDTypes>();
 
 // sign
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sign, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sign, Signature{1, 0b0, false, 0b0}>,
               "op sign: math::Sign needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sign_loops =
     pointwise_loops<math::Sign, Signature{1, 0b0, false, 0b0}, kAllDTypes>();
 
 // where.ScalarOther
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Where,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Where,
     Signature{3, 0b001, false, 0b000}>,
               "op where.ScalarOther: math::Where needs 'template <class V> "
               "V operator()(MaskOf<V> condition, V self, V other) const'");
@@ -276,7 +273,7 @@ extern const PointwiseLoops where_ScalarOther_loops =
     pointwise_loops<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 // where.ScalarSelf
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Where,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Where,
     Signature{3, 0b001, false, 0b000}>,
               "op where.ScalarSelf: math::Where needs 'template <class V> "
               "V operator()(MaskOf<V> condition, V self, V other) const'");
@@ -284,7 +281,7 @@ extern const PointwiseLoops where_ScalarSelf_loops =
     pointwise_loops<math::Where, Signature{3, 0b001, false, 0b000}, kAllDTypes>();
 
 // where.self
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Where,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Where,
     Signature{3, 0b001, false, 0b000}>,
               "op where.self: math::Where needs 'template <class V> "
               "V operator()(MaskOf<V> condition, V self, V other) const'");

@@ -110,11 +110,8 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-// Once, and not for each level.
-constexpr bool kReportsMistakes = kVectorBytes == 16;
-
 // _adam_direction
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::AdamDirection,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::AdamDirection,
     Signature{5, 0b00000, false, 0b10000}>,
               "op _adam_direction: math::AdamDirection needs 'template <class V> "
               "V operator()(V mean, V square, V mean_weight, V square_weight, V eps) const'");
@@ -122,7 +119,7 @@ extern const PointwiseLoops _adam_direction_loops =
     pointwise_loops<math::AdamDirection, Signature{5, 0b00000, false, 0b10000}, kFloats>();
 
 // _keep_zeros
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::KeepZeros,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::KeepZeros,
     Signature{2, 0b00, false, 0b00}>,
               "op _keep_zeros: math::KeepZeros needs 'template <class V> "
               "V operator()(V self, V gradient) const'");
@@ -130,14 +127,14 @@ extern const PointwiseLoops _keep_zeros_loops =
     pointwise_loops<math::KeepZeros, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // atan
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Atan, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Atan, Signature{1, 0b0, false, 0b0}>,
               "op atan: math::Atan needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops atan_loops =
     pointwise_loops<math::Atan, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_right_shift.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::RightShift,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::RightShift,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_right_shift.Tensor: math::RightShift needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -145,7 +142,7 @@ extern const PointwiseLoops bitwise_right_shift_Tensor_loops =
     pointwise_loops<math::RightShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // bitwise_right_shift.Tensor_Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::RightShift,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::RightShift,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_right_shift.Tensor_Scalar: math::RightShift needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -153,7 +150,7 @@ extern const PointwiseLoops bitwise_right_shift_Tensor_Scalar_loops =
     pointwise_loops<math::RightShift, Signature{2, 0b00, false, 0b00}, kIntegers>();
 
 // bitwise_xor.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseXor,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseXor,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_xor.Scalar: math::BitwiseXor needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -162,7 +159,7 @@ extern const PointwiseLoops bitwise_xor_Scalar_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_xor.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseXor,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseXor,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_xor.Tensor: math::BitwiseXor needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -171,112 +168,112 @@ extern const PointwiseLoops bitwise_xor_Tensor_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // ceil
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Ceil, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Ceil, Signature{1, 0b0, false, 0b0}>,
               "op ceil: math::Ceil needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops ceil_loops =
     pointwise_loops<math::Ceil, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // cos
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Cos, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Cos, Signature{1, 0b0, false, 0b0}>,
               "op cos: math::Cos needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops cos_loops =
     pointwise_loops<math::Cos, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // cumprod
-static_assert(!kReportsMistakes || kIsReducer<math::Product, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Product, 1>,
               "op cumprod: math::Product<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ScanLoops cumprod_loops =
     scan_loops<math::Product, kAllDTypes>();
 
 // eq.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true, 0b00}>,
               "op eq.Scalar: math::Equal needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops eq_Scalar_loops =
     pointwise_loops<math::Equal, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // eq.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Equal, Signature{2, 0b00, true, 0b00}>,
               "op eq.Tensor: math::Equal needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops eq_Tensor_loops =
     pointwise_loops<math::Equal, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // frac
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Frac, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Frac, Signature{1, 0b0, false, 0b0}>,
               "op frac: math::Frac needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops frac_loops =
     pointwise_loops<math::Frac, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // log10
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Log10, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Log10, Signature{1, 0b0, false, 0b0}>,
               "op log10: math::Log10 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log10_loops =
     pointwise_loops<math::Log10, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // log1p
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Log1p, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Log1p, Signature{1, 0b0, false, 0b0}>,
               "op log1p: math::Log1p needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log1p_loops =
     pointwise_loops<math::Log1p, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // min.dim
-static_assert(!kReportsMistakes || kIsReducer<math::FirstMin, 2>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::FirstMin, 2>,
               "op min.dim: math::FirstMin<V> needs step(x), merge(other), and a "
               "finish() that gives a Pair");
 extern const ReductionLoops min_dim_loops =
     reduction_loops<math::FirstMin, kAllDTypes>();
 
 // nansum
-static_assert(!kReportsMistakes || kIsReducer<math::NanSum, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::NanSum, 1>,
               "op nansum: math::NanSum<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops nansum_loops =
     reduction_loops<math::NanSum, kAllDTypes>();
 
 // pow.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
               "op pow.Scalar: math::Pow needs 'template <class V> "
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Scalar_loops =
     pointwise_loops<math::Pow, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // pow.Tensor_Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
               "op pow.Tensor_Scalar: math::Pow needs 'template <class V> "
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Tensor_Scalar_loops =
     pointwise_loops<math::Pow, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // pow.Tensor_Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Pow, Signature{2, 0b00, false, 0b00}>,
               "op pow.Tensor_Tensor: math::Pow needs 'template <class V> "
               "V operator()(V self, V exponent) const'");
 extern const PointwiseLoops pow_Tensor_Tensor_loops =
     pointwise_loops<math::Pow, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // prod
-static_assert(!kReportsMistakes || kIsReducer<math::Product, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Product, 1>,
               "op prod: math::Product<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops prod_loops =
     reduction_loops<math::Product, kAllDTypes>();
 
 // prod.dim_int
-static_assert(!kReportsMistakes || kIsReducer<math::Product, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Product, 1>,
               "op prod.dim_int: math::Product<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops prod_dim_int_loops =
     reduction_loops<math::Product, kAllDTypes>();
 
 // sigmoid
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sigmoid,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sigmoid,
     Signature{1, 0b0, false, 0b0}>,
               "op sigmoid: math::Sigmoid needs 'template <class V> "
               "V operator()(V self) const'");
@@ -284,7 +281,7 @@ extern const PointwiseLoops sigmoid_loops =
     pointwise_loops<math::Sigmoid, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // tanh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Tanh, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Tanh, Signature{1, 0b0, false, 0b0}>,
               "op tanh: math::Tanh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops tanh_loops =

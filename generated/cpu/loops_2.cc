@@ -103,11 +103,8 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-// Once, and not for each level.
-constexpr bool kReportsMistakes = kVectorBytes == 16;
-
 // _shift_and_scale
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::ShiftAndScale,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::ShiftAndScale,
     Signature{4, 0b0000, false, 0b0000}>,
               "op _shift_and_scale: math::ShiftAndScale needs 'template <class V> "
               "V operator()(V self, V mean, V scale, V bias) const'");
@@ -115,7 +112,7 @@ extern const PointwiseLoops _shift_and_scale_loops =
     pointwise_loops<math::ShiftAndScale, Signature{4, 0b0000, false, 0b0000}, kFloats>();
 
 // _smooth_l1
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::SmoothL1,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::SmoothL1,
     Signature{3, 0b000, false, 0b100}>,
               "op _smooth_l1: math::SmoothL1 needs 'template <class V> "
               "V operator()(V self, V target, V beta) const'");
@@ -123,7 +120,7 @@ extern const PointwiseLoops _smooth_l1_loops =
     pointwise_loops<math::SmoothL1, Signature{3, 0b000, false, 0b100}, kFloats>();
 
 // addcmul
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Addcmul,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Addcmul,
     Signature{4, 0b0000, false, 0b1000}>,
               "op addcmul: math::Addcmul needs 'template <class V> "
               "V operator()(V self, V tensor1, V tensor2, V value) const'");
@@ -131,7 +128,7 @@ extern const PointwiseLoops addcmul_loops =
     pointwise_loops<math::Addcmul, Signature{4, 0b0000, false, 0b1000}, kNumbers>();
 
 // bitwise_and.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseAnd,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseAnd,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_and.Scalar: math::BitwiseAnd needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -140,7 +137,7 @@ extern const PointwiseLoops bitwise_and_Scalar_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_and.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseAnd,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseAnd,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_and.Tensor: math::BitwiseAnd needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -149,7 +146,7 @@ extern const PointwiseLoops bitwise_and_Tensor_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_not
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseNot,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseNot,
     Signature{1, 0b0, false, 0b0}>,
               "op bitwise_not: math::BitwiseNot needs 'template <class V> "
               "V operator()(V self) const'");
@@ -158,7 +155,7 @@ extern const PointwiseLoops bitwise_not_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // clamp_min
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Maximum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Maximum,
     Signature{2, 0b00, false, 0b00}>,
               "op clamp_min: math::Maximum needs 'template <class V> "
               "V operator()(V self, V min) const'");
@@ -166,7 +163,7 @@ extern const PointwiseLoops clamp_min_loops =
     pointwise_loops<math::Maximum, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // clamp_min.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Maximum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Maximum,
     Signature{2, 0b00, false, 0b00}>,
               "op clamp_min.Tensor: math::Maximum needs 'template <class V> "
               "V operator()(V self, V min) const'");
@@ -174,21 +171,21 @@ extern const PointwiseLoops clamp_min_Tensor_loops =
     pointwise_loops<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // erf
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Erf, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Erf, Signature{1, 0b0, false, 0b0}>,
               "op erf: math::Erf needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops erf_loops =
     pointwise_loops<math::Erf, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // linalg_vector_norm
-static_assert(!kReportsMistakes || kIsReducer<math::VectorNorm, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::VectorNorm, 1>,
               "op linalg_vector_norm: math::VectorNorm<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops linalg_vector_norm_loops =
     reduction_loops<math::VectorNorm, kFloats>();
 
 // logaddexp
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Logaddexp,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Logaddexp,
     Signature{2, 0b00, false, 0b00}>,
               "op logaddexp: math::Logaddexp needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -196,7 +193,7 @@ extern const PointwiseLoops logaddexp_loops =
     pointwise_loops<math::Logaddexp, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // logical_or
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LogicalOr,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LogicalOr,
     Signature{2, 0b00, true, 0b00}>,
               "op logical_or: math::LogicalOr needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -204,7 +201,7 @@ extern const PointwiseLoops logical_or_loops =
     pointwise_loops<math::LogicalOr, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // max.other
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Maximum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Maximum,
     Signature{2, 0b00, false, 0b00}>,
               "op max.other: math::Maximum needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -212,7 +209,7 @@ extern const PointwiseLoops max_other_loops =
     pointwise_loops<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // maximum
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Maximum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Maximum,
     Signature{2, 0b00, false, 0b00}>,
               "op maximum: math::Maximum needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -220,42 +217,42 @@ extern const PointwiseLoops maximum_loops =
     pointwise_loops<math::Maximum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mish
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Mish, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Mish, Signature{1, 0b0, false, 0b0}>,
               "op mish: math::Mish needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops mish_loops =
     pointwise_loops<math::Mish, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // round
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Round, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Round, Signature{1, 0b0, false, 0b0}>,
               "op round: math::Round needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops round_loops =
     pointwise_loops<math::Round, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // signbit
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Signbit, Signature{1, 0b0, true, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Signbit, Signature{1, 0b0, true, 0b0}>,
               "op signbit: math::Signbit needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops signbit_loops =
     pointwise_loops<math::Signbit, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // sin
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sin, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sin, Signature{1, 0b0, false, 0b0}>,
               "op sin: math::Sin needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sin_loops =
     pointwise_loops<math::Sin, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sinh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sinh, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sinh, Signature{1, 0b0, false, 0b0}>,
               "op sinh: math::Sinh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sinh_loops =
     pointwise_loops<math::Sinh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sub.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sub,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sub,
     Signature{3, 0b000, false, 0b100}>,
               "op sub.Scalar: math::Sub needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
@@ -263,7 +260,7 @@ extern const PointwiseLoops sub_Scalar_loops =
     pointwise_loops<math::Sub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 // sub.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sub,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sub,
     Signature{3, 0b000, false, 0b100}>,
               "op sub.Tensor: math::Sub needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");

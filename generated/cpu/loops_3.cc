@@ -128,11 +128,8 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-// Once, and not for each level.
-constexpr bool kReportsMistakes = kVectorBytes == 16;
-
 // _moving_sum
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::MovingSum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::MovingSum,
     Signature{5, 0b00000, false, 0b11000}>,
               "op _moving_sum: math::MovingSum needs 'template <class V> "
               "V operator()(V self, V other, V factor, V decay, V weight) const'");
@@ -140,7 +137,7 @@ extern const PointwiseLoops _moving_sum_loops =
     pointwise_loops<math::MovingSum, Signature{5, 0b00000, false, 0b11000}, kFloats>();
 
 // _norm_scale
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::NormScale,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::NormScale,
     Signature{3, 0b000, false, 0b100}>,
               "op _norm_scale: math::NormScale needs 'template <class V> "
               "V operator()(V variance, V weight, V eps) const'");
@@ -148,98 +145,98 @@ extern const PointwiseLoops _norm_scale_loops =
     pointwise_loops<math::NormScale, Signature{3, 0b000, false, 0b100}, kFloats>();
 
 // amax
-static_assert(!kReportsMistakes || kIsReducer<math::Max, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Max, 1>,
               "op amax: math::Max<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops amax_loops =
     reduction_loops<math::Max, kAllDTypes>();
 
 // any
-static_assert(!kReportsMistakes || kIsReducer<math::Max, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Max, 1>,
               "op any: math::Max<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops any_loops =
     reduction_loops<math::Max, dtype_set(kBool)>();
 
 // any.dim
-static_assert(!kReportsMistakes || kIsReducer<math::Max, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Max, 1>,
               "op any.dim: math::Max<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops any_dim_loops =
     reduction_loops<math::Max, dtype_set(kBool)>();
 
 // any.dims
-static_assert(!kReportsMistakes || kIsReducer<math::Max, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Max, 1>,
               "op any.dims: math::Max<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops any_dims_loops =
     reduction_loops<math::Max, dtype_set(kBool)>();
 
 // argmin
-static_assert(!kReportsMistakes || kIsReducer<math::ArgMin, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::ArgMin, 1>,
               "op argmin: math::ArgMin<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops argmin_loops =
     reduction_loops<math::ArgMin, kAllDTypes>();
 
 // count_nonzero.dim_IntList
-static_assert(!kReportsMistakes || kIsReducer<math::Sum, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Sum, 1>,
               "op count_nonzero.dim_IntList: math::Sum<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops count_nonzero_dim_IntList_loops =
     reduction_loops<math::Sum, dtype_set(kBool)>();
 
 // cumsum
-static_assert(!kReportsMistakes || kIsReducer<math::Sum, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Sum, 1>,
               "op cumsum: math::Sum<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ScanLoops cumsum_loops =
     scan_loops<math::Sum, kAllDTypes>();
 
 // div.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Scalar: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Scalar_loops =
     pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Scalar_mode
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Scalar_mode: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Scalar_mode_loops =
     pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Tensor: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Tensor_loops =
     pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // div.Tensor_mode
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Div, Signature{2, 0b00, false, 0b00}>,
               "op div.Tensor_mode: math::Div needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops div_Tensor_mode_loops =
     pointwise_loops<math::Div, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // exp
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Exp, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Exp, Signature{1, 0b0, false, 0b0}>,
               "op exp: math::Exp needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops exp_loops =
     pointwise_loops<math::Exp, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // exp2
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Exp2, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Exp2, Signature{1, 0b0, false, 0b0}>,
               "op exp2: math::Exp2 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops exp2_loops =
     pointwise_loops<math::Exp2, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // floor_divide
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::FloorDivide,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::FloorDivide,
     Signature{2, 0b00, false, 0b00}>,
               "op floor_divide: math::FloorDivide needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -247,7 +244,7 @@ extern const PointwiseLoops floor_divide_loops =
     pointwise_loops<math::FloorDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // floor_divide.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::FloorDivide,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::FloorDivide,
     Signature{2, 0b00, false, 0b00}>,
               "op floor_divide.Scalar: math::FloorDivide needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -255,21 +252,21 @@ extern const PointwiseLoops floor_divide_Scalar_loops =
     pointwise_loops<math::FloorDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // fmod.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false, 0b00}>,
               "op fmod.Scalar: math::Fmod needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops fmod_Scalar_loops =
     pointwise_loops<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // fmod.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Fmod, Signature{2, 0b00, false, 0b00}>,
               "op fmod.Tensor: math::Fmod needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops fmod_Tensor_loops =
     pointwise_loops<math::Fmod, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // ge.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::GreaterEqual,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::GreaterEqual,
     Signature{2, 0b00, true, 0b00}>,
               "op ge.Scalar: math::GreaterEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -277,7 +274,7 @@ extern const PointwiseLoops ge_Scalar_loops =
     pointwise_loops<math::GreaterEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // ge.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::GreaterEqual,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::GreaterEqual,
     Signature{2, 0b00, true, 0b00}>,
               "op ge.Tensor: math::GreaterEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -285,14 +282,14 @@ extern const PointwiseLoops ge_Tensor_loops =
     pointwise_loops<math::GreaterEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // gelu
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Gelu, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Gelu, Signature{1, 0b0, false, 0b0}>,
               "op gelu: math::Gelu needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops gelu_loops =
     pointwise_loops<math::Gelu, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // hardsigmoid
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Hardsigmoid,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Hardsigmoid,
     Signature{1, 0b0, false, 0b0}>,
               "op hardsigmoid: math::Hardsigmoid needs 'template <class V> "
               "V operator()(V self) const'");
@@ -300,7 +297,7 @@ extern const PointwiseLoops hardsigmoid_loops =
     pointwise_loops<math::Hardsigmoid, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // logical_xor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LogicalXor,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LogicalXor,
     Signature{2, 0b00, true, 0b00}>,
               "op logical_xor: math::LogicalXor needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -308,28 +305,28 @@ extern const PointwiseLoops logical_xor_loops =
     pointwise_loops<math::LogicalXor, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // lt.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true, 0b00}>,
               "op lt.Scalar: math::Less needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops lt_Scalar_loops =
     pointwise_loops<math::Less, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // lt.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Less, Signature{2, 0b00, true, 0b00}>,
               "op lt.Tensor: math::Less needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
 extern const PointwiseLoops lt_Tensor_loops =
     pointwise_loops<math::Less, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // max
-static_assert(!kReportsMistakes || kIsReducer<math::Max, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Max, 1>,
               "op max: math::Max<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops max_loops =
     reduction_loops<math::Max, kAllDTypes>();
 
 // ne.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::NotEqual,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::NotEqual,
     Signature{2, 0b00, true, 0b00}>,
               "op ne.Scalar: math::NotEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -337,7 +334,7 @@ extern const PointwiseLoops ne_Scalar_loops =
     pointwise_loops<math::NotEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // ne.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::NotEqual,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::NotEqual,
     Signature{2, 0b00, true, 0b00}>,
               "op ne.Tensor: math::NotEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -345,7 +342,7 @@ extern const PointwiseLoops ne_Tensor_loops =
     pointwise_loops<math::NotEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // remainder.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Remainder,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Remainder,
     Signature{2, 0b00, false, 0b00}>,
               "op remainder.Scalar: math::Remainder needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -353,7 +350,7 @@ extern const PointwiseLoops remainder_Scalar_loops =
     pointwise_loops<math::Remainder, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // remainder.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Remainder,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Remainder,
     Signature{2, 0b00, false, 0b00}>,
               "op remainder.Tensor: math::Remainder needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -361,7 +358,7 @@ extern const PointwiseLoops remainder_Tensor_loops =
     pointwise_loops<math::Remainder, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // rsub.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Rsub,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Rsub,
     Signature{3, 0b000, false, 0b100}>,
               "op rsub.Scalar: math::Rsub needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
@@ -369,7 +366,7 @@ extern const PointwiseLoops rsub_Scalar_loops =
     pointwise_loops<math::Rsub, Signature{3, 0b000, false, 0b100}, kNumbers>();
 
 // softplus
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Softplus,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Softplus,
     Signature{3, 0b000, false, 0b110}>,
               "op softplus: math::Softplus needs 'template <class V> "
               "V operator()(V self, V beta, V threshold) const'");
@@ -377,21 +374,21 @@ extern const PointwiseLoops softplus_loops =
     pointwise_loops<math::Softplus, Signature{3, 0b000, false, 0b110}, kFloats>();
 
 // square
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Square, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Square, Signature{1, 0b0, false, 0b0}>,
               "op square: math::Square needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops square_loops =
     pointwise_loops<math::Square, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // sum
-static_assert(!kReportsMistakes || kIsReducer<math::Sum, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Sum, 1>,
               "op sum: math::Sum<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops sum_loops =
     reduction_loops<math::Sum, kAllDTypes>();
 
 // sum.dim_IntList
-static_assert(!kReportsMistakes || kIsReducer<math::Sum, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Sum, 1>,
               "op sum.dim_IntList: math::Sum<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops sum_dim_IntList_loops =

@@ -121,11 +121,8 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-// Once, and not for each level.
-constexpr bool kReportsMistakes = kVectorBytes == 16;
-
 // _descend
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Descend,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Descend,
     Signature{4, 0b0000, false, 0b1000}>,
               "op _descend: math::Descend needs 'template <class V> "
               "V operator()(V self, V direction, V rate, V decay) const'");
@@ -133,7 +130,7 @@ extern const PointwiseLoops _descend_loops =
     pointwise_loops<math::Descend, Signature{4, 0b0000, false, 0b1000}, kFloats>();
 
 // _prelu_kernel
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LeakyRelu,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LeakyRelu,
     Signature{2, 0b00, false, 0b00}>,
               "op _prelu_kernel: math::LeakyRelu needs 'template <class V> "
               "V operator()(V self, V weight) const'");
@@ -141,14 +138,14 @@ extern const PointwiseLoops _prelu_kernel_loops =
     pointwise_loops<math::LeakyRelu, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // abs
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Abs, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Abs, Signature{1, 0b0, false, 0b0}>,
               "op abs: math::Abs needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops abs_loops =
     pointwise_loops<math::Abs, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // addcdiv
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Addcdiv,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Addcdiv,
     Signature{4, 0b0000, false, 0b1000}>,
               "op addcdiv: math::Addcdiv needs 'template <class V> "
               "V operator()(V self, V tensor1, V tensor2, V value) const'");
@@ -156,56 +153,56 @@ extern const PointwiseLoops addcdiv_loops =
     pointwise_loops<math::Addcdiv, Signature{4, 0b0000, false, 0b1000}, kFloats>();
 
 // all
-static_assert(!kReportsMistakes || kIsReducer<math::Min, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Min, 1>,
               "op all: math::Min<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops all_loops =
     reduction_loops<math::Min, dtype_set(kBool)>();
 
 // all.dim
-static_assert(!kReportsMistakes || kIsReducer<math::Min, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Min, 1>,
               "op all.dim: math::Min<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops all_dim_loops =
     reduction_loops<math::Min, dtype_set(kBool)>();
 
 // all.dims
-static_assert(!kReportsMistakes || kIsReducer<math::Min, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Min, 1>,
               "op all.dims: math::Min<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops all_dims_loops =
     reduction_loops<math::Min, dtype_set(kBool)>();
 
 // amin
-static_assert(!kReportsMistakes || kIsReducer<math::Min, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Min, 1>,
               "op amin: math::Min<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops amin_loops =
     reduction_loops<math::Min, kAllDTypes>();
 
 // aminmax
-static_assert(!kReportsMistakes || kIsReducer<math::MinAndMax, 2>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::MinAndMax, 2>,
               "op aminmax: math::MinAndMax<V> needs step(x), merge(other), and a "
               "finish() that gives a Pair");
 extern const ReductionLoops aminmax_loops =
     reduction_loops<math::MinAndMax, kAllDTypes>();
 
 // asinh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Asinh, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Asinh, Signature{1, 0b0, false, 0b0}>,
               "op asinh: math::Asinh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops asinh_loops =
     pointwise_loops<math::Asinh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // floor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Floor, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Floor, Signature{1, 0b0, false, 0b0}>,
               "op floor: math::Floor needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops floor_loops =
     pointwise_loops<math::Floor, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // hypot
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Hypot,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Hypot,
     Signature{2, 0b00, false, 0b00}>,
               "op hypot: math::Hypot needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -213,21 +210,21 @@ extern const PointwiseLoops hypot_loops =
     pointwise_loops<math::Hypot, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // isinf
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::IsInf, Signature{1, 0b0, true, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::IsInf, Signature{1, 0b0, true, 0b0}>,
               "op isinf: math::IsInf needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops isinf_loops =
     pointwise_loops<math::IsInf, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // isnan
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::IsNan, Signature{1, 0b0, true, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::IsNan, Signature{1, 0b0, true, 0b0}>,
               "op isnan: math::IsNan needs 'template <class V> "
               "MaskOf<V> operator()(V self) const'");
 extern const PointwiseLoops isnan_loops =
     pointwise_loops<math::IsNan, Signature{1, 0b0, true, 0b0}, kAllDTypes>();
 
 // leaky_relu
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LeakyRelu,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LeakyRelu,
     Signature{2, 0b00, false, 0b10}>,
               "op leaky_relu: math::LeakyRelu needs 'template <class V> "
               "V operator()(V self, V negative_slope) const'");
@@ -235,14 +232,14 @@ extern const PointwiseLoops leaky_relu_loops =
     pointwise_loops<math::LeakyRelu, Signature{2, 0b00, false, 0b10}, kFloats>();
 
 // log2
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Log2, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Log2, Signature{1, 0b0, false, 0b0}>,
               "op log2: math::Log2 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log2_loops =
     pointwise_loops<math::Log2, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // logical_and
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LogicalAnd,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LogicalAnd,
     Signature{2, 0b00, true, 0b00}>,
               "op logical_and: math::LogicalAnd needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -250,56 +247,56 @@ extern const PointwiseLoops logical_and_loops =
     pointwise_loops<math::LogicalAnd, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // mean
-static_assert(!kReportsMistakes || kIsReducer<math::Mean, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Mean, 1>,
               "op mean: math::Mean<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops mean_loops =
     reduction_loops<math::Mean, kFloats>();
 
 // mean.dim
-static_assert(!kReportsMistakes || kIsReducer<math::Mean, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Mean, 1>,
               "op mean.dim: math::Mean<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops mean_dim_loops =
     reduction_loops<math::Mean, kFloats>();
 
 // min
-static_assert(!kReportsMistakes || kIsReducer<math::Min, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Min, 1>,
               "op min: math::Min<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops min_loops =
     reduction_loops<math::Min, kAllDTypes>();
 
 // relu
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Relu, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Relu, Signature{1, 0b0, false, 0b0}>,
               "op relu: math::Relu needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops relu_loops =
     pointwise_loops<math::Relu, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // rsqrt
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Rsqrt, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Rsqrt, Signature{1, 0b0, false, 0b0}>,
               "op rsqrt: math::Rsqrt needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops rsqrt_loops =
     pointwise_loops<math::Rsqrt, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // sqrt
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Sqrt, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Sqrt, Signature{1, 0b0, false, 0b0}>,
               "op sqrt: math::Sqrt needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops sqrt_loops =
     pointwise_loops<math::Sqrt, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // std.correction
-static_assert(!kReportsMistakes || kIsReducer<math::StandardDeviation, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::StandardDeviation, 1>,
               "op std.correction: math::StandardDeviation<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops std_correction_loops =
     reduction_loops<math::StandardDeviation, kFloats>();
 
 // var.correction
-static_assert(!kReportsMistakes || kIsReducer<math::Variance, 1>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::Variance, 1>,
               "op var.correction: math::Variance<V> needs step(x), merge(other), and a "
               "finish() that gives one V");
 extern const ReductionLoops var_correction_loops =

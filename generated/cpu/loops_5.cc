@@ -146,11 +146,8 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-// Once, and not for each level.
-constexpr bool kReportsMistakes = kVectorBytes == 16;
-
 // _trunc_divide
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::TruncDivide,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::TruncDivide,
     Signature{2, 0b00, false, 0b00}>,
               "op _trunc_divide: math::TruncDivide needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -158,21 +155,21 @@ extern const PointwiseLoops _trunc_divide_loops =
     pointwise_loops<math::TruncDivide, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // acos
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Acos, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Acos, Signature{1, 0b0, false, 0b0}>,
               "op acos: math::Acos needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops acos_loops =
     pointwise_loops<math::Acos, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // acosh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Acosh, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Acosh, Signature{1, 0b0, false, 0b0}>,
               "op acosh: math::Acosh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops acosh_loops =
     pointwise_loops<math::Acosh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // add.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Add,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Add,
     Signature{3, 0b000, false, 0b100}>,
               "op add.Scalar: math::Add needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
@@ -180,7 +177,7 @@ extern const PointwiseLoops add_Scalar_loops =
     pointwise_loops<math::Add, Signature{3, 0b000, false, 0b100}, kAllDTypes>();
 
 // add.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Add,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Add,
     Signature{3, 0b000, false, 0b100}>,
               "op add.Tensor: math::Add needs 'template <class V> "
               "V operator()(V self, V other, V alpha) const'");
@@ -188,7 +185,7 @@ extern const PointwiseLoops add_Tensor_loops =
     pointwise_loops<math::Add, Signature{3, 0b000, false, 0b100}, kAllDTypes>();
 
 // atan2
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Atan2,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Atan2,
     Signature{2, 0b00, false, 0b00}>,
               "op atan2: math::Atan2 needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -196,14 +193,14 @@ extern const PointwiseLoops atan2_loops =
     pointwise_loops<math::Atan2, Signature{2, 0b00, false, 0b00}, kFloats>();
 
 // atanh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Atanh, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Atanh, Signature{1, 0b0, false, 0b0}>,
               "op atanh: math::Atanh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops atanh_loops =
     pointwise_loops<math::Atanh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // bitwise_or.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseOr,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseOr,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_or.Scalar: math::BitwiseOr needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -212,7 +209,7 @@ extern const PointwiseLoops bitwise_or_Scalar_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // bitwise_or.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::BitwiseOr,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::BitwiseOr,
     Signature{2, 0b00, false, 0b00}>,
               "op bitwise_or.Tensor: math::BitwiseOr needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -221,7 +218,7 @@ extern const PointwiseLoops bitwise_or_Tensor_loops =
         dtype_set(kBool, kUInt8, kInt8, kInt16, kInt32, kInt64)>();
 
 // clamp_max
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Minimum,
     Signature{2, 0b00, false, 0b00}>,
               "op clamp_max: math::Minimum needs 'template <class V> "
               "V operator()(V self, V max) const'");
@@ -229,7 +226,7 @@ extern const PointwiseLoops clamp_max_loops =
     pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kNumbers>();
 
 // clamp_max.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Minimum,
     Signature{2, 0b00, false, 0b00}>,
               "op clamp_max.Tensor: math::Minimum needs 'template <class V> "
               "V operator()(V self, V max) const'");
@@ -237,21 +234,21 @@ extern const PointwiseLoops clamp_max_Tensor_loops =
     pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // cosh
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Cosh, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Cosh, Signature{1, 0b0, false, 0b0}>,
               "op cosh: math::Cosh needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops cosh_loops =
     pointwise_loops<math::Cosh, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // cummax
-static_assert(!kReportsMistakes || kIsReducer<math::LastMax, 2>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::LastMax, 2>,
               "op cummax: math::LastMax<V> needs step(x), merge(other), and a "
               "finish() that gives a Pair");
 extern const ScanLoops cummax_loops =
     scan_loops<math::LastMax, kAllDTypes>();
 
 // elu
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Elu,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Elu,
     Signature{4, 0b0000, false, 0b1110}>,
               "op elu: math::Elu needs 'template <class V> "
               "V operator()(V self, V alpha, V scale, V input_scale) const'");
@@ -259,14 +256,14 @@ extern const PointwiseLoops elu_loops =
     pointwise_loops<math::Elu, Signature{4, 0b0000, false, 0b1110}, kFloats>();
 
 // expm1
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Expm1, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Expm1, Signature{1, 0b0, false, 0b0}>,
               "op expm1: math::Expm1 needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops expm1_loops =
     pointwise_loops<math::Expm1, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // le.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LessEqual,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LessEqual,
     Signature{2, 0b00, true, 0b00}>,
               "op le.Scalar: math::LessEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -274,7 +271,7 @@ extern const PointwiseLoops le_Scalar_loops =
     pointwise_loops<math::LessEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // le.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::LessEqual,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::LessEqual,
     Signature{2, 0b00, true, 0b00}>,
               "op le.Tensor: math::LessEqual needs 'template <class V> "
               "MaskOf<V> operator()(V self, V other) const'");
@@ -282,14 +279,14 @@ extern const PointwiseLoops le_Tensor_loops =
     pointwise_loops<math::LessEqual, Signature{2, 0b00, true, 0b00}, kAllDTypes>();
 
 // log
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Log, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Log, Signature{1, 0b0, false, 0b0}>,
               "op log: math::Log needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops log_loops =
     pointwise_loops<math::Log, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // masked_fill.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::MaskedFill,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::MaskedFill,
     Signature{3, 0b010, false, 0b100}>,
               "op masked_fill.Scalar: math::MaskedFill needs 'template <class V> "
               "V operator()(V self, MaskOf<V> mask, V value) const'");
@@ -297,7 +294,7 @@ extern const PointwiseLoops masked_fill_Scalar_loops =
     pointwise_loops<math::MaskedFill, Signature{3, 0b010, false, 0b100}, kAllDTypes>();
 
 // min.other
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Minimum,
     Signature{2, 0b00, false, 0b00}>,
               "op min.other: math::Minimum needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -305,7 +302,7 @@ extern const PointwiseLoops min_other_loops =
     pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // minimum
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Minimum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Minimum,
     Signature{2, 0b00, false, 0b00}>,
               "op minimum: math::Minimum needs 'template <class V> "
               "V operator()(V self, V other) const'");
@@ -313,21 +310,21 @@ extern const PointwiseLoops minimum_loops =
     pointwise_loops<math::Minimum, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mul.Scalar
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
               "op mul.Scalar: math::Mul needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops mul_Scalar_loops =
     pointwise_loops<math::Mul, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // mul.Tensor
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Mul, Signature{2, 0b00, false, 0b00}>,
               "op mul.Tensor: math::Mul needs 'template <class V> "
               "V operator()(V self, V other) const'");
 extern const PointwiseLoops mul_Tensor_loops =
     pointwise_loops<math::Mul, Signature{2, 0b00, false, 0b00}, kAllDTypes>();
 
 // nan_to_num
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::NanToNum,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::NanToNum,
     Signature{4, 0b0000, false, 0b1110}>,
               "op nan_to_num: math::NanToNum needs 'template <class V> "
               "V operator()(V self, V nan, V posinf, V neginf) const'");
@@ -335,14 +332,14 @@ extern const PointwiseLoops nan_to_num_loops =
     pointwise_loops<math::NanToNum, Signature{4, 0b0000, false, 0b1110}, kAllDTypes>();
 
 // neg
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Neg, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Neg, Signature{1, 0b0, false, 0b0}>,
               "op neg: math::Neg needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops neg_loops =
     pointwise_loops<math::Neg, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // reciprocal
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Reciprocal,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Reciprocal,
     Signature{1, 0b0, false, 0b0}>,
               "op reciprocal: math::Reciprocal needs 'template <class V> "
               "V operator()(V self) const'");
@@ -350,28 +347,28 @@ extern const PointwiseLoops reciprocal_loops =
     pointwise_loops<math::Reciprocal, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // silu
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Silu, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Silu, Signature{1, 0b0, false, 0b0}>,
               "op silu: math::Silu needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops silu_loops =
     pointwise_loops<math::Silu, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // tan
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Tan, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Tan, Signature{1, 0b0, false, 0b0}>,
               "op tan: math::Tan needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops tan_loops =
     pointwise_loops<math::Tan, Signature{1, 0b0, false, 0b0}, kFloats>();
 
 // trunc
-static_assert(!kReportsMistakes || kIsPointwiseFunctor<math::Trunc, Signature{1, 0b0, false, 0b0}>,
+static_assert(kVectorBytes > 16 || kIsPointwiseFunctor<math::Trunc, Signature{1, 0b0, false, 0b0}>,
               "op trunc: math::Trunc needs 'template <class V> "
               "V operator()(V self) const'");
 extern const PointwiseLoops trunc_loops =
     pointwise_loops<math::Trunc, Signature{1, 0b0, false, 0b0}, kNumbers>();
 
 // var_mean.correction
-static_assert(!kReportsMistakes || kIsReducer<math::VarianceAndMean, 2>,
+static_assert(kVectorBytes > 16 || kIsReducer<math::VarianceAndMean, 2>,
               "op var_mean.correction: math::VarianceAndMean<V> needs step(x), merge(other), and a "
               "finish() that gives a Pair");
 extern const ReductionLoops var_mean_correction_loops =

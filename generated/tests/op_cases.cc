@@ -6244,10 +6244,10 @@ OpCase embedding_bag_case() {
   OpCase op{};
   op.name = "embedding_bag";
   op.examples.push_back({{Literal{kFloat32, {2, 3}, {1.0, 5.0, 2.0, 4.0, 0.5, 3.0}},
-      Literal{kInt64, {3}, {0, 1, 1}}, Literal{kInt64, {2}, {0, 2}}, Scalar(false), Scalar(0),
+      Literal{kInt64, {3}, {0, 1, 1}}, Literal{kInt64, {3}, {0, 2, 3}}, Scalar(false), Scalar(0),
       Scalar(false), std::monostate{}, Scalar(false)},
-      {Literal{kFloat32, {2, 3}, {5.0, 5.5, 5.0, 4.0, 0.5, 3.0}}, Literal{kInt64, {3}, {0, 0, 1}},
-      Literal{kInt64, {2}, {2, 1}}, Literal{kInt64, {0}, {}}}});
+      {Literal{kFloat32, {3, 3}, {5.0, 5.5, 5.0, 4.0, 0.5, 3.0, 0.0, 0.0, 0.0}},
+      Literal{kInt64, {3}, {0, 0, 1}}, Literal{kInt64, {3}, {2, 1, 0}}, Literal{kInt64, {0}, {}}}});
   op.function = [](const Arg* args) {
     return as_tensors(oploom::embedding_bag(args[0].tensor(), args[1].tensor(), args[2].tensor(),
         args[3].boolean(), args[4].integer(), args[5].boolean(),

@@ -10,7 +10,6 @@ namespace oploom {
 void composite::max_pool_backward(const Context& /*context*/, const Tensor& grad_output,
                                   const Tensor& /*input*/, const Tensor& indices, int64_t dims,
                                   bool has_empty_windows, Tensor& out) {
-  fill_elements(out, 0);
   Tensor places = indices.flatten(-dims);
   Tensor values = grad_output.flatten(-dims);
   if (has_empty_windows) {
@@ -19,7 +18,8 @@ void composite::max_pool_backward(const Context& /*context*/, const Tensor& grad
   }
   // In either layout, that is a view.
   Tensor planes = out.flatten(-dims);
-  scatter_add_(planes, -1, places, values);
+  const Tensor zero = zeros_out(Fresh(), IntList(), out.dtype(), out.device());
+  scatter_add_out(planes, zero.expand(planes.sizes()), -1, places, values);
 }
 
 }  // namespace oploom

@@ -1,7 +1,5 @@
 """Tensor operators generated from one YAML file, with the names that PyTorch gives them."""
 
-from math import inf, nan, pi
-
 from oploom import (
     _C,
     _missing,
@@ -53,6 +51,8 @@ double = float64
 short = int16
 int = int32
 long = int64
+# Not from `math`, so that importing oploom loads no other library.
+inf, nan, pi = 1e999, abs(1e999 * 0), 3.141592653589793
 
 __all__ = [
     "Tensor",

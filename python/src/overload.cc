@@ -36,8 +36,8 @@ Overload::Overload(const Op& called, Form called_form, bool is_method)
       if (name == op->params[i].name) keywords_.push_back({intern(alias), i});
     }
   }
-  takes_varargs =
-      op->varargs || (others == 1 && op->params[positional.back()].type == ArgType::IntList);
+  const Param* only = others == 1 ? &op->params[positional.back()] : nullptr;
+  takes_varargs = op->varargs || (only && only->type == ArgType::IntList && !only->optional);
 }
 
 int Overload::find_keyword(PyObject* keyword) const {

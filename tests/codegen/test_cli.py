@@ -98,6 +98,7 @@ def test_check_writes_nothing(capsys: Capture) -> None:
 def test_output_depends_on_neither_hash_seed_nor_locale_nor_package_name(repository: Path) -> None:
     shutil.copytree(repository / "codegen", "site/renamed")
     shutil.copytree(repository / "templates", "site/renamed/templates")
+    shutil.copy(repository / "generated/signatures.json", "site/renamed")
     schema = str(repository / "tests/codegen/every_feature.yaml")
     assert main(["generate", "--schema", schema]) == 0
     for seed in "12":

@@ -160,7 +160,7 @@ def test_a_bool_never_passes_for_the_int_of_another_overload(repository: Path) -
         "x.argsort(true)": False,
         "sort(x, true)": False,
         "x.sort(false, 0)": False,
-        "var(x, true)": False,
+        "var(x, true)": True,
         "amax(x, true)": False,
     }
     source = '#include "oploom/ops.h"\n'

@@ -5,6 +5,7 @@ import inspect
 import pkgutil
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from clang.cindex import AccessSpecifier, AvailabilityKind, Diagnostic, Index, TranslationUnit
@@ -12,6 +13,7 @@ from clang.cindex import AccessSpecifier, AvailabilityKind, Diagnostic, Index, T
 import oploom
 from codegen import cli, entries, model
 from codegen.schema import read_schema
+from oploom._missing import _Missing
 from tests.docs.markdown import PAGES, code_in, read
 
 ROOT = Path(__file__).parents[2]
@@ -108,14 +110,25 @@ def python():
     yield from (f"python oploom.runtime.Module({name}=)" for name in options)
 
 
+@cache
+def _with_out():
+    return {str(op.signature) for op in read_schema(ROOT / "ops.yaml") if "out" in op.variants}
+
+
 def _python_names(name, value):
     yield f"python {name}"
     if inspect.isfunction(value):
         for each in inspect.signature(value).parameters.values():
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and each.name != "self":
                 yield f"python {name}({each.name}=)"
+    elif signatures := getattr(value, "signatures", None):
+        keywords = {"input", *re.findall(r"[\w?\])] (\w+)(?=[,=)])", " ".join(signatures))}
+        keywords |= {"out"} if _with_out().intersection(signatures) else set()
+        yield from (f"python {name}({each}=)" for each in keywords - {"self"})
     elif inspect.isclass(value):
         for member in filter(vars(value).__contains__, dir(value)):
+            if isinstance(vars(value)[member], _Missing):
+                continue
             is_special = member.endswith("__") and callable(getattr(value, member))
             if is_special or not member.startswith("_"):
                 yield f"python {name}.{member}"

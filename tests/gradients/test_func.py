@@ -160,6 +160,15 @@ def test_the_straight_through_op_has_the_value_of_one_tensor_and_the_gradient_of
     assert_same((gradient, value), (torch.full_like(X, 3), 3 * X.round().sum()))
 
 
+def test_indices_after_the_last_offset_get_no_gradient():
+    def total(weight):
+        indices, offsets = ol.tensor([0, 1, 1]), ol.tensor([0, 2])
+        return ol.embedding_bag(weight, indices, offsets, include_last_offset=True)[0].sum()
+
+    assert total(ol.ones(2, 1)).item() == 2
+    assert ol.func.grad(total)(ol.ones(2, 1)).tolist() == [[1], [1]]
+
+
 def test_threads_have_tapes_of_their_own():
     inside, results = threading.Barrier(2), {}
 

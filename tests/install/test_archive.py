@@ -103,6 +103,7 @@ def test_only_what_the_sources_mark_is_exported(prefix):
     assert [symbol for symbol in symbols if not own.match(symbol)] == []
 
     paths = [*prefix.rglob("include/oploom/**/*.h"), *REPOSITORY.glob("kernels/**/*.cc")]
+    paths += [*REPOSITORY.glob("kernels/**/*.h"), *REPOSITORY.glob("runtime/**/*.h")]
     sources = "".join(path.read_text() for path in paths)
     marked = set(re.findall(r"\w+", " ".join(re.findall(r"OPLOOM_API[^;{]*", sources))))
     unmarked = [

@@ -47,7 +47,7 @@ void functional_forms_agree(const Subject& subject) {
     expect_same_bits(settled(subject.op, call(subject.op.name, sample.boxed())), results);
     if (subject.op.has_method) {
       reseed();
-      expect_same_bits(subject.forms.method(sample.boxed().data()), results);
+      expect_same_bits(settled(subject.op, subject.forms.method(sample.boxed().data())), results);
     }
   });
 }

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from torch import Tensor
 
+from codegen.model import Op
+
 from .call import Call, Refusal
 from .expectation import expected
 from .sampling.draw import DENSE_OR_GAPPED, Draw
@@ -38,8 +40,16 @@ def _other_forms(call: Call, draw: Draw) -> Iterator[Call]:
 def _means_another_overload(call: Call) -> bool:
     """A method hands a number to the overload that takes one, where it may not promote."""
     numbers = [name for name, value in call.operands.items() if not isinstance(value, Tensor)]
-    siblings = (op for op in OPS.values() if op.signature.base == call.op.signature.base)
-    return any(op.roles.get(name) == "parameter" for op in siblings for name in numbers)
+    siblings = [op for op in OPS.values() if op.signature.base == call.op.signature.base]
+    # If no overload takes that number, the first one takes every number as a tensor.
+    own = [name for name, role in call.op.roles.items() if role == "parameter"]
+    widens = any(_takes_a_tensor(op, name) for op in siblings for name in own)
+    takes_it = any(op.roles.get(name) == "parameter" for op in siblings for name in numbers)
+    return takes_it or (widens and bool(set(numbers) - set(own)))
+
+
+def _takes_a_tensor(op: Op, name: str) -> bool:
+    return any(each.name == name and each.type.plain == "Tensor" for each in op.params)
 
 
 def _is_expanded(tensor: Tensor) -> bool:

@@ -30,9 +30,12 @@ SUBTRACTING = (
 )
 # These do too, with the pixels of a channel for a line. The norms subtract a mean.
 CHANNEL_NORMS = ("*batch_norm*", "*group_norm", "*instance_norm")
-INTERPOLATING = ("*upsample_*linear*", "*upsample_bicubic*", "*grid_sample*", "*_interpolate")
+INTERPOLATING = ("*upsample_*linear*", "*upsample_bicubic*", "*_interpolate")
+INTERPOLATING += ("grid_sampler*", "functional_grid_sample")
 # Their terms cancel even on absolute values.
 CROSS_PRODUCTS = ("cross", "linalg_cross")
+# A gradient through a norm or a softmax is a difference of terms as large as its largest element.
+CENTRED_GRADIENTS = ("_*_norm_backward", "_cross_entropy_backward")
 RECURRENT = ("lstm.*", "gru.*")
 
 
@@ -119,6 +122,12 @@ def _accumulation_error(wide: Call, index: int, exact: Tensor, working: torch.dt
         magnitude = magnitude.amax(_dims_of_a_line(wide), keepdim=True)
     elif is_named(wide.op, CHANNEL_NORMS) and index == 0:
         magnitude = magnitude.amax([0, *range(2, exact.dim())], keepdim=True)
+    elif is_named(wide.op, CENTRED_GRADIENTS):
+        magnitude = magnitude.max()
+    elif wide.op.name == "_attention_backward" and exact.numel() > 0:
+        # The slopes of a row's scores sum to zero, so only the terms tell the size.
+        g, q, k, v = (each.abs().max() for each in wide.tensors[:4])
+        magnitude = magnitude.maximum(g * v * q.maximum(k) * abs(wide["scale"] or 1))
     elif is_named(wide.op, CROSS_PRODUCTS):
         magnitude = wide["self"].abs().max() * wide["other"].abs().max()
     elif is_named(wide.op, INTERPOLATING):

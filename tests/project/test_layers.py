@@ -173,5 +173,6 @@ def test_the_generator_names_no_op() -> None:
     names -= {op.kind for op in OPS}  # An op and a kind may share a word.
     names -= {"t"}  # Also the letter of the escape for a tab.
     names -= {"all", "any", "std"}  # Also a set of dtypes, plain English, and a C++ namespace.
+    names -= {"zero"}  # Also a value of the key `stand_ins`.
     for path in [*REPOSITORY.glob("codegen/*.py"), *REPOSITORY.glob("templates/**/*.j2")]:
         assert not names & set(re.findall(r'"([\w.]+)"', path.read_text("utf-8"))), path

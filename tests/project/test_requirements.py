@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from tests.project.tree_copy import REPOSITORY
 
 FOLDERS = ("benchmarks", "codegen", "examples", "python", "scripts", "tests")
-OWN = {*FOLDERS, "oploom", "sampler", "signal_ops"}
-PACKAGES = {"clang": "libclang", "PIL": "pillow", "yaml": "pyyaml"}
+OWN = {*FOLDERS, "oploom", "planted", "sampler", "signal_ops"}
+PACKAGES = {"clang": "libclang", "PIL": "pillow", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 
 
 def imported() -> Iterator[str]:
@@ -25,4 +25,4 @@ def test_every_imported_package_is_required() -> None:
     lists = "".join(path.read_text("utf-8") for path in REPOSITORY.glob("requirements/*.txt"))
     modules = {name.partition(".")[0] for name in imported()} - OWN - sys.stdlib_module_names
     assert "torch" in modules
-    assert {PACKAGES.get(name, name) for name in modules} <= set(re.findall(r"(?m)^\w+", lists))
+    assert {PACKAGES.get(name, name) for name in modules} <= set(re.findall(r"(?m)^[\w-]+", lists))

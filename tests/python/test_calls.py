@@ -3,6 +3,7 @@
 import pickle
 import pydoc
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +25,15 @@ def test_every_entry_has_its_names_and_its_doc(op):
     base, overload = op.signature.base, op.signature.overload or "default"
     function = getattr(getattr(ol.ops, base), overload)
     assert function.__doc__ == f"{op.signature}\n    {' '.join(op.doc.split())}"
-    assert callable(getattr(ol, base))
-    in_place = getattr(ol.ops, f"{base}_", None)
+    assert callable(attrgetter(f"{op.module}.{op.name_in_module}".lstrip("."))(ol))
+    in_place = getattr(ol.ops, op.inplace_base, None)
     spelt = op.inplace_name.partition(".")[2] or "default"
     # `pow_.Scalar` exists, but as the in-place form of `pow.Tensor_Scalar`.
     owners = [each for each in OPS if each.inplace_name == op.inplace_name]
     assert hasattr(in_place, spelt) == any("inplace" in each.variants for each in owners)
     if "method" in op.variants:
-        assert str(op.signature) in getattr(ol.Tensor, base).signatures
+        method = getattr(ol.Tensor, base)
+        assert str(op.signature) in getattr(method, "fget", method).signatures
 
 
 def test_keywords_and_their_aliases(x):

@@ -86,6 +86,7 @@ def test_the_stubs_of_tensor_name_exactly_its_public_attributes():
         tree = ast.parse((Path(ol.__file__).parent / name).read_text("utf-8"))
         (body,) = (node.body for node in tree.body if getattr(node, "name", "") == kind)
         declared |= {node.name for node in body if isinstance(node, ast.FunctionDef)}
+        declared |= {node.target.id for node in body if isinstance(node, ast.AnnAssign)}
     # In this process, other tests' packs may have added methods.
     code = """
         import oploom as ol

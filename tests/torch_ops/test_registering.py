@@ -66,11 +66,11 @@ def test_opcheck_passes(name):
     torch.library.opcheck(*CALLS[name])
 
 
-def test_every_op_but_the_views_can_be_registered():
+def test_every_op_but_views_and_decompositions_can_be_registered():
     table = _C.builtin_ops
     schemas = [_schemas.find(name) for name in table.result_names()]
     wanted = [f"{each.name}.default" if "." not in each.name else each.name for each in schemas]
-    wanted = [name for name in wanted if _schemas.find(name).kind != "view"]
+    wanted = [name for name in wanted if _schemas.find(name).kind not in ("view", "decomposition")]
     everything = ol.register_with_torch(wanted, namespace="everything")
     for name in wanted:
         base, overload = name.split(".")

@@ -51,7 +51,7 @@ def on(device):
 
 def run(cuda, name, form, *args, **kwargs):
     """The arguments that the op got, with its stream for each tensor, and the streams set then."""
-    registered = kernels.Kernels("streams", _schemas.find(name), form)
+    registered = kernels.Kernels("streams", _schemas.find(name), form, register=None)
     registered._function = lambda **given: cuda.calls.append((given, dict(cuda.streams)))
     registered.run(*args, **kwargs)
     assert (cuda.device, cuda.streams) == (1, {0: 0, 1: 0})

@@ -22,13 +22,13 @@ def _as_infinities(call: Call) -> dict[str, float]:
 
 
 def _overflows_float32(call: Call) -> bool:
-    if call.op.kind != "pointwise" or not _as_infinities(call):
+    if call.op.kind not in ("pointwise", "decomposition") or not _as_infinities(call):
         return False
     return torch_has(call) and torch_refuses(call, "converted to type float without overflow")
 
 
 HUGE_FLOAT_SCALARS = Difference(
-    topic="A scalar past float32's range, in a float32 pointwise op",
+    topic="A scalar past float32's range, in a float32 pointwise op or decomposition",
     pytorch="Takes it as infinite in arithmetic, but raises for `alpha` and most others.",
     oploom="Takes it as infinite, or raises `ValueError` where it is a value to fill with.",
     applies=_overflows_float32,
@@ -45,12 +45,12 @@ def _with_wide_alpha(call: Call) -> Outcome:
 
 
 HUGE_ALPHA = Difference(
-    topic="An `alpha` past the range of an integer dtype, or of any dtype in `index_add`",
+    topic="An `alpha` past the range of float16 or an integer dtype, or of any in `index_add`",
     pytorch="Raises.",
-    oploom="Computes in 64 bits, and wraps or rounds the result.",
+    oploom="Computes in a wider dtype, and wraps or rounds the result.",
     ops=("add.*", "sub.*", "rsub.*", "index_add"),
     applies=lambda call: (
-        (isinstance(call["alpha"], int) or call.op.name == "index_add")
+        (isinstance(call["alpha"], int) or call.op.name == "index_add" or not _as_infinities(call))
         and abs(call["alpha"]) > 127
         and torch_refuses(call, "without overflow")
     ),

@@ -90,10 +90,10 @@ SEARCHING_A_WIDE_INTEGER = Difference(
     topic="`isin` or `searchsorted` with a 0-d integer that the other dtype cannot hold",
     pytorch="Wraps it.",
     oploom="Uses its true value.",
-    ops=("isin.*", "searchsorted.*"),
+    ops=("isin.*", "searchsorted.*", "bucketize.*"),
     applies=lambda call: (
         not any(each.is_floating_point() for each in call.tensors)
-        and any(each.dim() == 0 for each in call.tensors)
+        and (any(each.dim() == 0 for each in call.tensors) or isinstance(call["self"], int))
         and any(each.dtype != torch.int64 for each in call.tensors)
     ),
     expected=lambda call: expected(call.with_tensors(Tensor.long)),

@@ -13,7 +13,7 @@ from ..torch_side import run_torch, torch_refuses
 
 _ROW = tensor([[[1.0, 2.0, 3.0]]])
 _IMAGE = _ROW[None]
-_WINDOWS = ("conv*", "*_pool*", "*upsample_*", "grid_sampler*", "im2col", "col2im")
+_WINDOWS = ("conv*", "*_pool[123]d*", "*upsample_*", "grid_sampler*", "im2col", "col2im")
 
 
 def _results(call: Call) -> list[Tensor]:

@@ -174,10 +174,10 @@ def broadcast_vectors(op: Op, draw: Draw) -> Iterator[Args]:
 @sampler("take_along_dim", keeps_generic=False)
 def positions_along(op: Op, draw: Draw) -> Iterator[Args]:
     shapes = ((4, 2, 5), (1, 7, 1), (4, 3, 5), (2, 2, 5), (4, 2))
-    for shape, dim, (low, high) in itertools.product(
-        shapes, (1, None), ((0, 3), (-3, 3), (60, 70))
+    for shape, dim, (low, high), dtypes in itertools.product(
+        shapes, (1, None), ((0, 3), (-3, 3), (60, 70)), (DTYPES, [torch.float32])
     ):
-        values = draw.tensor((4, 3, 5), draw.choice(DTYPES))
+        values = draw.tensor((4, 3, 5), draw.choice(dtypes))
         yield {"self": values, "indices": draw.integers(shape, low, high), "dim": dim}
 
 

@@ -152,6 +152,8 @@ def channel_norm_backward(call: Call) -> Outcome:
 
 @_in_float64("_attention_backward")
 def attention_backward(call: Call) -> list[Tensor]:
+    if abs(call["scale"] or 0) > torch.finfo(torch.float32).max:
+        raise OverflowError("float64 has no say on a scale that is infinite in float32")
     options = {name: call[name] for name in ("is_causal", "scale", "enable_gqa")}
     inputs = [call[name] for name in ("query", "key", "value")]
     attend = partial(F.scaled_dot_product_attention, **options)
@@ -189,15 +191,28 @@ def max_pool_backward(call: Call) -> list[Tensor]:
 @_in_float64("_average_windows")
 def average_windows(call: Call) -> list[Tensor]:
     options = [call[name] for name in ("kernel_size", "stride", "padding")]
-    pool = getattr(F, f"avg_pool{len(options[0])}d")
-    return _pulled(lambda x: pool(x, *options, False, call["count_include_pad"]), *call.tensors)
+    dims = len(options[0])
+    if dims not in (1, 2, 3):
+        raise RuntimeError("PyTorch pools over 1 to 3 dims")
+    # Only the pools over 2 and 3 dims take a divisor.
+    kernel, stride, padding = (
+        [*each, *[unit] * (3 - dims)] for each, unit in zip(options, (1, 1, 0), strict=True)
+    )
+    rest = False, call["count_include_pad"], call["divisor_override"]
+
+    def pool(x: Tensor) -> Tensor:
+        pooled = F.avg_pool3d(x[(..., *[None] * (3 - dims))], kernel, stride, padding, *rest)
+        return pooled[(..., *[0] * (3 - dims))]
+
+    return _pulled(pool, *call.tensors) if call["transposed"] else [pool(call["self"])]
 
 
 @_in_float64("_resample")
 def resample(call: Call) -> list[Tensor]:
-    size, mode = call["self"].shape[2:], call["mode"]
-    options = {"mode": mode, "align_corners": call["align_corners"]}
-    return _pulled(partial(F.interpolate, size=size, **options), *call.tensors)
+    size = call["self" if call["transposed"] else "like"].shape[2:]
+    options = {"mode": call["mode"], "align_corners": call["align_corners"]}
+    resize = partial(F.interpolate, size=size, **options)
+    return _pulled(resize, *call.tensors) if call["transposed"] else [resize(call["self"])]
 
 
 @_in_float64("_grid_sampler_backward")

@@ -101,7 +101,7 @@ def convolution_and_batch_norm(call: Call) -> Outcome:
     return [torch.batch_norm(sums[0], *wide, False, 0, call["eps"], False).to(rough[0].dtype)]
 
 
-@sampler("*_pool*", keeps_generic=False)
+@sampler("*_pool[123]d*", keeps_generic=False)
 def pools(op: Op, draw: Draw) -> Iterator[Args]:
     for _ in range(ROUNDS + 20):
         dims, dtype = _dims(op, draw), draw.choice(DTYPES)

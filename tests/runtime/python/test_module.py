@@ -64,12 +64,12 @@ def test_supplied_outputs_are_written_or_resized():
 @pytest.mark.parametrize(
     ("inputs", "keywords", "error", "message"),
     [
-        ((), {}, (TypeError, ValueError), "1 input"),
+        ((), {}, (TypeError, ValueError), "the input 'x' is missing"),
         (([1.0],), {}, TypeError, "expected input 0 to be a Tensor, but got list"),
         ((X.astype(np.int64),), {}, TypeError, "float32"),
         ((X.T,), {}, ValueError, "x"),
         ((torch.ones(2, 3, requires_grad=True),), {}, BufferError, "detach"),
-        ((), {"x": X}, TypeError, "by position, but got the keyword 'x'"),
+        ((), {"y": X}, TypeError, "'y'"),
         ((X,), {"out": X}, TypeError, "expected out to have 2 tensors, but got 1"),
         ((X,), {"out": (X.copy(), 3)}, TypeError, "expected out 1 to be a Tensor"),
         ((X,), {"out": (X.copy(), np.zeros(5))}, ValueError, "shape"),

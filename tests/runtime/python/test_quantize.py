@@ -107,7 +107,7 @@ def test_the_command_line_gives_the_same_file(tmp_path):
     assert "8 bits (gives an output): table.weight" in done.stderr
     text = (tmp_path / "run/small.yaml").read_text()
     assert text == (tmp_path / "python/small.yaml").read_text()
-    assert text.startswith("format: 1\n")
+    assert text.startswith("format: 2\n")
 
 
 @pytest.mark.parametrize("bits", [0, 5, 16, "4"])

@@ -17,13 +17,13 @@ def input_names(exported: ExportedProgram) -> list[str]:
         *zip([*names, *[""] * positional.num_children], _children(positional), strict=False)
     ]
     arguments += zip(keywords.context, _children(keywords), strict=True)
-    return [name and "_".join([name, *path]) for name, spec in arguments for path in _paths(spec)]
+    return [_joined([name, *path]) for name, spec in arguments for path in _paths(spec)]
 
 
 def output_names(exported: ExportedProgram) -> list[str]:
     """For each leaf: its keys or fields. Empty if it has only positions."""
     paths = _paths(exported.call_spec.out_spec)
-    return ["" if all(map(str.isdecimal, path)) else "_".join(path) for path in paths]
+    return ["" if all(map(str.isdecimal, path)) else _joined(path) for path in paths]
 
 
 def dim_names(exported: ExportedProgram) -> dict[str, str]:
@@ -43,6 +43,11 @@ def dim_names(exported: ExportedProgram) -> dict[str, str]:
     return {symbol: name for symbol, name in names.items() if [*names.values()].count(name) == 1}
 
 
+def _joined(path: list[str]) -> str:
+    """Empty if a part is unknown, so that the export's own name for the value is used."""
+    return "_".join(path) if all(path) else ""
+
+
 def _children(spec: Any) -> list[TreeSpec]:
     return list(spec.children())
 
@@ -60,4 +65,6 @@ def _keys(spec: Any) -> Any:
     if isinstance(context, list) and context and isinstance(context[0], list):
         context = context[0]
     has_keys = isinstance(context, list | tuple) and len(context) == spec.num_children
-    return context if has_keys else range(spec.num_children)
+    if has_keys:
+        return context
+    return range(spec.num_children) if spec.type in (list, tuple) else [""] * spec.num_children
