@@ -1,5 +1,6 @@
 """What runs in each engine's own process, which trains one model."""
 
+import ctypes
 import re
 import time
 from collections.abc import Callable
@@ -82,6 +83,7 @@ def _status_bytes(field: str) -> int:
 def start(engine: str, name: str, folder: Path, threads: int) -> Start:
     global _step
     load = ENGINES[engine](name, folder, threads)
+    ctypes.CDLL(None).malloc_trim(0)  # Or what the imports freed would hide the first megabytes.
     Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")  # Resets the peak.
     # Pages of the library that are touched for the first time do not count.
     before, code_before = _status_bytes("VmRSS"), _status_bytes("RssFile")

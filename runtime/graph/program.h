@@ -166,6 +166,7 @@ std::unique_ptr<Program> specialise(Program program, Device device);
 
 void merge_common_subexpressions(Program& program);
 void fold_constants(Program& program);
+void recompute_activations(Program& program);
 void rewrite_patterns(Program& program);
 void choose_channels_last(Program& program);
 void find_state_updates(Program& program);

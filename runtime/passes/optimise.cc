@@ -46,6 +46,7 @@ std::unique_ptr<Program> specialise(Program program, Device device) {
   if (options.merge_subexpressions) merge_common_subexpressions(program);
   move_constants(program);
   if (options.fold_constants) fold_constants(program);
+  if (options.reuse_buffers) recompute_activations(program);
   if (options.rewrite_patterns && options.use_out_variants) rewrite_patterns(program);
   if (options.channels_last && device.is_cpu()) choose_channels_last(program);
   if (options.reuse_buffers) find_state_updates(program);
