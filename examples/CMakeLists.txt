@@ -1,12 +1,11 @@
-add_executable(oploom_demo demo.cc)
-target_link_libraries(oploom_demo PRIVATE oploom::oploom)
-
 add_executable(oploom_nearest_neighbours tutorials/nearest_neighbours.cc)
 target_link_libraries(oploom_nearest_neighbours PRIVATE oploom::oploom)
 
 add_subdirectory(pack)
 
 if(OPLOOM_BUILD_RUNTIME)
+  add_executable(oploom_demo demo.cc)
+  target_link_libraries(oploom_demo PRIVATE oploom::oploom)
   add_executable(oploom_embed embed.cc)
   target_link_libraries(oploom_embed PRIVATE oploom::oploom)
   add_executable(oploom_digits digits.cc)

@@ -1,9 +1,12 @@
-// Runs the headline ops, checks each result against a plain loop, and prints the times.
+// Runs the headline ops and a small model, checks each result against a plain loop, and prints the
+// times.
 
 #include <oploom/oploom.h>
+#include <oploom/runtime.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <functional>
 #include <iostream>
@@ -84,6 +87,53 @@ void show_flatten() {
       [&](const std::vector<Tensor>& views) { return std::ranges::equal(views, parts, same); });
 }
 
+/// Whether `y` is `relu(x @ first.T) @ second.T`, for a `second` of one row.
+bool model_is_right(const Tensor& x, const Tensor& first, const Tensor& second, const Tensor& y) {
+  const auto rows = x.accessor<float, 2>();
+  const auto weights = first.accessor<float, 2>();
+  for (int64_t row = 0; row < x.size(0); ++row) {
+    double expected = 0;
+    for (int64_t unit = 0; unit < first.size(0); ++unit) {
+      double sum = 0;
+      for (int64_t i = 0; i < x.size(1); ++i) sum += rows[row][i] * weights[unit][i];
+      expected += std::max(sum, 0.0) * second.data<float>()[unit];
+    }
+    if (!(std::abs(y.data<float>()[row] - expected) < 1e-4)) return false;
+  }
+  return true;
+}
+
+void show_model() {
+  namespace runtime = oploom::runtime;
+  const Tensor x = oploom::randn({256, 64});
+  const Tensor first = oploom::randn({512, 64}) / 8;
+  const Tensor second = oploom::randn({1, 512}) / 16;
+  runtime::Graph graph;
+  const auto input = graph.input("x", oploom::kFloat32, {"batch", 64});
+  const auto hidden = graph.call("linear", {input, graph.parameter("first", first)});
+  const auto y =
+      graph.call("linear", {graph.call("relu", {hidden}), graph.parameter("second", second)});
+  const auto wanted = graph.input("target", oploom::kFloat32, {"batch", 1});
+  graph.output(graph.call("mean", {graph.call("square", {graph.call("sub.Tensor", {y, wanted})})}));
+  graph.output(y);
+
+  const Tensor target = oploom::sum(x.abs(), 1, true) / 64;
+  const runtime::Module module(graph);
+  const auto predict = [&] { return module.run({x, target})[1]; };
+  show("a model of two layers, on 256 rows", predict,
+       [&](const Tensor& result) { return model_is_right(x, first, second, result); });
+
+  runtime::Session session =
+      runtime::Module(runtime::with_optimizer(graph, runtime::AdamW{})).session();
+  const auto train = [&] {
+    for (int step = 1; step < 100; ++step) session.run({x, target});
+    return session.run({x, target})[0].item<double>();
+  };
+  const auto before = module.run({x, target})[0].item<double>();
+  show("100 steps of AdamW, which cut its loss tenfold", train,
+       [&](double loss) { return loss < before / 10; });
+}
+
 }  // namespace
 
 int main() {
@@ -96,6 +146,7 @@ int main() {
     show_sums();
     show_unique();
     show_flatten();
+    show_model();
   } catch (const oploom::Error& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -131,6 +131,7 @@ class Case:
     args: Mapping[str, Any]
     point: Point
     has_stated_values: bool
+    positional: tuple[str, ...]  # The parameters that may be given by position.
 
     def largest_operand(self) -> int:
         extents = self.point.extents()

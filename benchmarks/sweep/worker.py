@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,10 @@ class Worker:
         del results
         if best > _LONG_SECONDS:
             return best, digests
+        # As users call, and as NumPy is called: keywords cost a small op as much as its work.
+        keywords = dict(call.keywords)
+        leading = [*takewhile(call.keywords.__contains__, case.positional)]
+        call = partial(call.func, *call.args, *map(keywords.pop, leading), **keywords)
         batch, spent = max(1, int(_BATCH_SECONDS / max(best, 1e-6))), 0.0
         for _ in range(_BATCHES):
             start = self.clock()

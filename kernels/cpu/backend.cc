@@ -1,7 +1,5 @@
 #include "core/backend.h"
 
-#include <cstring>
-
 #include "core/allocator.h"
 #include "core/element.h"
 #include "core/overlap.h"
@@ -35,14 +33,11 @@ void copy_operand(const Tensor& to, const Operand& from, const LoopNest& nest) {
   const Operand target{to.data_ptr(), to.dtype(), to.dtype()};
   const LoopDim& inner = nest[0];
   const int64_t width = item_size(to.dtype());
-  // On AMD's Zen 3, glibc's memcpy is several times slower when the target lies a few bytes after
-  // the source within a page.
-  const uintptr_t lead =
-      (reinterpret_cast<uintptr_t>(target.data) - reinterpret_cast<uintptr_t>(from.data)) % 4096;
   if (nest.size() == 1 && inner.stride[0] == 1 && inner.stride[1] == 1 &&
-      from.dtype == to.dtype() && (lead == 0 || lead >= 32)) {
+      from.dtype == to.dtype()) {
     return parallel_for(inner.size, 8 * kGrainElements / width, [&](int64_t begin, int64_t end) {
-      std::memcpy(target.data + begin * width, from.data + begin * width, (end - begin) * width);
+      cpu::copy_bytes(target.data + begin * width, from.data + begin * width,
+                      (end - begin) * width);
     });
   }
   const bool transposes = cpu::transposed_loop(nest, 2) != 0;

@@ -89,14 +89,14 @@ Tensor decomposition::bucketize(Scalar self, const Tensor& boundaries, bool out_
   return decomposition::bucketize(number_beside(boundaries, self), boundaries, out_int32, right);
 }
 
-Tensor decomposition::isin(const Tensor& elements, Scalar test_element, bool assume_unique,
+Tensor decomposition::isin(const Tensor& elements, Scalar test_element, bool /*assume_unique*/,
                            bool invert) {
-  return oploom::isin(elements, number_beside(elements, test_element), assume_unique, invert);
+  return invert ? elements.ne(test_element) : elements.eq(test_element);
 }
 
-Tensor decomposition::isin(Scalar element, const Tensor& test_elements, bool assume_unique,
+Tensor decomposition::isin(Scalar element, const Tensor& test_elements, bool /*assume_unique*/,
                            bool invert) {
-  return oploom::isin(number_beside(test_elements, element), test_elements, assume_unique, invert);
+  return invert ? test_elements.ne(element).all() : test_elements.eq(element).any();
 }
 
 Tensor decomposition::scatter(const Tensor& self, int64_t dim, const Tensor& index,

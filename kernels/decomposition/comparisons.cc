@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "generated/decomposition_kernels.h"
 #include "kernels/decomposition/checks.h"
 #include "oploom/ops.h"
@@ -5,7 +7,15 @@
 namespace oploom {
 
 bool decomposition::equal(const Tensor& self, const Tensor& other) {
-  return self.sizes() == other.sizes() && self.eq(other).all().item<bool>();
+  constexpr int64_t kProbed = 64;
+  const auto agree = [](const Tensor& a, const Tensor& b) { return a.eq(b).all().item<bool>(); };
+  const auto start_of = [&](const Tensor& x) {
+    return x.as_strided({std::min(x.size(-1), kProbed)}, {x.stride(-1)});
+  };
+  if (self.sizes() != other.sizes()) return false;
+  // Tensors that differ mostly do so from the start. On a GPU, that look would cost another wait.
+  const bool probes = self.device().is_cpu() && self.numel() >= kProbed * kProbed * 4;
+  return (!probes || agree(start_of(self), start_of(other))) && agree(self, other);
 }
 
 Tensor decomposition::isclose(const Tensor& self, const Tensor& other, double rtol, double atol,

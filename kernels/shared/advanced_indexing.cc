@@ -123,7 +123,12 @@ void backend::index_put(const Context& context, const Tensor& self, TensorList i
   const Dims sizes = meta::indexed_sizes(out.sizes(), indexed, merged.values.sizes());
   checked_numel(sizes);
   check_broadcasts_to(values.sizes(), sizes, "values");
-  scatter_into_copy(context, self, plan::plan_slices(values, out, indexed, merged),
+  // One value for whole rows becomes a row, since those are moved as blocks.
+  const bool fills_rows = values.numel() == 1 && out.dim() > 0 &&
+                          !has_dim(indexed, out.dim() - 1) && merged.values.numel() > 1;
+  const Tensor row = fills_rows ? context.temporary({sizes.back()}, values.dtype()) : values;
+  if (fills_rows) copy_elements(row, reshaped(values, {1}));
+  scatter_into_copy(context, self, plan::plan_slices(row, out, indexed, merged),
                     accumulate ? ScatterReduction(meta::Combining{}) : std::nullopt);
 }
 

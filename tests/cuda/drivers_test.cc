@@ -23,6 +23,33 @@ void for_each_lane(const Shape& shape, const Visit& visit) {
   }
 }
 
+TEST(CudaDrivers, TransposedCopiesOfWholeAndPartTiles) {
+  Random random;
+  for (const ScalarType dtype : {kUInt8, kFloat16, kFloat32, kInt64}) {
+    for (const Shape& shape : {Shape{1, 32, 64}, Shape{3, 33, 17}, Shape{16, 2, 70}}) {
+      const Tensor x = random_bits_tensor(random, shape, dtype);
+      for (const Tensor& view : {x.transpose(1, 2), x.transpose(0, 2)}) {
+        Tensor gapped = blank(view.sizes(), dtype, Layout::Gapped);
+        EXPECT_TRUE(same_bits(view.contiguous(), view));
+        EXPECT_TRUE(same_bits(gapped.copy_(view), view));
+        EXPECT_TRUE(gaps_untouched(gapped));
+      }
+    }
+  }
+}
+
+TEST(CudaDrivers, MoreStridedInputsThanALaunchHolds) {
+  Random random;
+  std::vector<Tensor> inputs;
+  Reals expected;
+  for (int64_t i = 0; i < 80; ++i) {
+    const Tensor x = random_whole_tensor(random, {2 * i + 2, 2, 9}, kInt16, -99, 99);
+    inputs.push_back(i % 2 == 0 ? x.transpose(0, 2) : x.select(2, 0));
+    std::ranges::copy(values_of(inputs.back()), std::back_inserter(expected));
+  }
+  EXPECT_EQ(values_of(flatten_dense_tensors(inputs)), expected);
+}
+
 TEST(CudaDrivers, ReductionsAndScansOfEveryShapeOfWork) {
   Random random;
   for (const Shape& shape : kShapes) {

@@ -127,6 +127,25 @@ TEST(Reduction, LargeInputOverEachSubsetOfDims) {
   });
 }
 
+TEST(Reduction, OneBoolDecidesWhereverItLies) {
+  constexpr int64_t kRows = 3;
+  constexpr int64_t kLength = 200'000;
+  for (const int64_t place : {int64_t{0}, kLength / 3, kLength - 1}) {
+    // The first row is settled at once, the second at `place`, and the third never.
+    Reals values(kRows * kLength);
+    values[0] = values[kLength + place] = 1;
+    const Tensor x = make_tensor(values, {kRows, kLength}, kBool);
+    for (const Tensor& rows : {x, in_layout(x, Layout::Permuted)}) {
+      EXPECT_EQ(values_of(any(rows, 1)), (Reals{1, 1, 0}));
+      EXPECT_EQ(values_of(all(logical_not(rows), 1)), (Reals{0, 0, 1}));
+      EXPECT_EQ(values_of(sum(rows, 1)), (Reals{1, 1, 0}));
+    }
+    EXPECT_TRUE(any(x.select(0, 1)).item<bool>());
+    EXPECT_FALSE(equal(x.select(0, 1), x.select(0, 2)));
+    EXPECT_TRUE(equal(x, copy_of(x)));
+  }
+}
+
 TEST(Reduction, OneVeryLongRow) {
   Random random;
   for (const ScalarType dtype : {kInt32, kFloat64}) {

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "kernels/cpu/index/index.h"
 #include "kernels/cpu/tile/short_copy.h"
+#include "kernels/cpu/tile/transfer.h"
 
 namespace oploom::cpu {
 namespace {
@@ -45,7 +46,7 @@ void copy_bands(const plan::CatPlan& plan) {
       const std::byte* from = input.data_ptr() + rows.begin * width + (begin - band_begin);
       if (to == from) continue;
       if (height == 1) {
-        std::memcpy(to, from, bytes);
+        copy_bytes(to, from, bytes);
       } else {
         copy_band(to, out_width, from, width, rows.end - rows.begin, bytes);
       }

@@ -3,6 +3,7 @@
 // The CPU's loops for the indexing ops of kernels/shared/. Unless a comment says otherwise, an
 // index has any integer dtype and strides, and at least one element.
 
+#include "core/backend.h"
 #include "core/context.h"
 #include "kernels/plan/cat_plan.h"
 #include "kernels/plan/index_plan.h"
@@ -38,5 +39,11 @@ void reduce_bags(const Context& context, const plan::BagPlan& plan, const Tensor
 
 /// Copies the inputs for which `plan.is_byte_copy()` holds.
 void copy_bands(const plan::CatPlan& plan);
+
+/// For the other inputs. With no launches to save, each is copied at once.
+struct PartCopier {
+  void copy(const Tensor& to, const Tensor& from) const { copy_elements(to, from); }
+  void finish() const {}
+};
 
 }  // namespace oploom::cpu

@@ -4,6 +4,7 @@
 // result do not depend on the threads.
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdlib>
 
@@ -135,12 +136,19 @@ class Reduction {
     const auto states_of = [&](int64_t task) {
       return from_lane(partials.get(), task * lanes, loop_);
     };
+    std::atomic<uint64_t> settled_tiles = 0;
+    static_assert(kEnoughTasks <= 64);
     parallel_for(grid_.count() * parts, 1, [&](int64_t begin, int64_t end) {
       for (int64_t task = begin; task < end; ++task) {
+        const uint64_t tile_bit = uint64_t{1} << task / parts;
         grid_.visit(task / parts, task / parts + 1, [&](const int64_t* offsets, TileShape shape) {
           // Not in place, where threads would prefetch each other's lines at every step.
           TileStates own;
+          if ((settled_tiles.load(std::memory_order_relaxed) & tile_bit) != 0) {
+            return loop_.reset(states_of(task), shape.count());
+          }
           accumulate(own.get(), offsets[0], shape, task % parts, parts);
+          if (is_settled(own.get(), shape.count())) settled_tiles |= tile_bit;
           for (int k = 0; k < loop_.members; ++k) {
             std::memcpy(states_of(task).data + k * states_of(task).pitch,
                         own.get().data + k * own.get().pitch, shape.count() * loop_.member_bytes);
@@ -153,6 +161,21 @@ class Reduction {
       const States total = states_of(task++);
       for (; task % parts != 0; ++task) loop_.merge(total, states_of(task), shape.count());
       write(total, offsets, shape);
+    });
+  }
+
+  /// Whether neither value of a bool would change these states, as after `any` has met a true one.
+  bool is_settled(States states, int64_t lanes) const {
+    constexpr int64_t kMostLanes = 64;
+    if (loop_.input != kBool || loop_.indexed || loop_.members > 1 || lanes > kMostLanes)
+      return false;
+    TileStates next;
+    std::memcpy(next.get().data, states.data, lanes * loop_.member_bytes);
+    return std::ranges::all_of(std::array{false, true}, [&](bool value) {
+      std::array<bool, kMostLanes> row;
+      row.fill(value);
+      loop_.columns(next.get(), {row.data(), 0, 1, lanes}, 0, plan_.parameter);
+      return std::memcmp(next.get().data, states.data, lanes * loop_.member_bytes) == 0;
     });
   }
 

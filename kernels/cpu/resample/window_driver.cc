@@ -75,6 +75,14 @@ struct Band {
   }
 };
 
+const std::byte* end_of(const Tensor& tensor) {
+  int64_t last = 0;
+  for (int64_t d = 0; d < tensor.dim(); ++d) {
+    last += std::max<int64_t>((tensor.sizes()[d] - 1) * tensor.strides()[d], 0);
+  }
+  return tensor.data_ptr() + (tensor.numel() > 0 ? last + 1 : 0) * item_size(tensor.dtype());
+}
+
 class WindowRun {
  public:
   WindowRun(const Context& context, const WindowPlan& plan)
@@ -87,10 +95,11 @@ class WindowRun {
         groups_(ceil_div(plan.out.sizes()[4], channels_)),
         dtype_(needs_float64() ? kFloat64 : kFloat32),
         reads_in_place_(has_usable_rows(plan.input)),
+        input_end_(end_of(plan.input)),
         writes_in_place_(has_usable_rows(plan.out)),
         loop_((dtype_ == kFloat64 ? at_current_level(kLoops).float64
                                   : at_current_level(kLoops).float32)[static_cast<int>(plan.fold)]),
-        columns_(context, width_, channels_, dtype_, plan.divisor == 0) {}
+        columns_(context, width_, channels_, dtype_, loop_.lanes, plan.divisor == 0) {}
 
   int64_t rows() const {
     return plan_.out.sizes()[0] * groups_ * depth_.axis.outputs * height_.axis.outputs;
@@ -104,9 +113,11 @@ class WindowRun {
     ScratchMatrix folds(context_);
     ScratchMatrix inputs(context_);
     ScratchMatrix outputs(context_);
-    const int64_t room = length() + width_.most_taps * columns_.windows().step + kSpareElements;
-    const Matrix folded = folds.matrix(parts, round_up(room, kWindowLanes), dtype_);
-    std::memset(folded.data, 0, parts * folded.row_stride * item_size(dtype_));
+    const Matrix folded = folds.matrix(parts, round_up(length() + spare(), kWindowLanes), dtype_);
+    for (int64_t part = 0; part < parts; ++part) {
+      std::memset(folded.from(part, length()).data, 0,
+                  (folded.row_stride - length()) * item_size(dtype_));
+    }
     const FoldedRow row{folded.data, folded.from(parts - 1, 0).data};
 
     while (begin < end) {
@@ -123,9 +134,9 @@ class WindowRun {
           std::memcpy(to.values, values.from(i - 1).first.data, out_length() * item_size(dtype_));
           continue;
         }
-        fold_rows(band, y, copy, inputs, row);
+        const FoldedRow line = fold_rows(band, y, copy, inputs, row);
         const double divisor = depth_.windows[band.z].divisor * height_.windows[y].divisor;
-        loop_.across(columns_.windows(), row, plan_.divisor != 0 ? plan_.divisor : divisor, to);
+        loop_.across(columns_.windows(), line, plan_.divisor != 0 ? plan_.divisor : divisor, to);
       }
       const auto write = [&](const Tensor& result, const Rows& from) {
         copy_rows(band.in(result, band.z, band.y), from, band.rows, width_.axis.outputs,
@@ -139,6 +150,11 @@ class WindowRun {
  private:
   int64_t length() const { return width_.axis.inputs * channels_; }
   int64_t out_length() const { return width_.axis.outputs * channels_; }
+  /// How far past a row the pass across it may read.
+  int64_t spare() const {
+    const ColumnWindows& windows = columns_.windows();
+    return (windows.folds_taps ? 0 : width_.most_taps * windows.step) + kSpareElements;
+  }
   int64_t volume() const { return depth_.axis.inputs * height_.axis.inputs * width_.axis.inputs; }
 
   int64_t channels_in_a_row() const {
@@ -235,8 +251,9 @@ class WindowRun {
   }
 
   /// A window whose rows are neither in place nor in the band's `copy` goes through `scratch`.
-  void fold_rows(const Band& band, int64_t y, const Rows& copy, ScratchMatrix& scratch,
-                 const FoldedRow& to) const {
+  /// Gives `to`, or the window's only row if that needs no folding.
+  FoldedRow fold_rows(const Band& band, int64_t y, const Rows& copy, ScratchMatrix& scratch,
+                      const FoldedRow& to) const {
     const math::Window& high = height_.windows[y];
     const int64_t planes = high.count > 0 ? depth_.windows[band.z].count : 0;
     const int64_t pixels = width_.axis.inputs;
@@ -270,7 +287,19 @@ class WindowRun {
         }
       }
     }
+    const bool is_as_it_lies =
+        batch.count == 1 && !batch.resumes &&
+        (plan_.fold == Fold::Max || (plan_.fold == Fold::Sum && batch.factors[0] == 1));
+    if (is_as_it_lies && may_read_past(batch.rows[0])) {
+      return {const_cast<std::byte*>(batch.rows[0]), nullptr};
+    }
     loop_.down(batch, length(), to);
+    return to;
+  }
+
+  bool may_read_past(const std::byte* row) const {
+    return columns_.windows().folds_taps ||
+           (reads_in_place_ && input_end_ - row >= (length() + spare()) * item_size(dtype_));
   }
 
   const Context& context_;
@@ -283,15 +312,38 @@ class WindowRun {
   int64_t groups_;
   ScalarType dtype_;
   bool reads_in_place_;
+  const std::byte* input_end_;
   bool writes_in_place_;
   const WindowLoop& loop_;
   ColumnTable columns_;
 };
 
+/// Whether the image is one row, whose long windows of channels are better folded as they stream
+/// by.
+bool is_better_upright(const WindowPlan& plan) {
+  const auto& [depth, height, width] = plan.axes;
+  return height.inputs == 1 && height.outputs == 1 && width.inputs / kLongWindow >= width.outputs &&
+         plan.input.strides()[4] == 1 && plan.input.sizes()[4] >= kWindowLanes;
+}
+
+WindowPlan upright(WindowPlan plan) {
+  for (Tensor* volumes : {&plan.input, &plan.out, &plan.indices}) {
+    if (!volumes->defined()) continue;
+    Dims sizes(volumes->sizes());
+    Dims strides(volumes->strides());
+    std::swap(sizes[2], sizes[3]);
+    std::swap(strides[2], strides[3]);
+    *volumes = strided_view(*volumes, sizes, strides);
+  }
+  std::swap(plan.axes[1], plan.axes[2]);
+  return plan;
+}
+
 }  // namespace
 
 void fold_windows(const Context& context, const WindowPlan& plan) {
   if (plan.out.numel() == 0) return;
+  if (is_better_upright(plan)) return fold_windows(context, upright(plan));
   const WindowRun run(context, plan);
   parallel_for(run.rows(), grain_for(run.cost_of_row()),
                [&](int64_t begin, int64_t end) { run.run(begin, end); });

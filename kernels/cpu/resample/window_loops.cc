@@ -1,5 +1,8 @@
 #include "kernels/cpu/resample/window_loops.h"
 
+#include <algorithm>
+#include <array>
+
 #include "kernels/cpu/simd/row_lanes.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
@@ -109,21 +112,22 @@ class Picker {
  public:
   using T = typename V::Lane;
 
-  OPLOOM_INLINE explicit Picker(V offsets) {
-    const V lowest = fold_lanes(offsets, [](V a, V b) { return at_most(a, b); });
-    base_ = static_cast<int64_t>(lowest[0]);
-    is_near_ = in_every_lane(offsets - lowest < 2 * V::kLanes);
-    places_ = math::cast<Signed<sizeof(T)>>(offsets - lowest);
-  }
+  using Places = math::Like<Signed<sizeof(T)>, V>;
+
+  OPLOOM_INLINE Picker(const EntryGroup& group, const std::byte* places)
+      : base_(group.base), span_(group.span), places_(Places::load(places)) {}
+
+  static constexpr bool kPermutes = kVectorBytes == 64 || (kVectorBytes == 32 && sizeof(T) == 4);
 
   OPLOOM_INLINE V operator()(const T* row) const {
-    row += base_;
-#ifdef __AVX2__
-    if (is_near_ && (kVectorBytes == 64 || sizeof(T) == 4)) {
-      return permuted(V::load(row), V::load(row + V::kLanes));
+    if constexpr (kPermutes) {
+      if (span_ < 2 * V::kLanes) return near(row);
     }
-#endif
-    return math::from_lanes<V>([&](int lane) { return row[places_[lane]]; });
+    return math::from_lanes<V>([&](int lane) { return row[base_ + places_[lane]]; });
+  }
+
+  OPLOOM_INLINE V near(const T* row) const requires kPermutes {
+    return this->permuted(V::load(row + base_), V::load(row + base_ + V::kLanes));
   }
 
  private:
@@ -143,12 +147,41 @@ class Picker {
     };
     return select(places_ < V::kLanes, from(low), from(high));
   }
+#else
+  V permuted(V low, V high) const;
 #endif
 
   int64_t base_;
-  bool is_near_;
-  math::Like<Signed<sizeof(T)>, V> places_;
+  int64_t span_;
+  Places places_;
 };
+
+/// The whole registers from entry `x` on whose windows all have `Taps` taps, and lie near each
+/// other. Gives the entry after them. This is most of a row, so nothing else is decided in it.
+template <template <class> class Fold, class T, int Taps>
+[[gnu::noinline, gnu::flatten]] int64_t across_even_lanes(ColumnWindows windows, const T* from,
+                                                          T divisor, FoldedRow to, int64_t x) {
+  using V = Full<T>;
+  const T* weights = Fold<V>::kIsSum ? typed<T>(windows.weights) : nullptr;
+  const EntryGroup* group = windows.groups + x / V::kLanes;
+  for (; x + V::kLanes <= windows.entries; x += V::kLanes, ++group) {
+    if (group->fewest_taps < Taps || group->span >= 2 * V::kLanes) break;
+    const Picker<V> pick(*group, windows.places + x * sizeof(T));
+    Fold<V> fold;
+    unrolled<Taps>([&](auto k) {
+      const V value = pick.near(from + k * windows.step);
+      if (k == 0 && !Fold<V>::kIsSum) {
+        fold.value = value;
+      } else {
+        fold.step(value, weights != nullptr ? V::load(weights + k * windows.pitch + x) : V(1));
+      }
+    });
+    const bool divides = Fold<V>::kIsSum && windows.divisors != nullptr;
+    finish(fold, windows, divides ? V::load(typed<T>(windows.divisors) + x) * divisor : V(1), to, x,
+           WholeLanes<V>());
+  }
+  return x;
+}
 
 /// Each lane is an output with a window of its own.
 template <template <class> class Fold, class T>
@@ -156,39 +189,98 @@ OPLOOM_INLINE void across_lanes(const ColumnWindows& windows, const FoldedRow& f
                                 const FoldedRow& to) {
   using V = Full<T>;
   const T* weights = typed<T>(windows.weights);
-  along_row<V>(0, windows.entries, [&](int64_t x, auto lanes) {
-    const Picker<V> pick(V::load(typed<T>(windows.offsets) + x));
-    V left = V::load(typed<T>(windows.counts) + x);
+  const auto any_register = [&](int64_t x, auto lanes) {
+    const EntryGroup group = windows.groups[static_cast<uint64_t>(x) / V::kLanes];
+    const Picker<V> pick(group, windows.places + x * sizeof(T));
     Fold<V> fold;
-    for (int64_t k = 0; k < windows.most_taps; ++k, left -= 1) {
+    for (int64_t k = 0; k < windows.most_taps; ++k) {
+      V value = pick(typed<T>(from.values) + k * windows.step);
       V factor =
           Fold<V>::kIsSum && weights != nullptr ? V::load(weights + k * windows.pitch + x) : V(1);
       if constexpr (Fold<V>::kHasIndex) {
-        const V pixel = V::load(typed<T>(windows.pixels) + x) + k * windows.dilation;
-        factor =
-            select(left > 0, pick(typed<T>(from.indices) + k * windows.step) + pixel, V::highest());
+        factor = pick(typed<T>(from.indices) + k * windows.step) +
+                 (V::load(typed<T>(windows.pixels) + x) + k * windows.dilation);
       }
-      fold.step(select(left > 0, pick(typed<T>(from.values) + k * windows.step), Fold<V>().value),
-                factor);
+      if (k >= group.fewest_taps) {
+        const auto has_tap = V::load(typed<T>(windows.counts) + x) > static_cast<T>(k);
+        value = select(has_tap, value, Fold<V>().value);
+        if constexpr (Fold<V>::kHasIndex) factor = select(has_tap, factor, V::highest());
+      }
+      fold.step(value, factor);
     }
     const V own =
         windows.divisors != nullptr ? V::load(typed<T>(windows.divisors) + x) * divisor : V(1);
     finish(fold, windows, own, to, x, lanes);
-  });
+  };
+  for (int64_t x = 0; x < windows.entries; x += V::kLanes) {
+    if constexpr (!Fold<V>::kHasIndex && sizeof(T) == 4 && Picker<V>::kPermutes) {
+      constexpr std::array kEven{across_even_lanes<Fold, T, 1>, across_even_lanes<Fold, T, 2>,
+                                 across_even_lanes<Fold, T, 3>};
+      const int64_t taps = windows.most_taps;
+      const EntryGroup& group = windows.groups[x / V::kLanes];
+      if (taps >= 1 && taps <= std::ssize(kEven) && x + 2 * V::kLanes <= windows.entries &&
+          group.fewest_taps == taps && group.span < 2 * V::kLanes) {
+        x = kEven[taps - 1](windows, typed<T>(from.values), divisor, to, x);
+      }
+    }
+    along_row<V>(x, std::min(x + V::kLanes, windows.entries), any_register);
+  }
+}
+
+/// Each lane is a tap of one long window, which has no gaps and no weights.
+template <template <class> class Fold, class T>
+OPLOOM_INLINE void across_taps(const ColumnWindows& windows, const FoldedRow& from, T divisor,
+                               const FoldedRow& to) {
+  using V = Full<T>;
+  const V lane_numbers = math::from_lanes<V>([](int lane) { return lane; });
+  for (int64_t x = 0; x < windows.entries; ++x) {
+    const auto first = static_cast<int64_t>(typed<T>(windows.offsets)[x]);
+    const auto end = first + static_cast<int64_t>(typed<T>(windows.counts)[x]);
+    // Several, so that a step need not wait for the one before.
+    constexpr int kFolds = Fold<V>::kHasIndex ? 2 : 4;
+    Fold<V> folds[kFolds];
+    const auto step = [&](Fold<V>& fold, int64_t at, auto lanes) {
+      V factor = 1;
+      if constexpr (Fold<V>::kHasIndex) {
+        factor = lanes.load(typed<T>(from.indices) + at, V::highest()) +
+                 (lane_numbers + static_cast<T>(at));
+      }
+      fold.step(lanes.load(typed<T>(from.values) + at, Fold<V>().value), factor);
+    };
+    int64_t next = first;
+    for (; next + kFolds * V::kLanes <= end; next += kFolds * V::kLanes) {
+      unrolled<kFolds>([&](auto k) { step(folds[k], next + k * V::kLanes, WholeLanes<V>()); });
+    }
+    Fold<V> fold;
+    unrolled<kFolds>(
+        [&](auto k) { fold.step(folds[k].value, Fold<V>::kHasIndex ? folds[k].index : 1); });
+    along_row<V>(next, end, [&](int64_t at, auto lanes) { step(fold, at, lanes); });
+    unrolled<__builtin_ctz(V::kLanes)>([&](auto round) {
+      constexpr auto kPartner = partner_lane<(V::kLanes / 2 >> decltype(round)::value)>;
+      fold.step(shuffle<kPartner>(fold.value, fold.value),
+                Fold<V>::kHasIndex ? shuffle<kPartner>(fold.index, fold.index) : 1);
+    });
+    const T own = windows.divisors != nullptr ? typed<T>(windows.divisors)[x] * divisor : 1;
+    finish(fold, windows, V(own), to, x, FirstLanes<V>{1});
+  }
 }
 
 template <template <class> class Fold, class T>
 [[gnu::flatten]] void across(const ColumnWindows& given, const FoldedRow& from, double divisor,
                              const FoldedRow& to) {
   // Copies, which the stores cannot alias.
-  const ColumnWindows windows = given;
+  ColumnWindows windows = given;
+  if (windows.has_unit_divisors && divisor == 1) windows.divisors = nullptr;
   if (windows.channels > 1)
     return across_channels<Fold, T>(windows, FoldedRow(from), divisor, FoldedRow(to));
+  if (windows.folds_taps) {
+    return across_taps<Fold, T>(windows, FoldedRow(from), divisor, FoldedRow(to));
+  }
   across_lanes<Fold, T>(windows, FoldedRow(from), divisor, FoldedRow(to));
 }
 
 template <template <class> class Fold, class T>
-constexpr WindowLoop kLoop{down<Fold, T>, across<Fold, T>};
+constexpr WindowLoop kLoop{Full<T>::kLanes, down<Fold, T>, across<Fold, T>};
 
 }  // namespace
 

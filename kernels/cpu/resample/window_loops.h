@@ -26,6 +26,14 @@ struct RowBatch {
   bool resumes = false;
 };
 
+/// The entries that share a register.
+struct EntryGroup {
+  /// The lowest of their offsets, and how far the highest lies beyond it.
+  int64_t base;
+  int64_t span;
+  int64_t fewest_taps;
+};
+
 /// The windows along the width. An entry is an output pixel, or with few channels, an element: then
 /// each lane picks its own inputs, and the arrays are padded to whole registers.
 struct ColumnWindows {
@@ -40,6 +48,12 @@ struct ColumnWindows {
   const std::byte* pixels;
   const std::byte* counts;
   int64_t most_taps;
+  /// For the entries that pick: their groups, and as integers their offsets from the group's base.
+  const EntryGroup* groups;
+  const std::byte* places;
+  bool has_unit_divisors;
+  /// Each lane takes a tap of one long window instead. Nothing past the row is read then.
+  bool folds_taps;
   /// Each may be null. The weights have a row of `pitch` for each tap.
   const std::byte* divisors;
   const std::byte* weights;
@@ -49,7 +63,11 @@ struct ColumnWindows {
 /// A loop may read this far beyond the taps of a FoldedRow, but ignores what it finds.
 inline constexpr int64_t kSpareElements = 32;
 
+/// A window of this many taps pays for folding the lanes of a register.
+inline constexpr int64_t kLongWindow = 16;
+
 struct WindowLoop {
+  int64_t lanes;
   void (*down)(const RowBatch& batch, int64_t length, const FoldedRow& to);
   /// Sums that have divisors are divided by `divisor` too.
   void (*across)(const ColumnWindows& windows, const FoldedRow& from, double divisor,

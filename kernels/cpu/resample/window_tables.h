@@ -37,7 +37,7 @@ struct AxisTable {
 class ColumnTable {
  public:
   ColumnTable(const Context& context, const AxisTable& width, int64_t channels, ScalarType dtype,
-              bool has_own_divisors);
+              int64_t lanes, bool has_own_divisors);
 
   const ColumnWindows& windows() const { return columns_; }
 
@@ -46,7 +46,12 @@ class ColumnTable {
   void tabulate(const Context& context, const AxisTable& width, int64_t channels,
                 bool has_own_divisors);
 
+  template <class T>
+  void group_entries(const Context& context, int64_t lanes);
+
   Scratch<std::byte> table_;
+  Scratch<EntryGroup> groups_;
+  Scratch<std::byte> places_;
   ColumnWindows columns_{};
 };
 

@@ -7,6 +7,7 @@ namespace {
 
 // A row this long is worth a tile of its own, which no operand needs packing for.
 constexpr int64_t kRowPerTile = 256;
+constexpr int64_t kSmallestTile = 64;
 
 }  // namespace
 
@@ -37,12 +38,17 @@ TileGrid elementwise_tiles(const LoopNest& nest, int operands, int64_t transpose
   LoopNest order = nest;
   const int64_t length = nest[0].size;
   if (const size_t loop = transposed_loop(nest, operands); loop != 0) {
+    // Two tiny loops would make a tile that costs more to set up than to visit.
+    if (length * nest[loop].size < kSmallestTile) {
+      prefer_long_loop(order, 1, kTileElements);
+      return {order, tile_of_rows(length)};
+    }
     std::rotate(order.begin() + 1, order.begin() + loop, order.begin() + loop + 1);
     const int64_t rows = std::min(order[1].size, transposed_rows);
     const int64_t columns = std::min(length, kTileElements / rows / 16 * 16);
     return {order, {kTileElements / columns, columns}};
   }
-  if (length < kRowPerTile) prefer_long_loop(order, 1, ceil_div(64, length));
+  if (length < kRowPerTile) prefer_long_loop(order, 1, ceil_div(kSmallestTile, length));
   return {order, tile_of_rows(length)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "core/tile_stack.h"
 #include "kernels/cpu/per_level.h"
@@ -70,6 +71,17 @@ void transfer(const Tile& to, const Tile& from, TileShape shape, ScalarType via)
   if (casts && has_long_rows(to, shape)) return cast(to, current, shape);
   if (casts) advance(cast, to.dtype);
   move(to, current, shape);
+}
+
+void copy_bytes(std::byte* to, const std::byte* from, int64_t bytes) {
+  // On AMD's Zen 3, glibc's memcpy is several times slower when the target lies a few bytes after
+  // the source within a page.
+  const auto lead = (reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from)) % 4096;
+  if (lead == 0 || lead >= 32) {
+    std::memcpy(to, from, bytes);
+  } else {
+    move({to, kUInt8, bytes, 1}, {const_cast<std::byte*>(from), kUInt8, bytes, 1}, {1, bytes});
+  }
 }
 
 void copy_past_caches(const Tile& to, const Tile& from, TileShape shape) {

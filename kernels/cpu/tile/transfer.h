@@ -56,6 +56,9 @@ inline bool needs_no_cast(const Operand& operand, ScalarType dtype) {
 /// Copies a tile, casting it to `via` and then to the dtype of `to`.
 OPLOOM_API void transfer(const Tile& to, const Tile& from, TileShape shape, ScalarType via);
 
+/// memcpy, for long runs.
+void copy_bytes(std::byte* to, const std::byte* from, int64_t bytes);
+
 /// Copies dense rows that are whole cache lines of `to`, past the caches: see cache_bypass.h.
 void copy_past_caches(const Tile& to, const Tile& from, TileShape shape);
 

@@ -4,6 +4,7 @@
 // They have the contracts that kernels/cpu/index/index.h states.
 
 #include "core/context.h"
+#include "kernels/cuda/index/part_copier.h"
 #include "kernels/plan/cat_plan.h"
 #include "kernels/plan/index_plan.h"
 

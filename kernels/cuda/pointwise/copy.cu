@@ -7,6 +7,7 @@
 #include "kernels/cuda/pointwise/pointwise.h"
 #include "kernels/cuda/pointwise/pointwise_driver.h"
 #include "kernels/cuda/pointwise/pointwise_kernels.h"
+#include "kernels/cuda/pointwise/transposed_copy.h"
 
 namespace oploom::cuda {
 
@@ -34,13 +35,16 @@ void move_elements(const Tensor& to, const Tensor* from, uint64_t constant) {
   use_on_current_stream(to, Access::Write);
   if (from != nullptr) use_on_current_stream(*from, Access::Read);
   const bool casts = from != nullptr && from->dtype() != to.dtype();
+  const LoopNest nest = broadcast_loops({&to, from});
+  if (from != nullptr && !casts && transposed_loop(nest) > 0) {
+    return copy_transposed(to.data_ptr(), from->data_ptr(), item_size(to.dtype()), nest);
+  }
   const ScalarType written = casts ? to.dtype() : same_width_integer(to.dtype());
   const ScalarType read = casts ? from->dtype() : written;
   const Operand operands[] = {{to.data_ptr(), written, written},
                               {from != nullptr ? from->data_ptr() : nullptr, read, read}};
   const uint64_t constants[] = {0, constant};
-  launch_pointwise(kCopyKernels, compute_dtype(read), broadcast_loops({&to, from}), operands,
-                   constants);
+  launch_pointwise(kCopyKernels, compute_dtype(read), nest, operands, constants);
 }
 
 }  // namespace

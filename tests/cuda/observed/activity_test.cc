@@ -39,6 +39,17 @@ TEST(Activity, NinetyTensorsJoinInOneLaunch) {
   expect_activity(0, 0, [&] { unflatten_dense_tensors(flat, tensors); });
 }
 
+TEST(Activity, SmallTensorsWithGapsJoinTwentyToALaunch) {
+  Random random;
+  std::vector<Tensor> tensors;
+  tensors.reserve(40);
+  for (int i = 0; i < 40; ++i) {
+    tensors.push_back(random_tensor(random, {3, 50}, kFloat32).narrow(1, 1, i + 2));
+  }
+  expect_activity(2, 0, [&] { cat(tensors, 1); });
+  expect_activity(2, 0, [&] { flatten_dense_tensors(tensors); });
+}
+
 TEST(Activity, PointwiseOpsReductionsAndScansNeverWait) {
   Random random;
   const Tensor x = random_tensor(random, {40, 700}, kFloat32);

@@ -1,5 +1,6 @@
 """Convolution, pooling, resizing and padding: with random options and sizes."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -122,6 +123,23 @@ def pools(op: Op, draw: Draw) -> Iterator[Args]:
             count_include_pad=draw.chance(0.5),
             divisor_override=draw.choice([None, None, 3]),
             output_size=draw.choice([[1] * dims, _each(draw, dims, 1, 2, 5, 20 // dims)]),
+        )
+    # Long rows, with windows of a few taps and of many, in planes and with the channels last.
+    for channels, taps, is_last in itertools.product((2, 19), (2, 3, 21, 150), (False, True)):
+        dims = _dims(op, draw)
+        shape = [2, channels, *[1] * (dims - 1), 331]
+        values = draw.sprinkled(draw.ties(shape, torch.float32), [math.nan, -math.inf], 400)
+        yield _for(
+            op,
+            self=values.movedim(1, -1).contiguous().movedim(-1, 1) if is_last else values,
+            kernel_size=[*[1] * (dims - 1), taps],
+            stride=draw.choice([[], [1] * dims]),
+            padding=[*[0] * (dims - 1), draw.choice([0, taps // 2])],
+            dilation=[1] * dims,
+            ceil_mode=draw.chance(0.5),
+            count_include_pad=draw.chance(0.5),
+            divisor_override=None,
+            output_size=[*[1] * (dims - 1), 331 // taps],
         )
     for fault in ({"kernel_size": [0]}, {"padding": [9]}, {"output_size": [-1]}):
         yield examples_of(op)[0] | _for(op, **fault)
