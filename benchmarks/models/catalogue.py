@@ -38,5 +38,12 @@ VISION_AND_SPEECH = (
     Model("vit-base", "google/vit-base-patch16-224", "image", IMAGE),
     Model("whisper-tiny encoder", "openai/whisper-tiny", "speech", (1, 80, 3000)),
 )
-MODELS = (*TEXT, *VISION_AND_SPEECH)
+OTHER_FAMILIES = (
+    Model("t5-small encoder 1x128", "google-t5/t5-small", "encoder", (1, 128)),
+    Model("mpnet 1x128", "sentence-transformers/all-mpnet-base-v2", "encoder", (1, 128)),
+    Model("convnext-tiny", "convnext_tiny", "timm", IMAGE),
+    Model("swin-tiny", "swin_tiny_patch4_window7_224", "timm", IMAGE),
+    Model("efficientnet-b0", "efficientnet_b0", "timm", IMAGE),
+)
+MODELS = (*TEXT, *VISION_AND_SPEECH, *OTHER_FAMILIES)
 ANY_LENGTH = Model("minilm 1xn", MINILM, "encoder", (1, 16), has_any_length=True)

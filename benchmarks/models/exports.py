@@ -49,7 +49,7 @@ def pretrained(model: Model) -> nn.Module:
         module = FirstOutput(inner, use_cache=False)
     else:
         inner = transformers.AutoModel.from_pretrained(model.hub_name, dtype="float32")
-        module = FirstOutput(inner.encoder if model.kind == "speech" else inner)
+        module = FirstOutput(inner.encoder if inner.config.is_encoder_decoder else inner)
     return module.eval().requires_grad_(False)
 
 

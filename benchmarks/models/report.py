@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Callable, Iterator
 
-from .catalogue import TEXT, VISION_AND_SPEECH
+from .catalogue import OTHER_FAMILIES, TEXT, VISION_AND_SPEECH
 from .engines import ENGINES, OURS
 from .measurement import Row
 from .worker import NewLengths
@@ -33,7 +33,8 @@ def as_markdown(rows: list[Row], peak_flops: float) -> Iterator[str]:
         Share_of_peak=lambda row: f"{row.flops / row.seconds[OURS] / peak_flops:.0%}",
     )
     yield ""
-    for title, models in (("Text", TEXT), ("Vision and speech", VISION_AND_SPEECH)):
+    groups = {"Text": TEXT, "Vision and speech": VISION_AND_SPEECH, "Others": OTHER_FAMILIES}
+    for title, models in groups.items():
         names = [model.name for model in models]
         if ratios := [row.ratio for row in rows if row.model in names]:
             mean = statistics.geometric_mean(ratios)

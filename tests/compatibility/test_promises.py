@@ -53,6 +53,15 @@ def test_a_session_saved_with_format_2_goes_on(is_pickled):
     assert session.state["0.length"].tolist() == [1]
 
 
+def test_a_model_saved_with_its_parameters_still_trains():
+    # A Linear(2, 1) of ones with a frozen bias, whose output is summed.
+    graph = ol.runtime.load_graph(FORMAT_2 / "parameters/graph.yaml")
+    session = ol.runtime.Module(ol.runtime.with_optimizer(graph, "sgd", lr=0.5)).session()
+    assert session(ol.tensor([[1.0, 4.0]]))[0].item() == 6
+    assert session.state["layer.weight"].tolist() == [[0.5, -1]]
+    assert "layer.bias" not in session.state
+
+
 def test_a_tensor_pickled_by_the_first_release_opens():
     tensors = pickle.loads((FORMAT_1 / "tensors.pickle").read_bytes())
     assert len(tensors) == 10

@@ -22,6 +22,8 @@ A_MODEL = """
 
 
 def readme(page: Follower) -> None:
+    for language in ("yaml", "cpp"):
+        page.quotes(language, "docs/adding-an-op.md")
     printed = page.cpp("""
         #include <iostream>
         int main() {

@@ -164,6 +164,7 @@ class WindowRun {
     if (plan_.out.is_contiguous() && (!is_a_pixel || plan_.input.strides()[4] == 1)) return all;
     const int64_t outputs = width_.axis.outputs;
     if (all < kWindowLanes || std::max(width_.axis.inputs, outputs) > kWidestPlane) return 1;
+    if (folds_taps(width_, 1)) return 1;
     // For one row of one plane, in the time that it takes to transpose an element.
     const int64_t alone = 60 + 12 * depth_.most_taps * height_.most_taps +
                           8 * ceil_div(outputs, 8) * width_.most_taps;

@@ -52,23 +52,22 @@ void ColumnTable::tabulate(const Context& context, const AxisTable& width, int64
   const auto row = [&](int64_t index) { return table_.data() + index * pitch * sizeof(T); };
   // With one tap, the dilation may be far wider than the row.
   const int64_t dilation = width.most_taps > 1 ? width.axis.dilation : 1;
-  columns_ = {
-      .entries = outputs * repeats,
-      .channels = channels / repeats,
-      .step = dilation * channels,
-      .dilation = dilation,
-      .offsets = row(0),
-      .pixels = row(1),
-      .counts = row(2),
-      .most_taps = width.most_taps,
-      .groups = nullptr,
-      .places = nullptr,
-      .has_unit_divisors =
-          std::all_of(table + 3 * pitch, table + 4 * pitch, [](T divisor) { return divisor == 1; }),
-      .folds_taps = width.most_taps >= kLongWindow && dilation * channels == 1 && weight_rows == 0,
-      .divisors = weight_rows == 0 ? row(3) : nullptr,
-      .weights = weight_rows > 0 ? row(4) : nullptr,
-      .pitch = pitch};
+  columns_ = {.entries = outputs * repeats,
+              .channels = channels / repeats,
+              .step = dilation * channels,
+              .dilation = dilation,
+              .offsets = row(0),
+              .pixels = row(1),
+              .counts = row(2),
+              .most_taps = width.most_taps,
+              .groups = nullptr,
+              .places = nullptr,
+              .has_unit_divisors = std::all_of(table + 3 * pitch, table + 4 * pitch,
+                                               [](T divisor) { return divisor == 1; }),
+              .folds_taps = folds_taps(width, channels),
+              .divisors = weight_rows == 0 ? row(3) : nullptr,
+              .weights = weight_rows > 0 ? row(4) : nullptr,
+              .pitch = pitch};
 }
 
 template <class T>

@@ -33,6 +33,12 @@ struct AxisTable {
   int64_t most_taps = 0;
 };
 
+/// See ColumnWindows.
+inline bool folds_taps(const AxisTable& width, int64_t channels) {
+  return channels == 1 && width.most_taps >= kLongWindow && width.axis.dilation == 1 &&
+         !width.axis.has_weights();
+}
+
 /// The windows along the width as the loops read them, for rows with `channels` in each pixel.
 class ColumnTable {
  public:

@@ -6,6 +6,8 @@
 namespace oploom::cpu::OPLOOM_LEVEL {
 namespace {
 
+constexpr int64_t kLineBytes = 64;
+
 template <class U>
 struct Grid {
   using Element [[gnu::may_alias]] = U;
@@ -69,6 +71,7 @@ template <class U>
 [[gnu::flatten, gnu::noinline]] void transpose(Grid<U> to, Grid<U> from, int64_t rows,
                                                int64_t columns) {
   using Block = TransposedBlock<U>;
+  constexpr int64_t kColumnsAhead = 16;
   if (columns < Block::kColumns) return move_one_by_one(to, from, rows, columns);
   to.column_stride = 1;
   from.row_stride = 1;
@@ -81,6 +84,13 @@ template <class U>
   // One side is a small buffer. The inner loop follows the lines of the other.
   if (to.row_stride == columns) {
     for (int64_t column = 0; column < columns; column += Block::kColumns) {
+      // Each column is a line or two of another page, which the hardware does not foresee.
+      for (int64_t row = 0; row < rows && from.column_stride > 2 * rows;
+           row += kLineBytes / sizeof(U)) {
+        unrolled<Block::kColumns>([&](auto k) {
+          prefetch(from.at(row, column), (kColumnsAhead + k) * from.column_stride * sizeof(U));
+        });
+      }
       for (int64_t row = 0; row < rows; row += Block::kRows) move_block(row, column);
     }
   } else {
@@ -94,9 +104,21 @@ template <class U>
 template <class V, class U>
 void move_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
   const int64_t last = columns - V::kLanes;
+  // The hardware has not caught up with a short row before it ends, and the next is far away.
+  constexpr int64_t kRowsAhead = 4;
+  const int64_t bytes = columns * sizeof(U);
+  const bool is_short = rows > kRowsAhead && bytes >= kLineBytes && bytes <= kPageBytes / 4;
+  const auto look_ahead = [&](const Grid<U>& side, int64_t row) {
+    if (!is_short || side.row_stride < 2 * columns) return;
+    for (int64_t at = 0; at < bytes; at += kLineBytes) {
+      prefetch(side.at(row, 0), at + kRowsAhead * side.row_stride * sizeof(U));
+    }
+  };
   for (int64_t row = 0; row < rows; ++row) {
     auto* target = to.at(row, 0);
     const auto* source = from.at(row, 0);
+    look_ahead(to, row);
+    if (from.column_stride != 0) look_ahead(from, row);
     if (from.column_stride == 0) {
       const V value = *source;
       for (int64_t i = 0; i < last; i += V::kLanes) value.store(target + i);
