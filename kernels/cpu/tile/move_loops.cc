@@ -85,11 +85,13 @@ template <class U>
   if (to.row_stride == columns) {
     for (int64_t column = 0; column < columns; column += Block::kColumns) {
       // Each column is a line or two of another page, which the hardware does not foresee.
+#pragma GCC unroll 1
       for (int64_t row = 0; row < rows && from.column_stride > 2 * rows;
            row += kLineBytes / sizeof(U)) {
-        unrolled<Block::kColumns>([&](auto k) {
-          prefetch(from.at(row, column), (kColumnsAhead + k) * from.column_stride * sizeof(U));
-        });
+#pragma GCC unroll 4
+        for (int64_t k = kColumnsAhead; k < kColumnsAhead + Block::kColumns; ++k) {
+          prefetch(from.at(row, column), k * from.column_stride * sizeof(U));
+        }
       }
       for (int64_t row = 0; row < rows; row += Block::kRows) move_block(row, column);
     }
@@ -110,6 +112,7 @@ void move_rows(Grid<U> to, Grid<U> from, int64_t rows, int64_t columns) {
   const bool is_short = rows > kRowsAhead && bytes >= kLineBytes && bytes <= kPageBytes / 4;
   const auto look_ahead = [&](const Grid<U>& side, int64_t row) {
     if (!is_short || side.row_stride < 2 * columns) return;
+#pragma GCC unroll 1
     for (int64_t at = 0; at < bytes; at += kLineBytes) {
       prefetch(side.at(row, 0), at + kRowsAhead * side.row_stride * sizeof(U));
     }
