@@ -72,6 +72,7 @@ template <class U>
                                                int64_t columns) {
   using Block = TransposedBlock<U>;
   constexpr int64_t kColumnsAhead = 16;
+  const int64_t far_rows = from.column_stride > 2 * rows ? rows : 0;
   if (columns < Block::kColumns) return move_one_by_one(to, from, rows, columns);
   to.column_stride = 1;
   from.row_stride = 1;
@@ -86,8 +87,7 @@ template <class U>
     for (int64_t column = 0; column < columns; column += Block::kColumns) {
       // Each column is a line or two of another page, which the hardware does not foresee.
 #pragma GCC unroll 1
-      for (int64_t row = 0; row < rows && from.column_stride > 2 * rows;
-           row += kLineBytes / sizeof(U)) {
+      for (int64_t row = 0; row < far_rows; row += kLineBytes / sizeof(U)) {
 #pragma GCC unroll 4
         for (int64_t k = kColumnsAhead; k < kColumnsAhead + Block::kColumns; ++k) {
           prefetch(from.at(row, column), k * from.column_stride * sizeof(U));
