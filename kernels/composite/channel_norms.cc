@@ -157,7 +157,7 @@ Tensor channel_sums(const Tensor& tensor, bool spans_batch) {
 /// From sums for each channel, the mean over the elements that share their statistics.
 Tensor mean_of_shared(const Context& context, const Tensor& sums, const Tensor& input,
                       int64_t groups) {
-  const Tensor means = div_out(Fresh(), sums, input.numel() / sums.numel());
+  Tensor means = div_out(Fresh(), sums, input.numel() / sums.numel());
   if (groups == 0) return means;
   return for_each_channel(context, mean_out(Fresh(), in_groups(means, groups), {2}, true), input);
 }

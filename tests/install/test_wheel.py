@@ -201,7 +201,7 @@ def test_a_new_pack_passes_its_tests_until_its_formula_is_wrong(installed, repor
     assert len([line for line in lines if line.strip()]) < 20
 
     right = functor.read_text()
-    for old, new in (("V x, V b", "V x"), ("V operator", "MaskOf<V> operator")):
+    for old, new in (("V x, V b", "V x"), ("V operator", "oploom::pack::MaskOf<V> operator")):
         functor.write_text(right.replace(old, new).replace("(x + sqrt(x * x + b)) / 2", "{}"))
         command = (sys.executable, "-m", "pip", "--python", installed.bin / "python", "install")
         output = attempt(*command, "--no-build-isolation", "./my-ops", cwd=installed.folder).stdout
