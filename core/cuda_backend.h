@@ -2,6 +2,8 @@
 
 // The contract between the core and the CUDA backend, which is a library of its own.
 
+#include <functional>
+#include <memory>
 #include <string_view>
 
 #include "core/backend.h"
@@ -14,6 +16,19 @@ struct CudaKernel {
   /// The whole signature, so that a backend built from another schema never misreads arguments.
   std::string_view signature;
   Kernel kernel;
+};
+
+/// Launches that can be queued again as one, on the memory that they were captured with.
+class CapturedWork {
+ public:
+  struct Use {
+    const Tensor* tensor;
+    bool writes;
+  };
+
+  virtual ~CapturedWork() = default;
+  /// On the current stream, in order with other uses of these tensors' storages.
+  virtual void replay(ArrayRef<Use> uses) = 0;
 };
 
 struct CudaBackend {
@@ -36,6 +51,10 @@ struct CudaBackend {
   /// result is a storage on the same bytes, which drops `memory` only when its queued uses are
   /// done.
   detail::StorageRef (*borrow)(detail::StorageRef memory);
+  /// How often the backend's own kernels have made this thread wait for a device.
+  int64_t (*host_waits)();
+  /// Records the work that `queue` gives the device, and runs none. Throws DeviceError if it waits.
+  std::unique_ptr<CapturedWork> (*capture)(Device device, const std::function<void()>& queue);
 };
 
 /// Loads the backend if need be. Throws NotImplementedError when there is none to load.

@@ -2,6 +2,7 @@
 
 #include "core/dispatch.h"
 #include "kernels/cuda/device/allocator.h"
+#include "kernels/cuda/device/captured_work.h"
 #include "kernels/cuda/device/work_scope.h"
 #include "kernels/cuda/pointwise/pointwise.h"
 
@@ -27,6 +28,8 @@ constexpr CudaBackend kBackend{
     .set_stream = [](Stream stream, Device device) { choose_stream(handle_of(stream), device); },
     .lend = [](const Tensor& tensor, Stream consumer) { lend(tensor, handle_of(consumer)); },
     .borrow = borrow,
+    .host_waits = host_waits,
+    .capture = capture,
 };
 
 }  // namespace

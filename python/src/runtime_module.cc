@@ -43,6 +43,7 @@ constexpr std::pair<std::string_view, bool Options::*> kSwitches[] = {
     {"fuse_epilogues", &Options::fuse_epilogues},
     {"merge_products", &Options::merge_products},
     {"channels_last", &Options::channels_last},
+    {"cuda_graphs", &Options::cuda_graphs},
     {"check_overlap", &Options::check_overlap},
     {"poison_dead_buffers", &Options::poison_dead_buffers},
 };
@@ -121,7 +122,8 @@ void bind_runtime(nb::module_& module) {
       .def("__init__", initialise,
            "The options fold_constants, remove_dead_nodes, use_out_variants, reuse_buffers, "
            "fuse_pointwise, pack_weights, merge_subexpressions, rewrite_patterns, fuse_epilogues, "
-           "merge_products and channels_last are on unless False. check_overlap and "
+           "merge_products and channels_last are on unless False. cuda_graphs replays warm runs "
+           "on a GPU as CUDA graphs. check_overlap and "
            "poison_dead_buffers are slow aids to debugging. cached_plans is how many sets of input "
            "shapes a thread keeps plans for.")
       .def(

@@ -149,6 +149,7 @@ void declare_running(Section section, Flags& flags) {
               "Finish a product before the next node");
   section.off("--no-merge-products", options.merge_products, "Run products one by one");
   section.off("--no-channels-last", options.channels_last, "Keep each node's own memory format");
+  section.on("--cuda-graphs", options.cuda_graphs, "Replay warm runs as CUDA graphs");
   section.on("--check-overlap", options.check_overlap, "Check that no result overlaps an input");
   section.on("--poison-dead-buffers", options.poison_dead_buffers, "Overwrite buffers as they die");
   section.count("--cached-plans", options.cached_plans,

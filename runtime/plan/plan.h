@@ -4,11 +4,13 @@
 // every result. It belongs to one executor, which points its tensors at memory.
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <memory_resource>
 #include <optional>
 #include <vector>
 
+#include "core/cuda_backend.h"
 #include "core/fused_product.h"
 #include "core/pointwise_chain.h"
 #include "runtime/graph/call_arguments.h"
@@ -100,6 +102,17 @@ struct Export {
   const Tensor* memory = nullptr;
 };
 
+/// Consecutive steps that all can, or all cannot, be replayed as a CUDA graph.
+struct Stretch {
+  int64_t begin = 0;
+  int64_t end = 0;
+  bool replays = false;
+  std::vector<CapturedWork::Use> uses = {};
+  /// Where the tensors of `uses` were in the last run.
+  std::vector<const std::byte*> addresses = {};
+  std::unique_ptr<CapturedWork> work = nullptr;
+};
+
 struct Plan {
   /// The position of the next segment's first instruction. See Note [Segments].
   int64_t end = 0;
@@ -122,6 +135,8 @@ struct Plan {
   std::vector<PlannedOutput> next_state;
   /// So many steps at the end may write over the state, and wait until nothing else can fail.
   int64_t commit_steps = 0;
+  /// With Options::cuda_graphs: the stretches before and from the commit steps, by the first step.
+  std::map<int64_t, std::vector<Stretch>> stretches;
 
   int64_t arena_bytes = 0;
   int64_t peak_live_bytes = 0;

@@ -10,6 +10,7 @@
 #include "core/tile_stack.h"
 #include "runtime/run/debug_checks.h"
 #include "runtime/run/interface_checks.h"
+#include "runtime/run/replay.h"
 #include "runtime/run/stopwatch.h"
 
 namespace oploom::runtime {
@@ -189,10 +190,17 @@ void Executor::run_steps(Plan& plan, int64_t begin, int64_t end) {
   const Options& options = program_.options;
   const bool watched = observer_ != nullptr || options.check_overlap ||
                        options.poison_dead_buffers || is_profiling();
-  for (auto step = plan.steps.begin() + begin; step != plan.steps.begin() + end;
-       step += step->group_end - step->group_begin) {
-    program_.on_behalf_of(*step->instruction,
-                          [&] { watched ? run_group_watched(plan, *step) : run_group(*step); });
+  const auto run_plainly = [&](int64_t first, int64_t past) {
+    for (auto step = plan.steps.begin() + first; step != plan.steps.begin() + past;
+         step += step->group_end - step->group_begin) {
+      program_.on_behalf_of(*step->instruction,
+                            [&] { watched ? run_group_watched(plan, *step) : run_group(*step); });
+    }
+  };
+  if (options.cuda_graphs && !program_.device.is_cpu() && !watched) {
+    run_with_replay(program_, plan, begin, end, run_plainly);
+  } else {
+    run_plainly(begin, end);
   }
 }
 

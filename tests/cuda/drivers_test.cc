@@ -108,6 +108,20 @@ TEST(CudaDrivers, ScansStepThroughPartsThatOverflowOnTheirOwn) {
   }
 }
 
+TEST(CudaDrivers, ScansGoOnFromAZeroInAnySegment) {
+  Random random;
+  for (const Shape& shape : {Shape{1, 40000, 1}, Shape{1, 4500, 33}}) {
+    Reals factors(numel_of(shape));
+    for (Real& factor : factors) factor = random.integer(0, 1) == 0 ? -1 : 1;
+    for (int i = 0; i < 2 * shape[2]; ++i) factors[random.integer(0, numel_of(shape) - 1)] = 0;
+    Reals expected = factors;
+    for (size_t i = shape[2]; i < expected.size(); ++i) expected[i] *= expected[i - shape[2]];
+    const Tensor products = cumprod(make_tensor(factors, shape, kFloat32), 1);
+    // The zeros keep their signs.
+    EXPECT_TRUE(same_bits(products, make_tensor(expected, shape, kFloat32)));
+  }
+}
+
 TEST(CudaDrivers, PointwiseOpsWithAndWithoutElementsAfterTheLastPack) {
   Random random;
   for (const ScalarType dtype : {kInt8, kFloat16, kBFloat16, kFloat32, kFloat64}) {

@@ -1,5 +1,6 @@
 #include "emulator/launch.h"
 
+#include "tests/cuda_emulator/capture.h"
 #include "tests/cuda_emulator/device_memory.h"
 #include "tests/cuda_emulator/launch_limits.h"
 #include "tests/cuda_emulator/runtime_state.h"
@@ -23,19 +24,23 @@ void run_launch(const Launch& launch) {
   } else if (launch.shared_bytes > kMaxSharedBytes || launch.parameter_bytes > kMaxParameterBytes) {
     refuse(cudaErrorInvalidValue);
   } else {
-    library_call(launch.stream, [&] { run_grid(launch); });
+    library_call(launch.stream, [launch] { run_grid(launch); });
   }
 }
 
-cudaError_t run_library_call(cudaStream_t stream, Closure body) {
+cudaError_t library_call(cudaStream_t stream, const std::function<void()>& body) {
   const Lock lock;
   const int device = current_device();
   if (device_of(stream) != device) return refuse(cudaErrorInvalidResourceHandle);
-  ++activity().launches;
-  note_work(stream);
-  const DeviceAccess access(device);
-  body();
-  check_red_zones(device);
+  const bool ran = run_unless_captured(stream, [device, body] {
+    const DeviceAccess access(device);
+    body();
+    check_red_zones(device);
+  });
+  if (ran) {
+    ++activity().launches;
+    note_work(stream);
+  }
   return cudaSuccess;
 }
 

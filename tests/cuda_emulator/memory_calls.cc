@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tests/cuda_emulator/capture.h"
 #include "tests/cuda_emulator/device_memory.h"
 #include "tests/cuda_emulator/fault.h"
 #include "tests/cuda_emulator/runtime_state.h"
@@ -15,13 +16,15 @@ using namespace emulator;
 
 namespace {
 
-cudaError_t allocate_on(int device, void** address, size_t bytes) {
+cudaError_t allocate_on(int device, void** address, size_t bytes, cudaStream_t stream) {
   *address = bytes == 0 ? nullptr : allocate(device, bytes);
+  if (*address != nullptr) note_allocation(stream, *address, bytes);
   return bytes == 0 || *address != nullptr ? cudaSuccess : refuse(cudaErrorMemoryAllocation);
 }
 
-void note_transfer(cudaStream_t stream) {
+void transfer(cudaStream_t stream, const std::function<void()>& work) {
   device_of(stream);
+  if (!run_unless_captured(stream, work)) return;
   ++activity().transfers;
   note_work(stream);
 }
@@ -39,14 +42,14 @@ cudaError_t cudaMalloc(void** address, size_t bytes) {
 
 cudaError_t cudaMallocAsync(void** address, size_t bytes, cudaStream_t stream) {
   const Lock lock;
-  return allocate_on(device_of(stream), address, bytes);
+  return allocate_on(device_of(stream), address, bytes, stream);
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** address, size_t bytes, cudaMemPool_t pool,
                                     cudaStream_t stream) {
   const Lock lock;
   device_of(stream);
-  return allocate_on(pool->device, address, bytes);
+  return allocate_on(pool->device, address, bytes, stream);
 }
 
 cudaError_t cudaFree(void* address) {
@@ -57,7 +60,7 @@ cudaError_t cudaFree(void* address) {
 cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
   const Lock lock;
   device_of(stream);
-  if (address != nullptr) release(address);
+  if (address != nullptr && !defer_release(stream, address)) release(address);
   return cudaSuccess;
 }
 
@@ -111,11 +114,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   const auto* source = static_cast<const std::byte*>(from);
   auto* target = static_cast<std::byte*>(to);
   if (source < target + bytes && target < source + bytes) fault("a copy overlaps itself");
-  note_transfer(stream);
+  const bool on_host = destination == kHost || owner_of(from, bytes) == kHost;
+  if (on_host && spoil_capture(stream)) return refuse(cudaErrorStreamCaptureUnsupported);
+  transfer(stream, [=] {
+    const DeviceAccess access(kEveryDevice, {to, from});
+    std::memcpy(to, from, bytes);
+  });
   // A copy to pageable memory returns only when it is done.
   if (destination == kHost) note_host_wait();
-  const DeviceAccess access(kEveryDevice, {to, from});
-  std::memcpy(to, from, bytes);
   return cudaSuccess;
 }
 
@@ -133,8 +139,9 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stre
   const Lock lock;
   const int device = owner_of(to, bytes);
   if (device == kHost) return refuse(cudaErrorInvalidValue);
-  note_transfer(stream);
-  const DeviceAccess access(device, {to});
-  std::memset(to, value, bytes);
+  transfer(stream, [=] {
+    const DeviceAccess access(device, {to});
+    std::memset(to, value, bytes);
+  });
   return cudaSuccess;
 }

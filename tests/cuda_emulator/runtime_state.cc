@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "tests/cuda_emulator/capture.h"
 #include "tests/cuda_emulator/fault.h"
 #include "tests/cuda_emulator/launch_limits.h"
 
@@ -42,6 +43,10 @@ Description describe(cudaError_t status) {
       return {"cudaErrorInvalidResourceHandle", "invalid resource handle"};
     case cudaErrorNotReady:
       return {"cudaErrorNotReady", "device not ready"};
+    case cudaErrorStreamCaptureUnsupported:
+      return {"cudaErrorStreamCaptureUnsupported", "not permitted during a capture"};
+    case cudaErrorStreamCaptureInvalidated:
+      return {"cudaErrorStreamCaptureInvalidated", "an earlier error spoiled the capture"};
     default:
       return {"cudaErrorUnknown", "an error that the emulator never gives"};
   }
@@ -146,6 +151,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaDeviceSynchronize() {
   const Lock lock;
   current_device();
+  if (spoil_captures()) return refuse(cudaErrorStreamCaptureUnsupported);
   note_host_wait();
   return cudaSuccess;
 }

@@ -11,6 +11,7 @@
 #include <bit>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,8 @@ namespace {
 using boost::context::fiber;
 
 constexpr size_t kStackBytes = 256 << 10;
+/// Of one block. A wait for a block that comes later would never end.
+constexpr int kMostPauses = 1 << 20;
 
 struct Worker {
   fiber context;
@@ -52,7 +55,7 @@ class Scheduler {
     const uint64_t block_count = uint64_t{blocks.x} * blocks.y * blocks.z;
     const Ordering ordering = next_ordering(block_count, thread_count_);
     order_ = ordering.threads.data();
-    body_ = launch.thread;
+    body_ = &launch.thread;
 
     SharedMemory shared(launch);
     uint64_t block = ordering.first_block;
@@ -80,6 +83,13 @@ class Scheduler {
     }
   }
 
+  void pause() {
+    if (++pauses_ > kMostPauses) fault("a thread waits for what no running block will do");
+    if (ready_.empty() && paused_.empty() && started_ == thread_count_) return;
+    paused_.push_back(thread_);
+    suspend();
+  }
+
   uint64_t exchange(const WarpCall& call) {
     const unsigned lane = thread_ % warpSize;
     Warp& warp = warps_[thread_ / warpSize];
@@ -97,6 +107,7 @@ class Scheduler {
       warps_[first / warpSize].reset(std::min<unsigned>(warpSize, thread_count_ - first));
     }
     started_ = finished_ = 0;
+    pauses_ = 0;
     run_new_threads();
     // Whoever finishes the block's last thread comes back here.
     if (finished_ < thread_count_) switch_to(next_worker());
@@ -105,7 +116,7 @@ class Scheduler {
   void run_new_threads() {
     while (started_ < thread_count_ && ready_.empty()) {
       enter(order_[started_++]);
-      body_();
+      (*body_)();
       ++finished_;
       release(warps_[thread_ / warpSize].leave(thread_ % warpSize));
     }
@@ -137,6 +148,11 @@ class Scheduler {
   Worker* next_worker() {
     if (!ready_.empty()) return workers_[pop(ready_)];
     if (started_ < thread_count_) return idle_.empty() ? new_worker() : pop(idle_);
+    if (!paused_.empty()) {
+      const unsigned thread = paused_.front();
+      paused_.pop_front();
+      return workers_[thread];
+    }
     if (finished_ == thread_count_) return &caller_;
     if (at_barrier_.empty()) fault("divergent warp: lanes wait for others that never come");
     fault("divergent barrier: only %zu of %u threads reach line %d", at_barrier_.size(),
@@ -181,7 +197,7 @@ class Scheduler {
     return top;
   }
 
-  Closure body_{};
+  const std::function<void()>* body_ = nullptr;
   const uint16_t* order_ = nullptr;
   unsigned thread_count_ = 0;
   unsigned started_ = 0;
@@ -192,6 +208,8 @@ class Scheduler {
   std::vector<unsigned> ready_;
   std::vector<unsigned> at_barrier_;
   int barrier_line_ = 0;
+  std::deque<unsigned> paused_;
+  int pauses_ = 0;
 
   Worker caller_;
   Worker* current_ = &caller_;
@@ -217,6 +235,7 @@ void run_grid(const Launch& launch) {
 bool in_kernel() { return running; }
 
 void barrier(int line) { scheduler.barrier(line); }
+void pause() { scheduler.pause(); }
 
 uint64_t exchange(WarpOp op, unsigned mask, uint64_t value, unsigned operand, int width) {
   return scheduler.exchange({value, mask, operand, static_cast<unsigned>(width), op});

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "tests/cuda_emulator/capture.h"
 #include "tests/cuda_emulator/fault.h"
 #include "tests/cuda_emulator/runtime_state.h"
 
@@ -94,6 +95,7 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const Lock lock;
   device_of(stream);
+  if (spoil_capture(stream)) return refuse(cudaErrorStreamCaptureUnsupported);
   note_host_wait();
   return cudaSuccess;
 }
@@ -101,6 +103,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
   const Lock lock;
   device_of(stream);
+  if (spoil_capture(stream)) fault("events are not emulated in a capture");
   if (checked(event).recorded) activity().waits.push_back({stream, event->stream});
   return cudaSuccess;
 }
@@ -126,6 +129,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const Lock lock;
   if (checked(event).device != device_of(stream)) return refuse(cudaErrorInvalidResourceHandle);
+  if (spoil_capture(stream)) fault("events are not emulated in a capture");
   event->stream = stream;
   event->recorded = Clock::now();
   event->host_waits_before = host_wait_count();

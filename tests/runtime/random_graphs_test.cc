@@ -19,7 +19,8 @@ Options random_options(Random& random) {
           .check_overlap = checked,
           .poison_dead_buffers = checked,
           .cached_plans = 2,
-          .merge_subexpressions = mostly()};
+          .merge_subexpressions = mostly(),
+          .cuda_graphs = true};
 }
 
 void compare_with_eager(uint64_t seed, int64_t width, IntList row_counts) {
@@ -49,7 +50,8 @@ void compare_with_eager(uint64_t seed, int64_t width, IntList row_counts) {
 
 TEST(AnyDeviceRandomGraphs, SmallOnesAgreeWithEagerCalls) {
   const uint64_t graphs = test_device().is_cpu() ? 1000 : 25;
-  for (uint64_t seed = 0; seed < graphs; ++seed) compare_with_eager(seed, 4, {3, 4, 0, 3, 1, 4, 4});
+  for (uint64_t seed = 0; seed < graphs; ++seed)
+    compare_with_eager(seed, 4, {3, 4, 0, 3, 1, 4, 4, 4});
 }
 
 TEST(RandomGraphs, ThoseLargeEnoughToFuseAgreeWithEagerCalls) {

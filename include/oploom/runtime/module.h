@@ -46,6 +46,9 @@ struct Options {
   bool merge_products = true;
   /// Keep convolutions, and the nodes round them, in channels-last order.
   bool channels_last = true;
+  /// Replay warm runs as CUDA graphs. It is off, since CUDA fails a synchronisation of the whole
+  /// device that another thread makes during a capture.
+  bool cuda_graphs = false;
 };
 
 struct BenchmarkOptions {

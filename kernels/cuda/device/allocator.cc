@@ -48,7 +48,7 @@ struct Block : detail::Storage {
 void free_in_order(Block& block) {
   const StreamRef& current = current_record(block.device);
   const std::vector<StreamRef> users = block.users.finish(current);
-  cudaStream_t stream = current->handle();
+  cudaStream_t stream = current_stream();
   if (std::ranges::any_of(users, [&](const StreamRef& user) { return user != current; })) {
     stream = pool_of(block.device).freeing;
     for (const StreamRef& user : users) check(cudaStreamWaitEvent(stream, user->latest_work(), 0));

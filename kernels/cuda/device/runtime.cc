@@ -3,6 +3,18 @@
 #include "core/fail.h"
 
 namespace oploom::cuda {
+namespace {
+
+thread_local int64_t waits = 0;
+
+void wait_for_stream() {
+  ++waits;
+  check(cudaStreamSynchronize(current_stream()));
+}
+
+}  // namespace
+
+int64_t host_waits() { return waits; }
 
 void fail_with(cudaError_t status) {
   static_cast<void>(cudaGetLastError());
@@ -12,13 +24,13 @@ void fail_with(cudaError_t status) {
 
 void read_back(void* host, const void* device, size_t bytes) {
   check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, current_stream()));
-  check(cudaStreamSynchronize(current_stream()));
+  wait_for_stream();
 }
 
 void upload(void* device, const void* host, size_t bytes) {
   check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, current_stream()));
   // Pinned memory is read only when the stream gets there.
-  check(cudaStreamSynchronize(current_stream()));
+  wait_for_stream();
 }
 
 }  // namespace oploom::cuda

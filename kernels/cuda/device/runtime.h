@@ -4,6 +4,8 @@
 
 #include <cuda_runtime.h>
 
+#include <cstdint>
+
 namespace oploom::cuda {
 
 /// Throws OutOfMemoryError or DeviceError, and clears the runtime's record of the status.
@@ -22,5 +24,8 @@ void read_back(void* host, const void* device, size_t bytes);
 
 /// Copies to the device once the current stream gets there, and waits for it.
 void upload(void* device, const void* host, size_t bytes);
+
+/// How often this thread has called those two.
+int64_t host_waits();
 
 }  // namespace oploom::cuda

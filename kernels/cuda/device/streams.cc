@@ -25,6 +25,7 @@ constexpr int kMostDevices = UINT8_MAX + 1;
 
 // These have no destructors, since tensors with static lifetime are freed after a thread's objects.
 thread_local int scoped_device = -1;
+thread_local cudaStream_t diverted_to = nullptr;
 thread_local cudaStream_t chosen_handles[kMostDevices];
 /// Null until the thread first uses the stream that it has set.
 thread_local const StreamChoice* choices[kMostDevices];
@@ -97,13 +98,16 @@ DeviceScope::~DeviceScope() {
 }
 
 cudaStream_t current_stream() {
+  if (diverted_to != nullptr) return diverted_to;
   return scoped_device >= 0 ? chosen_handles[scoped_device] : nullptr;
 }
 
 cudaStream_t chosen_stream(Device device) {
   check_exists(device);
-  return chosen_handles[device.index];
+  return diverted_to != nullptr ? diverted_to : chosen_handles[device.index];
 }
+
+void divert_work(cudaStream_t stream) { diverted_to = stream; }
 
 void choose_stream(cudaStream_t handle, Device device) {
   check_exists(device);

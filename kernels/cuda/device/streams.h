@@ -33,6 +33,10 @@ class DeviceScope {
 cudaStream_t chosen_stream(Device device);
 void choose_stream(cudaStream_t handle, Device device);
 
+/// Until it is called with null, this thread's work goes to `stream`, which is being captured. Uses
+/// of tensors are still ordered on the chosen stream, where the graph will run.
+void divert_work(cudaStream_t stream);
+
 /// A stream that has been used. The caller may destroy the stream while the record lives, and CUDA
 /// then gives its handle to another, so records are found by cudaStreamGetId, which is unique.
 class StreamRecord {

@@ -1,6 +1,7 @@
-// Scans in one launch where there are lanes enough to fill the device. Otherwise each lane is cut
-// into segments, which serve as lanes: one launch finds their totals, a second carries those along,
-// and a third scans each segment from the state before it. No block waits for another.
+// Scans in one launch, which reads each element once. Unless there are lanes enough to fill the
+// device, each is cut into segments of one round, which serve as lanes: see look_back.h.
+
+#include <bit>
 
 #include "core/context.h"
 #include "kernels/cuda/drivers.h"
@@ -11,9 +12,8 @@ namespace {
 
 // One thread carries a lane's state over the parts of all its sharers, so they are kept few.
 constexpr int64_t kMostSharers = 64;
-// Segments cost a second read of the input, so they must bring this many times the blocks.
+// Segments wait for one another, so they must bring this many times the blocks.
 constexpr int64_t kFewestSegments = 8;
-constexpr int64_t kRoundsPerSegment = 2;
 
 }  // namespace
 
@@ -30,12 +30,10 @@ void run_scan(Call& call, const ScanKernels& kernels) {
   const int64_t parts = ceil_div(step.size, kAccumulatedItems);
   const int64_t rounds = ceil_div(parts, std::min(most_sharers(plan), kMostSharers));
   const int64_t sharers = ceil_div(parts, rounds);
-  const int64_t lanes = trip_count(plan.lanes);
-  const int64_t wanted =
-      std::min(kEnoughBlocks * (kBlockThreads / sharers) / lanes, rounds / kRoundsPerSegment);
-  const int64_t segment_rounds = wanted >= kFewestSegments ? ceil_div(rounds, wanted) : rounds;
-  args.segment_length = segment_rounds * sharers * kAccumulatedItems;
-  args.segments = ceil_div(step.size, args.segment_length);
+  args.runs = trip_count(plan.lanes);
+  const int64_t wanted = std::min(kEnoughBlocks * (kBlockThreads / sharers) / args.runs, rounds);
+  args.segment_length = (wanted >= kFewestSegments ? 1 : rounds) * sharers * kAccumulatedItems;
+  args.segments = checked_blocks(ceil_div(step.size, args.segment_length));
 
   LoopNest nest = plan.lanes;
   if (args.segments > 1) {
@@ -49,15 +47,15 @@ void run_scan(Call& call, const ScanKernels& kernels) {
   const Grid grid = grid_of(args.shape, args.lanes.trips);
   if (args.segments == 1) return launch(kernel.scan, grid, args);
 
-  const auto states =
-      Context(call.device).scratch<std::byte>(args.lanes.trips * kernel.state_bytes);
-  args.states = states.data();
-  args.totals_only = true;
-  launch(kernel.scan, grid, args);
-  const int64_t carriers = std::min<int64_t>(args.segments, kCarryThreads);
-  launch(kernel.carry, Grid{dim3(checked_blocks(lanes)), dim3(static_cast<unsigned>(carriers))},
-         args);
-  args.totals_only = false;
+  args.levels = static_cast<int>(ceil_div(std::bit_width(args.segments - 1), kLookBackBits));
+  args.levels_per_sharer = static_cast<int>(ceil_div(args.levels, sharers));
+  const int64_t posted =
+      scan_postings(args.segments, args.levels + 1) * args.runs * kernel.posting_bytes;
+  const int64_t bytes = posted + int64_t{sizeof(unsigned)};
+  const auto memory = Context(call.device).scratch<std::byte>(bytes);
+  check(cudaMemsetAsync(memory.data(), 0, bytes, current_stream()));
+  args.postings = memory.data();
+  args.started_blocks = reinterpret_cast<unsigned*>(memory.data() + posted);
   launch(kernel.scan, grid, args);
 }
 

@@ -1,21 +1,12 @@
 #pragma once
 
-// The two kernels of a scan. Both cut a run into parts, find each part's total, carry the state
-// over the parts in order, and then step through each part from the state before it. A part whose
-// total cannot be regrouped is stepped through instead of merged.
+// The kernel of a scan. It cuts a run into parts, finds each part's total, carries the state over
+// the parts in order, and then steps through each part from the state before it. A part whose total
+// cannot be regrouped is stepped through instead of merged.
 
-#include "kernels/cuda/tile/reducer_states.h"
+#include "kernels/cuda/scan/look_back.h"
 
 namespace oploom::cuda {
-
-template <class State>
-__device__ __forceinline__ bool can_regroup(const State& total) {
-  if constexpr (requires { total.can_regroup(); }) {
-    return total.can_regroup().raw;
-  } else {
-    return true;
-  }
-}
 
 /// A round of a block's lanes in shared memory. Threads reach device memory interleaved, so that
 /// accesses coalesce, and compute on parts of consecutive steps; this turns one into the other.
@@ -45,6 +36,59 @@ struct Segment {
   }
 };
 
+/// Segments wait for earlier ones, so blocks take them in the order in which they start.
+__device__ __forceinline__ int64_t place_of_block(const ScanArguments& args) {
+  __shared__ unsigned place;
+  if (args.segments == 1) return blockIdx.x;
+  if (threadIdx.x == 0) place = atomicAdd(args.started_blocks, 1U);
+  __syncthreads();
+  return place;
+}
+
+/// Gives each of the first threads what lies before its segment. The whole block calls it, with the
+/// totals of its parts in `parts`, which it spoils. A lane's sharers divide the levels among them.
+template <class State>
+__device__ __forceinline__ Stretch<State> look_back(const ScanArguments& args, int64_t first_lane,
+                                                    int carried_steps, Parked<State>* parts) {
+  __shared__ unsigned restarts[kBlockThreads];
+  const BlockShape& shape = args.shape;
+  const int carried = static_cast<int>(threadIdx.x);
+  const int share = args.levels_per_sharer;
+  if (carried_steps > 0) {
+    const LookBack<State> segment(args, first_lane + carried);
+    Stretch<State> whole;
+    OPLOOM_ROLLED
+    for (int part = 0; part * kAccumulatedItems < carried_steps && whole.restart == 0; ++part) {
+      whole.append({parts[shape.thread(carried, part)].get()}, segment.end());
+    }
+    segment.publish_total(whole);
+  }
+  __syncthreads();
+
+  const int low = shape.sharer() * share;
+  if (low < args.levels && first_lane + shape.lane() < args.lanes.trips) {
+    const Stretch<State> found =
+        LookBack<State>(args, first_lane + shape.lane())
+            .climb(low, low + share < args.levels ? low + share : args.levels);
+    parts[threadIdx.x].set(found.total);
+    restarts[threadIdx.x] = found.restart;
+  }
+  __syncthreads();
+
+  Stretch<State> before;
+  if (carried_steps > 0) {
+    const LookBack<State> segment(args, first_lane + carried);
+    OPLOOM_ROLLED
+    for (int sharer = (args.levels - 1) / share; sharer >= 0; --sharer) {
+      const int thread = shape.thread(carried, sharer);
+      before.append({parts[thread].get(), restarts[thread]},
+                    segment.end_of_siblings(sharer * share));
+    }
+  }
+  __syncthreads();
+  return before;
+}
+
 template <class State, class V, class In>
 __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
     scan(const __grid_constant__ ScanArguments args) {
@@ -58,7 +102,7 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
   const int lane = shape.lane();
   const int sharer = shape.sharer();
   const int round = shape.sharers * kItems;
-  const int64_t first_lane = static_cast<int64_t>(blockIdx.x) * shape.lanes;
+  const int64_t first_lane = place_of_block(args) * shape.lanes;
   const Segment segment(args, first_lane + lane);
   Word* const part_words = &tile.at(shape, lane, sharer * kItems);
   const auto steps_in_round = [&](int64_t left) {
@@ -75,11 +119,7 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
   const int carried = static_cast<int>(threadIdx.x);
   const int64_t carried_steps =
       carried < shape.lanes ? Segment(args, first_lane + carried).steps : 0;
-  auto* states = static_cast<Parked<State>*>(args.states);
   State running;
-  if (carried_steps > 0 && states != nullptr && !args.totals_only) {
-    running = states[first_lane + carried].get();
-  }
 
   OPLOOM_ROLLED
   for (int64_t done = 0; done < args.segment_length; done += round) {
@@ -108,6 +148,15 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
     __syncthreads();
 
     const int carried_left = steps_in_round(carried_steps - done);
+    if (args.segments > 1) {
+      const Stretch<State> earlier = look_back(args, first_lane, carried_left, parts);
+      parts[threadIdx.x].set(state);
+      __syncthreads();
+      // No barrier may come between this wait and the publishing below, which it may be waiting
+      // for.
+      if (carried_left > 0)
+        running = LookBack<State>(args, first_lane + carried).state_after(earlier);
+    }
     OPLOOM_ROLLED
     for (int part = 0; part * kItems < carried_left; ++part) {
       Parked<State>& slot = parts[shape.thread(carried, part)];
@@ -119,8 +168,10 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
         step_part(running, carried, part, carried_left);
       }
     }
+    if (args.segments > 1 && carried_left > 0) {
+      LookBack<State>(args, first_lane + carried).publish_last_state(running);
+    }
     __syncthreads();
-    if (args.totals_only) continue;
 
     const State before = parts[threadIdx.x].get();
     math::for_each_result(decltype(state.finish()){}, [&]<class R>(R /*type*/, int k) {
@@ -143,79 +194,6 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
       store_batch<typename R::Lane>(args.outputs[k], batch(1 + k), written);
     });
   }
-  if (carried_steps > 0 && args.totals_only) states[first_lane + carried].set(running);
-}
-
-/// Replaces the total of each segment by the state before it. A block takes one scanned run, and a
-/// thread some consecutive segments of it.
-template <class State, class V, class In>
-__global__ void __launch_bounds__(kCarryThreads, 1)
-    carry(const __grid_constant__ ScanArguments args) {
-  __shared__ Parked<State> parts[kCarryThreads];
-  __shared__ bool regroups[kCarryThreads];
-  auto* states = static_cast<Parked<State>*>(args.states);
-  const int segments = static_cast<int>(args.segments);
-  const int threads = static_cast<int>(blockDim.x);
-  const int own = static_cast<int>(threadIdx.x);
-  const int per_part = (segments + threads - 1) / threads;
-  const auto lane_of = [&](int segment) {
-    return static_cast<int64_t>(segment) * gridDim.x + blockIdx.x;
-  };
-  const auto end_of = [&](int part) { return std::min((part + 1) * per_part, segments); };
-
-  const auto step_segment = [&](State& state, int64_t lane) {
-    const Segment segment(args, lane);
-    OPLOOM_ROLLED
-    for (int64_t done = 0; done < segment.steps; done += kAccumulatedItems) {
-      const int count = items_before<kAccumulatedItems>(segment.steps - done, 1);
-      Stored<In> values[kAccumulatedItems];
-      load_batch<In>(args.input,
-                     {segment.offsets[0] + done * args.strides[0], args.strides[0], count}, values);
-      OPLOOM_UNROLLED
-      for (int i = 0; i < kAccumulatedItems; ++i) {
-        if (i < count) state.step(V::of(values[i]));
-      }
-    }
-  };
-  const auto pass_part = [&](State& state, int part, bool writes) {
-    OPLOOM_ROLLED
-    for (int segment = part * per_part; segment < end_of(part); ++segment) {
-      const State total = states[lane_of(segment)].get();
-      if (writes) states[lane_of(segment)].set(state);
-      if (can_regroup(total)) {
-        state.merge(total);
-      } else {
-        step_segment(state, lane_of(segment));
-      }
-    }
-  };
-
-  State state;
-  bool sound = true;
-  for (int segment = own * per_part; segment < end_of(own); ++segment) {
-    const State total = states[lane_of(segment)].get();
-    state.merge(total);
-    sound = sound && can_regroup(total) && can_regroup(state);
-  }
-  parts[own].set(state);
-  regroups[own] = sound;
-  __syncthreads();
-
-  State running;
-  OPLOOM_ROLLED
-  for (int part = 0; own == 0 && part < threads; ++part) {
-    const State total = parts[part].get();
-    parts[part].set(running);
-    if (regroups[part]) {
-      running.merge(total);
-    } else {
-      pass_part(running, part, false);
-    }
-  }
-  __syncthreads();
-
-  state = parts[own].get();
-  pass_part(state, own, true);
 }
 
 template <template <class> class Reducer, DTypeSet DTypes>
@@ -225,8 +203,8 @@ constexpr ScanKernels scan_kernels() {
     if constexpr (contains(DTypes, dtype_of<T>())) {
       using V = VecFor<Reducer, T>;
       using In = ReadAs<Reducer, T>;
-      kernels.by_dtype[static_cast<int>(dtype_of<T>())] = {
-          scan<Reducer<V>, V, In>, carry<Reducer<V>, V, In>, sizeof(Reducer<V>)};
+      kernels.by_dtype[static_cast<int>(dtype_of<T>())] = {scan<Reducer<V>, V, In>,
+                                                           sizeof(Posting<Reducer<V>>)};
     }
   });
   return kernels;

@@ -105,7 +105,16 @@ struct ReductionKernel {
 
 /// The offset of ScanArguments::lanes that gives the step at which a segment starts.
 inline constexpr int kFirstStep = 3;
-inline constexpr int kCarryThreads = 128;
+inline constexpr int kLookBackBits = 2;
+inline constexpr unsigned kLookBackRadix = 1U << kLookBackBits;
+
+/// How many postings of a run come before the nodes of `level`: first the last state of each
+/// segment, and then the complete nodes of each level.
+__host__ __device__ inline int64_t scan_postings(unsigned segments, int level) {
+  int64_t count = segments;
+  for (int below = 0; below < level; ++below, segments >>= kLookBackBits) count += segments;
+  return count;
+}
 
 /// Each segment of a scanned dim counts as a lane; the loop over segments is the outermost.
 struct ScanArguments : AccumulationArguments {
@@ -113,18 +122,19 @@ struct ScanArguments : AccumulationArguments {
   /// Of one step, for the input and the outputs.
   int64_t strides[3];
   int64_t segment_length;
-  int64_t segments;
-  /// One for each lane, where there are several segments: first its total, then the state before
-  /// it.
-  void* states;
-  /// The first of the passes over segments writes the states and no result.
-  bool totals_only;
+  unsigned segments;
+  /// The lanes before they are cut.
+  int64_t runs;
+  /// The rest is for several segments. The runs' postings are interleaved.
+  int levels;
+  int levels_per_sharer;
+  void* postings;
+  unsigned* started_blocks;
 };
 
 struct ScanKernel {
   void (*scan)(ScanArguments);
-  void (*carry)(ScanArguments);
-  int state_bytes;
+  int posting_bytes;
 };
 
 /// By the dtype that the call casts its input to.

@@ -61,6 +61,14 @@ TEST(Activity, PointwiseOpsReductionsAndScansNeverWait) {
   }
 }
 
+TEST(Activity, ALongScanIsOneLaunch) {
+  Random random;
+  for (const Shape& sizes : {Shape{70000}, Shape{2000, 40}}) {
+    const Tensor x = random_tensor(random, sizes, kFloat32);
+    expect_activity(1, 0, [&] { cumsum(x, 0); });
+  }
+}
+
 TEST(Activity, SortLaunchesAlikeForAnyNumberOfLanesAndNeverWaits) {
   Random random;
   for (const int64_t lanes : {2, 30}) {

@@ -29,7 +29,7 @@ cudaError_t with_work(void* work, size_t& work_bytes, cudaStream_t stream, const
     return cudaSuccess;
   }
   if (work_bytes < kWorkBytes) return cudaErrorInvalidValue;
-  return emulator::library_call(stream, [&] {
+  return emulator::library_call(stream, [work, body] {
     spoil(static_cast<std::byte*>(work), kWorkBytes);
     body();
   });
@@ -43,16 +43,18 @@ cudaError_t cub_sort_pairs(void* work, size_t& work_bytes, DoubleBuffer<Key>& ke
                            cudaStream_t stream) {
   constexpr int kKeyBits = 8 * sizeof(Key);
   if (bits <= 0 || bits > kKeyBits) return cudaErrorInvalidValue;
-  return with_work(work, work_bytes, stream, [&] {
+  const Key* given_keys = keys.current;
+  const int64_t* given_values = values.current;
+  if (work != nullptr && (bits - 1) / kBitsPerPass % 2 == 0) {
+    std::swap(keys.current, keys.spare);
+    std::swap(values.current, values.spare);
+  }
+  return with_work(work, work_bytes, stream, [=] {
     std::vector<std::pair<Key, int64_t>> pairs(count);
-    for (int64_t i = 0; i < count; ++i) pairs[i] = {keys.current[i], values.current[i]};
+    for (int64_t i = 0; i < count; ++i) pairs[i] = {given_keys[i], given_values[i]};
     std::ranges::stable_sort(pairs, {}, [&](const auto& pair) {
       return static_cast<Key>(pair.first << (kKeyBits - bits));
     });
-    if ((bits - 1) / kBitsPerPass % 2 == 0) {
-      std::swap(keys.current, keys.spare);
-      std::swap(values.current, values.spare);
-    }
     for (int64_t i = 0; i < count; ++i) std::tie(keys.current[i], values.current[i]) = pairs[i];
     spoil(keys.spare, count);
     spoil(values.spare, count);
@@ -66,7 +68,7 @@ template cudaError_t cub_sort_pairs(void*, size_t&, DoubleBuffer<uint64_t>&, Dou
 
 cudaError_t cub_inclusive_sum(void* work, size_t& work_bytes, int64_t* values, int64_t count,
                               cudaStream_t stream) {
-  return with_work(work, work_bytes, stream, [&] {
+  return with_work(work, work_bytes, stream, [=] {
     for (int64_t i = 1; i < count; ++i) values[i] += values[i - 1];
   });
 }

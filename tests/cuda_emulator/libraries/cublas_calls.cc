@@ -55,7 +55,7 @@ void cublas_gemm(const GemmCall& call, Device /*device*/) {
                      is_valid(call.b, call.k, call.n) && is_valid(call.c, call.m, call.n) &&
                      !call.c.transposed;
   if (!valid) fail_with(cudaErrorInvalidValue);
-  check(emulator::library_call(current_stream(), [&] {
+  check(emulator::library_call(current_stream(), [call] {
     visit_dtype(call.dtype, [&]<class T>() {
       if constexpr (kIsFloat<T>) multiply<T>(call);
     });

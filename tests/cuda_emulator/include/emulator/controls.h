@@ -38,6 +38,8 @@ struct StreamWait {
 struct Activity {
   /// Kernels and library calls.
   int64_t launches = 0;
+  /// What a graph holds counts in nothing else.
+  int64_t graph_launches = 0;
   /// Copies and memsets.
   int64_t transfers = 0;
   /// The times that the host waited for queued work.

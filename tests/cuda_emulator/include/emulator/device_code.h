@@ -51,6 +51,8 @@ enum class WarpOp : uint8_t { Sync, Ballot, Index, Up, Down, Xor };
 uint64_t exchange(WarpOp op, unsigned mask, uint64_t value, unsigned operand, int width);
 /// Waits for the whole block, which must come to the same line.
 void barrier(int line);
+/// Lets the block's other threads run.
+void pause();
 
 }  // namespace emulator
 
@@ -82,6 +84,7 @@ T replace(T* address, std::type_identity_t<T> value) {
 
 inline void __syncthreads(int line = __builtin_LINE()) { emulator::barrier(line); }
 inline void __threadfence() {}
+inline void __nanosleep(unsigned /*nanoseconds*/) { emulator::pause(); }
 
 inline void __syncwarp(unsigned mask = 0xffffffff) {
   emulator::exchange(emulator::WarpOp::Sync, mask, 0, 0, warpSize);

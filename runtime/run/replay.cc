@@ -1,0 +1,120 @@
+// The first run of a plan finds its stretches. A stretch is captured once two runs in a row have
+// found its tensors at the same addresses, and is replayed for as long as they stay there.
+
+#include "runtime/run/replay.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/tensor_layout.h"
+
+namespace oploom::runtime {
+namespace {
+
+using RunPlainly = std::function<void(int64_t, int64_t)>;
+
+/// Inputs and outputs are elsewhere in each run, and a host tensor's value goes into the launch.
+bool stays_put(const Program& program, const Buffer* buffer) {
+  if (buffer == nullptr) return true;
+  if (buffer->device != program.device) return false;
+  return buffer->place == Buffer::Place::Arena || buffer->state >= 0 ||
+         (buffer->place == Buffer::Place::Imported && program.is_state(buffer->base));
+}
+
+bool can_replay(const Program& program, const Step& step) {
+  const auto stays = [&](const Buffer* buffer) { return stays_put(program, buffer); };
+  const bool is_planned = step.action == Step::Action::Kernel || step.action == Step::Action::Copy;
+  // The host draws the seeds, and keeps what an update in place overwrites.
+  return is_planned && !step.instruction->is_random() && step.instruction->updates == nullptr &&
+         std::ranges::all_of(step.reads, stays) && std::ranges::all_of(step.writes, stays);
+}
+
+/// One tensor for each buffer or constant, and one for all of the arena.
+std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Stretch& stretch) {
+  std::map<const void*, CapturedWork::Use> by_memory;
+  const auto add = [&](const Tensor& tensor, const Buffer* buffer) {
+    if (!tensor.defined() || tensor.numel() == 0 || tensor.device().is_cpu()) return;
+    const bool in_arena = buffer != nullptr && buffer->place == Buffer::Place::Arena;
+    if (buffer != nullptr) {
+      by_memory[in_arena ? nullptr : buffer] = {&tensor, true};
+    } else if (TensorAccess::storage(tensor).get() != nullptr) {
+      by_memory[tensor.data_ptr()] = {&tensor, false};
+    }
+  };
+  for (int64_t s = stretch.begin; s < stretch.end; ++s) {
+    const Step& step = plan.steps[s];
+    for (size_t i = 0; i < step.reads.size(); ++i) add(step.arguments.tensors[i], step.reads[i]);
+    for (size_t i = 0; i < step.writes.size(); ++i) add(step.outs[i], step.writes[i]);
+  }
+  std::vector<CapturedWork::Use> uses;
+  uses.reserve(by_memory.size());
+  for (const auto& [memory, use] : by_memory) uses.push_back(use);
+  return uses;
+}
+
+/// Notes where the tensors are now, and tells whether any was elsewhere.
+bool has_moved(Stretch& stretch) {
+  bool moved = false;
+  stretch.addresses.resize(stretch.uses.size());
+  for (size_t i = 0; i < stretch.uses.size(); ++i) {
+    const std::byte* address = stretch.uses[i].tensor->data_ptr();
+    moved |= std::exchange(stretch.addresses[i], address) != address;
+  }
+  return moved;
+}
+
+std::vector<Stretch> find_stretches(const Program& program, const Plan& plan, int64_t begin,
+                                    int64_t end, const RunPlainly& run_plainly) {
+  std::vector<Stretch> stretches;
+  for (int64_t first = begin; first < end; first = plan.steps[first].group_end) {
+    const int64_t past = plan.steps[first].group_end;
+    const int64_t waits = cuda_backend().host_waits();
+    run_plainly(first, past);
+    const bool replays = cuda_backend().host_waits() == waits &&
+                         std::all_of(plan.steps.begin() + first, plan.steps.begin() + past,
+                                     [&](const Step& step) { return can_replay(program, step); });
+    if (stretches.empty() || stretches.back().replays != replays) {
+      stretches.push_back({.begin = first, .replays = replays});
+    }
+    stretches.back().end = past;
+  }
+  for (Stretch& stretch : stretches) {
+    if (!stretch.replays) continue;
+    stretch.uses = uses_of(plan, stretch);
+    has_moved(stretch);
+  }
+  return stretches;
+}
+
+void run_stretch(Stretch& stretch, Device device, const RunPlainly& run_plainly) {
+  const auto run = [&] { run_plainly(stretch.begin, stretch.end); };
+  if (!stretch.replays || has_moved(stretch)) {
+    stretch.work = nullptr;
+    return run();
+  }
+  if (stretch.work == nullptr) {
+    try {
+      stretch.work = cuda_backend().capture(device, run);
+    } catch (const Error&) {
+      // A capture runs nothing. A pack's kernel may wait, or call what CUDA cannot capture.
+      stretch.replays = false;
+      return run();
+    }
+  }
+  stretch.work->replay(stretch.uses);
+}
+
+}  // namespace
+
+void run_with_replay(const Program& program, Plan& plan, int64_t begin, int64_t end,
+                     const RunPlainly& run_plainly) {
+  if (begin == end) return;
+  std::vector<Stretch>& stretches = plan.stretches[begin];
+  if (stretches.empty()) {
+    stretches = find_stretches(program, plan, begin, end, run_plainly);
+    return;
+  }
+  for (Stretch& stretch : stretches) run_stretch(stretch, program.device, run_plainly);
+}
+
+}  // namespace oploom::runtime
