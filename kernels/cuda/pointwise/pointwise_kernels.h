@@ -37,8 +37,10 @@ struct Applied {
     if constexpr (std::is_floating_point_v<Result> && Inputs > 1 && Masks == 0) {
       // Which of two NaNs a sum or a product keeps depends on the order that the compiler gave its
       // operands, which may differ between the two kernels. A functor with a mask only selects.
+      // With three inputs, two others can make the second NaN, as 0 * inf does.
       const int nans = (int{inputs != inputs} + ...);
-      if (nans > 1 && result != result) return std::numeric_limits<T>::quiet_NaN();
+      if (nans > (Inputs > 2 ? 0 : 1) && result != result)
+        return std::numeric_limits<T>::quiet_NaN();
     }
     return result;
   }
