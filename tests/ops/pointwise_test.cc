@@ -181,6 +181,21 @@ TEST(Pointwise, FloatAlphaIsNotRoundedTo16Bits) {
   }
 }
 
+TEST(Pointwise, Float32FactorsOfLong16BitRowsAreNotRounded) {
+  Random random;
+  for (const ScalarType dtype : {kFloat16, kBFloat16}) {
+    const Tensor factors = random_tensor(random, {3, 1}, kFloat32);
+    Tensor rows = random_tensor(random, {3, 300}, dtype);
+    Reals products = values_of(rows);
+    for (size_t i = 0; i < products.size(); ++i) {
+      products[i] = static_cast<float>(products[i] * values_of(factors)[i / 300]);
+    }
+    at_every_simd_level([&] {
+      EXPECT_TRUE(same_bits(copy_of(rows).mul_(factors), make_tensor(products, {3, 300}, dtype)));
+    });
+  }
+}
+
 TEST(Pointwise, OperatorsAreTheOps) {
   const Tensor a = make_vector({6, 8}, kFloat32);
   const Tensor b = make_vector({2, 4}, kFloat32);

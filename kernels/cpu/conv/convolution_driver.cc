@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/resource_limits.h"
 #include "kernels/cpu/conv/conv.h"
 #include "kernels/cpu/conv/dense_convolution.h"
 #include "kernels/cpu/conv/packed_filters.h"
@@ -18,8 +19,6 @@ constexpr PerLevel<ConvolutionLoops> kLoops = OPLOOM_PER_LEVEL(kConvolutionLoops
 
 /// The copies of a few images should stay in the last level of the cache.
 constexpr int64_t kStagedElements = int64_t{1} << 20;
-/// A smaller result is transposed from the L2 cache anyway.
-constexpr int64_t kCachedElements = int64_t{1} << 17;
 /// With fewer channels, a pointer for each tap would cost as much as its multiply-adds.
 constexpr int64_t kFewChannels = 16;
 
@@ -172,9 +171,11 @@ void run_convolution(const Context& context, const ConvolutionPlan& plan) {
 
   const int64_t area = plan.positions() / sizes[0];
   const bool is_dense = plan.out.dtype() == dtype && plan.out.is_contiguous();
-  // The matrix engine can transpose each block of an image while that is in the cache.
+  // The matrix engine can transpose each block of an image while that is in the cache. A
+  // result that fits in the L2 cache is there anyway.
   const bool by_blocks = !is_dense && !by_winograd && !depthwise && windows.taps() <= kChunkDepth &&
-                         area * channels > kCachedElements && has_dense_planes(plan.out);
+                         area * channels > l2_cache_bytes() / item_size(dtype) &&
+                         has_dense_planes(plan.out);
   const bool is_direct = is_dense || by_blocks;
   const Epilogue* epilogue = context.fused() != nullptr ? context.fused()->epilogue.get() : nullptr;
   if (!is_dense || (epilogue != nullptr && epilogue->width() != channels)) epilogue = nullptr;

@@ -1,6 +1,7 @@
 // The micro-kernel, which keeps a tile of the result in registers for a chunk of the depth, and the
 // two loops round it. A few rows of `a` stay in the L1 cache while the panels of `b` pass by.
 
+#include "core/resource_limits.h"
 #include "kernels/cpu/matmul/operands.h"
 
 namespace oploom::cpu::OPLOOM_LEVEL {
@@ -33,8 +34,6 @@ constexpr int widest_tile(int rows) {
 constexpr int kStepsPerTurn = 32;
 constexpr int kPrefetchLines = 4;
 constexpr int64_t kPrefetchBytes = kPrefetchLines * kPanelBytes;
-/// Rows of `a` that take less than this are in the L2 cache from the previous block.
-constexpr int64_t kCachedRowBytes = int64_t{128} << 10;
 
 /// Fetches a Lookahead a few lines at a time, since a burst would stall the multiply-adds.
 class Prefetcher {
@@ -289,12 +288,15 @@ void multiply_tiles(const DenseProduct& product) {
       (product.columns + (product.is_padded ? Full<T>::kLanes - 1 : 0)) / Full<T>::kLanes;
   const int64_t turns_per_row =
       product.columns / (widest_tile<B>(kRows) * Full<T>::kLanes) * (product.depth / kStepsPerTurn);
+  // So few rows of `a` are still in the L2 cache from the previous block.
+  const bool rows_are_cached =
+      product.rows * product.depth * int64_t{sizeof(T)} <= l2_cache_bytes() / 4;
   Prefetchers prefetchers{{}, {product.next, turns_per_row * ((product.rows - 1) / kRows + 1)}};
   for (int64_t row = 0; row < product.rows;) {
     // The last two tiles share their rows evenly, since a low tile leaves the multipliers idle.
     const int64_t left = product.rows - row;
     const int64_t rows = left <= kRows ? left : left < 2 * kRows ? (left + 1) / 2 : kRows;
-    if (left > rows + 1 && product.rows * product.depth * int64_t{sizeof(T)} > kCachedRowBytes) {
+    if (left > rows + 1 && !rows_are_cached) {
       prefetchers.next_rows = {rows_from<T>(product, row + rows, kRows), turns_per_row};
     }
     for (int r = 0; r < rows && is_strided; ++r) {

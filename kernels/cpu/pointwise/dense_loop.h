@@ -49,10 +49,12 @@ inline void copy_few(std::byte* to, const std::byte* from, int64_t bytes) {
 }
 
 struct DenseLoop {
-  explicit DenseLoop(const Call& call) : inputs(static_cast<int>(call.op.operands.size())) {
+  explicit DenseLoop(const Call& call) : DenseLoop(call, call.common) {}
+  /// `stored` is the call's dtype, or a narrower one that is computed in it.
+  DenseLoop(const Call& call, ScalarType stored)
+      : inputs(static_cast<int>(call.op.operands.size())) {
     const auto& loops = loops_of<PointwiseLoops>(call.op).by_dtype;
-    reads =
-        loops[static_cast<int>(call.common)] != nullptr ? call.common : compute_dtype(call.common);
+    reads = loops[static_cast<int>(stored)] != nullptr ? stored : compute_dtype(stored);
     writes = call.op.results[0].dtype.value_or(reads);
     loop = loops[static_cast<int>(reads)];
   }

@@ -98,6 +98,26 @@ void run_by_tiles(const PointwisePlan& plan, const PointwiseRun& run) {
   });
 }
 
+/// For a float32 call whose long rows are all 16-bit, as in a norm with float32 statistics. The
+/// loop for those rows computes in float32 too, so they need no buffer. Tells whether it ran.
+bool run_on_narrow_rows(PointwisePlan plan, const Call& call) {
+  const ScalarType narrow = plan.operands[0].dtype;
+  const DenseLoop loop(call, narrow);
+  const LoopDim& column = plan.nest[0];
+  bool reads_rows = false;
+  for (int k = 0; k < plan.count; ++k) {
+    if (column.stride[k] == 0) continue;
+    Operand& operand = plan.operands[k];
+    if (column.stride[k] != 1 || operand.dtype != narrow) return false;
+    operand.via = narrow;
+    reads_rows |= k > 0;
+  }
+  const PointwiseRun run(plan, loop);
+  if (!reads_rows || loop.writes != narrow || !run.suits_readers(column)) return false;
+  run_by_rows(plan, run, run.is_direct(column));
+  return true;
+}
+
 [[gnu::noinline]] void run_with_plan(const Call& call) {
   const PointwisePlan plan(call);
   const PointwiseRun run(plan, call);
@@ -105,6 +125,11 @@ void run_by_tiles(const PointwisePlan& plan, const PointwiseRun& run) {
   const LoopDim& column = plan.nest[0];
   if (plan.nest.size() == 1 || column.size >= kLongRow) {
     if (run.is_direct(column)) return run_by_rows(plan, run, true);
+    const ScalarType written = plan.operands[0].dtype;
+    if (call.common == kFloat32 && written != kFloat32 && compute_dtype(written) == kFloat32 &&
+        run_on_narrow_rows(plan, call)) {
+      return;
+    }
     if (transposed_loop(plan.nest, plan.count) == 0 && run.suits_readers(column)) {
       return run_by_rows(plan, run, false);
     }

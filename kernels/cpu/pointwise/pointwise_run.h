@@ -12,6 +12,7 @@ namespace oploom::cpu {
 class PointwiseRun {
  public:
   PointwiseRun(const PointwisePlan& plan, const Call& call) : plan_(plan), loop_(call) {}
+  PointwiseRun(const PointwisePlan& plan, const DenseLoop& loop) : plan_(plan), loop_(loop) {}
 
   /// One thread's buffers. An input that tile after tile reads again, as a row that is broadcast
   /// down short rows is, stays in its own.

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/parallel.h"
+#include "core/resource_limits.h"
 #include "kernels/cpu/per_level.h"
 #include "kernels/cpu/resample/resample.h"
 #include "kernels/cpu/resample/window_tables.h"
@@ -21,13 +22,14 @@ constexpr PerLevel<WindowLoops> kLoops = OPLOOM_PER_LEVEL(kWindowLoops);
 
 /// A longer float32 sum could lose its fifth digit.
 constexpr int64_t kLongestSum = 128;
-/// The copies of a band stay in the L2 cache.
-constexpr int64_t kBandElements = 16384;
 /// Copying this many elements that no window reads costs as much as starting another band.
 constexpr int64_t kWidestGap = 256;
 constexpr int64_t kMostPlanes = 32;
 /// This bounds the copies of planes side by side.
 constexpr int64_t kWidestPlane = 1 << 15;
+
+/// The copies of a band stay in the L2 cache.
+int64_t band_elements() { return l2_cache_bytes() / 32; }
 
 /// Rows of an image, each a matrix of pixels by channels.
 struct Rows {
@@ -211,11 +213,11 @@ class WindowRun {
               .channels = std::min(channels_, plan_.out.sizes()[4] - channel),
               .z = plane % depth_.axis.outputs,
               .y = y,
-              .rows = std::min(
-                  {end - index, height_.axis.outputs - y, ceil_div(kBandElements, out_length())})};
+              .rows = std::min({end - index, height_.axis.outputs - y,
+                                ceil_div(band_elements(), out_length())})};
     if (reads_in_place_) return band;
     // Even long rows are worth keeping for the next windows that overlap them.
-    const int64_t most_lines = std::max(kBandElements / length(), int64_t{RowBatch::kMostRows}) /
+    const int64_t most_lines = std::max(band_elements() / length(), int64_t{RowBatch::kMostRows}) /
                                std::max<int64_t>(depth_.most_taps, 1);
     int64_t low = height_.windows[y].first;
     int64_t high = low;
