@@ -63,8 +63,10 @@ void add_first_linear(const Subject& subject, const std::vector<Growth>& candida
 }
 
 /// Whether the work is the size of the first tensor times that of another, which the result hides.
-bool multiplies_sizes(const Op& op) {
-  return op.channels_last || std::string_view(op.name).starts_with("index_fill");
+bool multiplies_sizes(const Op& op, bool last_dim) {
+  const std::string_view name = op.name;
+  return op.channels_last || name.starts_with("index_fill") ||
+         (last_dim && name.find("embedding_bag") != std::string_view::npos);
 }
 
 std::vector<LinearGrowth> growths_of(const Subject& subject, const Arguments& example) {
@@ -75,7 +77,7 @@ std::vector<LinearGrowth> growths_of(const Subject& subject, const Arguments& ex
     if (last_dim && !has_matrix) break;
     std::vector<Growth> tilings;
     for (const uint32_t subset : tensor_param_subsets(subject.op)) {
-      if (subset == 1 || !multiplies_sizes(subject.op))
+      if (subset == 1 || !multiplies_sizes(subject.op, last_dim))
         tilings.push_back(tiling(example, subset, last_dim));
     }
     add_first_linear(subject, tilings, found);
