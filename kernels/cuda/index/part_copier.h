@@ -1,6 +1,8 @@
 #pragma once
 
-#include "kernels/cuda/tile/device_nest.h"
+#include <utility>
+#include <vector>
+
 #include "oploom/tensor.h"
 
 namespace oploom::cuda {
@@ -8,28 +10,12 @@ namespace oploom::cuda {
 /// Copies small tensors of any strides together, as many to a launch as its parameters hold.
 class PartCopier {
  public:
-  static constexpr int kMaxParts = 36;
-
-  struct Part {
-    std::byte* to;
-    const std::byte* from;
-    LoopRange range;
-    int64_t first_block;
-  };
-  struct Parts {
-    int count = 0;
-    Part parts[kMaxParts];
-    DeviceNests nests;
-  };
-
-  /// Every `to` has one dtype. The copy may wait for finish().
-  void copy(const Tensor& to, const Tensor& from);
-  void finish();
+  /// Every `to` has one dtype. The copy waits for finish().
+  void copy(const Tensor& to, const Tensor& from) { copies_.emplace_back(to, from); }
+  void finish() const;
 
  private:
-  Parts all_{};
-  int64_t blocks_ = 0;
-  int64_t item_bytes_ = 0;
+  std::vector<std::pair<Tensor, Tensor>> copies_;
 };
 
 }  // namespace oploom::cuda
