@@ -1932,6 +1932,19 @@
   examples:
     - {element: 3, test_elements: [1, 3], result: true}
 
+- func: _kth_index(Tensor self, SymInt k) -> Tensor
+  doc: "`argsort(self)[..., k - 1]`, found by selection. It is a step of `kthvalue` and `median`."
+  kind: structured
+  dtypes: numeric
+  rule: kth_index
+  variants: [out]
+  dispatch: kth_index
+  sizes: self.shape[:-1]
+  derivatives: {self: 0}
+  examples:
+    - {self: [[4, 9, 1, 9, 7], [2, 2, 2, 2, 2]], k: 4, result: [1, 3]}
+    - {self: [1.0, .nan, 0.5], k: 2, result: 0}
+
 - func: kthvalue(Tensor self, SymInt k, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
   doc: The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest, and ties keep their order.
   kind: decomposition

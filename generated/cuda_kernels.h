@@ -45,6 +45,9 @@ void searchsorted(const Context& context, const Tensor& sorted_sequence, const T
 void isin(const Context& context, const Tensor& elements, const Tensor& test_elements,
     bool assume_unique, bool invert, Tensor& out);
 
+// _kth_index
+void kth_index(const Context& context, const Tensor& self, int64_t k, Tensor& out);
+
 // cat
 void cat(const Context& context, TensorList tensors, int64_t dim, Tensor& out);
 

@@ -2272,7 +2272,7 @@ constexpr std::array<DerivativeTerm, 1> part_2119{DerivativeTerm{2, 1, false, 0x
 constexpr std::array<DerivativeTerm, 2> part_2120{DerivativeTerm{1, 1, false, 0x10001, &part_2115},
     DerivativeTerm{2, 1, false, 0x10001, &part_2118}};
 
-constexpr std::array<Derivatives, 278> kDerivatives{
+constexpr std::array<Derivatives, 279> kDerivatives{
     Derivatives{"_adam_direction", 0b0, part_0},
     Derivatives{"_adaptive_avg_pool2d", 0b1, part_12},
     Derivatives{"_adaptive_avg_pool3d", 0b1, part_12},
@@ -2284,6 +2284,7 @@ constexpr std::array<Derivatives, 278> kDerivatives{
     Derivatives{"_embedding_bag", 0b1000001, part_277},
     Derivatives{"_gelu_tanh", 0b1, part_313},
     Derivatives{"_keep_zeros", 0b11, part_314},
+    Derivatives{"_kth_index", 0b1, part_0},
     Derivatives{"_layer_norm_backward", 0b1011, part_381},
     Derivatives{"_log_softmax", 0b1, part_384},
     Derivatives{"_log_softmax_backward", 0b11, part_400},

@@ -5268,6 +5268,32 @@ constinit const Op ops::isin_Scalar_Tensor{
     .any_device = true,
 };
 
+// _kth_index
+constexpr std::array _kth_index_params{
+    Param{.name = "self", .type = ArgType::Tensor},
+    Param{.name = "k", .type = ArgType::Int},
+};
+constexpr std::array _kth_index_results{Result{}};
+static void _kth_index_rule(Call& call) {
+  set_specs(call, meta::kth_index(call.args[0].tensor(), call.args[1].integer()));
+}
+static void _kth_index_cpu_kernel(Call& call) {
+  cpu::kth_index(Context(call), call.args[0].tensor(), call.args[1].integer(), *call.outs[0]);
+}
+constinit const Op ops::_kth_index{
+    .name = "_kth_index",
+    .signature = "_kth_index(Tensor self, SymInt k) -> Tensor",
+    .kind = "structured",
+    .params = _kth_index_params,
+    .results = _kth_index_results,
+    .has_out = true,
+    .dtypes = kNumbers,
+    .runs_when_empty = true,
+    .sizes = "self.shape[:-1]",
+    .shape_rule = _kth_index_rule,
+    .cpu = {_kth_index_cpu_kernel},
+};
+
 // kthvalue
 constexpr std::array kthvalue_params{
     Param{.name = "self", .type = ArgType::Tensor},
@@ -14578,6 +14604,7 @@ constexpr std::array kOps{
     &ops::_gelu_tanh,
     &ops::_grid_sampler_backward,
     &ops::_keep_zeros,
+    &ops::_kth_index,
     &ops::_layer_norm_backward,
     &ops::_log_softmax,
     &ops::_log_softmax_backward,

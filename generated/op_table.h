@@ -26,6 +26,7 @@ extern const Op _embedding_bag;
 extern const Op _gelu_tanh;
 extern const Op _grid_sampler_backward;
 extern const Op _keep_zeros;
+extern const Op _kth_index;
 extern const Op _layer_norm_backward;
 extern const Op _log_softmax;
 extern const Op _log_softmax_backward;

@@ -2903,6 +2903,14 @@ Tensor& isin_out(Tensor& out, Scalar element, const Tensor& test_elements, bool 
       {element, test_elements, assume_unique, invert});
 }
 
+// _kth_index
+Tensor _kth_index(const Tensor& self, int64_t k) {
+  return run_functional(ops::_kth_index, {self, k});
+}
+Tensor& _kth_index_out(Tensor& out, const Tensor& self, int64_t k) {
+  return run_into(ops::_kth_index, Form::Out, out, {self, k});
+}
+
 // kthvalue
 std::tuple<Tensor, Tensor> kthvalue(const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
   return run_functional<std::tuple<Tensor, Tensor>>(ops::kthvalue, {self, k, dim, keepdim});

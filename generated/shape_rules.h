@@ -67,6 +67,9 @@ TensorSpec searchsorted(const Tensor& sorted_sequence, const Tensor& self, bool 
 TensorSpec isin(const Tensor& elements, const Tensor& test_elements, bool assume_unique,
     bool invert);
 
+// _kth_index
+TensorSpec kth_index(const Tensor& self, int64_t k);
+
 // view
 Tensor view(const Tensor& self, IntList size);
 

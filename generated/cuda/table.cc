@@ -78,6 +78,11 @@ static void _keep_zeros_cuda_kernel(Call& call) {
   cuda::run_pointwise(call, _keep_zeros_kernels);
 }
 
+// _kth_index
+static void _kth_index_cuda_kernel(Call& call) {
+  cuda::kth_index(Context(call), call.args[0].tensor(), call.args[1].integer(), *call.outs[0]);
+}
+
 // _layer_norm_backward
 static void _layer_norm_backward_cuda_kernel(Call& call) {
   cuda::layer_norm_backward(Context(call), call.args[0].tensor(), call.args[1].tensor(),
@@ -1740,7 +1745,7 @@ static void where_self_cuda_kernel(Call& call) {
 }
 
 ArrayRef<CudaKernel> builtin_kernels() {
-  static constexpr std::array<CudaKernel, 277> kKernels{
+  static constexpr std::array<CudaKernel, 278> kKernels{
       CudaKernel{"_adam_direction(Tensor mean, Tensor square, Tensor mean_weight, Tensor square_weight, float eps) -> Tensor",
           kOnDevice<_adam_direction_cuda_kernel>},
       CudaKernel{"_adaptive_avg_pool2d(Tensor self, SymInt[2] output_size) -> Tensor",
@@ -1760,6 +1765,7 @@ ArrayRef<CudaKernel> builtin_kernels() {
       CudaKernel{"_gelu_tanh(Tensor self) -> Tensor", kOnDevice<_gelu_tanh_cuda_kernel>},
       CudaKernel{"_keep_zeros(Tensor self, Tensor gradient) -> Tensor",
           kOnDevice<_keep_zeros_cuda_kernel>},
+      CudaKernel{"_kth_index(Tensor self, SymInt k) -> Tensor", kOnDevice<_kth_index_cuda_kernel>},
       CudaKernel{"_layer_norm_backward(Tensor grad_output, Tensor input, SymInt[] normalized_shape, Tensor? weight, float? eps, bool centred) -> Tensor",
           kOnDevice<_layer_norm_backward_cuda_kernel>},
       CudaKernel{"_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor",

@@ -3961,6 +3961,22 @@ OpCase isin_Scalar_Tensor_case() {
   return op;
 }
 
+OpCase _kth_index_case() {
+  OpCase op{};
+  op.name = "_kth_index";
+  op.examples.push_back({{Literal{kInt64, {2, 5}, {4, 9, 1, 9, 7, 2, 2, 2, 2, 2}}, Scalar(4)},
+      {Literal{kInt64, {2}, {1, 3}}}});
+  op.examples.push_back({{Literal{kFloat32, {3}, {1.0, kNaN, 0.5}}, Scalar(2)},
+      {Literal{kInt64, {}, {0}}}});
+  op.function = [](const Arg* args) {
+    return as_tensors(oploom::_kth_index(args[0].tensor(), args[1].integer()));
+  };
+  op.out = [](Tensors& outs, const Arg* args) {
+    oploom::_kth_index_out(outs[0], args[0].tensor(), args[1].integer());
+  };
+  return op;
+}
+
 OpCase kthvalue_case() {
   OpCase op{};
   op.name = "kthvalue";
@@ -9464,6 +9480,7 @@ std::vector<OpCase> op_cases() {
   cases.push_back(isin_Tensor_Tensor_case());
   cases.push_back(isin_Tensor_Scalar_case());
   cases.push_back(isin_Scalar_Tensor_case());
+  cases.push_back(_kth_index_case());
   cases.push_back(kthvalue_case());
   cases.push_back(median_dim_case());
   cases.push_back(median_case());

@@ -43,8 +43,12 @@ Target read_target(const Context& context, const Tensor& logits, const Tensor& t
   const Tensor weights = context.temporary(along, dtype);
   weight ? copy_elements(reshaped(weights, {classes}), *weight) : fill_elements(weights, 1);
   if (is_floating(target.dtype())) {
-    Tensor smoothed = mul_out(Fresh(), widened(context, target), 1 - smoothing);
-    read.spread = mul_out(Fresh(), add_(smoothed, floor), weights);
+    read.spread = widened(context, target);
+    if (smoothing != 0) {
+      Tensor smoothed = mul_out(Fresh(), read.spread, 1 - smoothing);
+      read.spread = add_(smoothed, floor);
+    }
+    if (weight) read.spread = mul_out(Fresh(), read.spread, weights);
     read.count =
         full_out(Fresh(), {}, classes > 0 ? checked_numel(samples) : 0, dtype, context.device());
     return read;

@@ -8,18 +8,18 @@
 namespace oploom {
 namespace {
 
+/// The dim that is `back` before the end.
 struct Axis {
+  Axis(const Tensor& out, int64_t back)
+      : dim(out.dim() - back), size(out.size(dim)), stride(out.stride(dim)) {}
+
+  int64_t dim;
   int64_t size;
   int64_t stride;
 };
 
-/// The axis that is `back` dims before the end.
-Axis axis_of(const Tensor& tensor, int64_t back) {
-  return {tensor.size(-back), tensor.stride(-back)};
-}
-
-/// In every matrix of `out`, zeroes the elements whose column exceeds their row by over `diagonal`.
-void zero_above(const Tensor& out, Axis rows, Axis columns, int64_t diagonal) {
+/// Copies every matrix, with zeros where the column exceeds the row by over `diagonal`.
+void copy_below(const Tensor& out, const Tensor& self, Axis rows, Axis columns, int64_t diagonal) {
   // The rows, the columns, and then the dims along which a rectangle repeats.
   Dims sizes = {0, 0};
   Dims strides = {rows.stride, columns.stride};
@@ -41,6 +41,10 @@ void zero_above(const Tensor& out, Axis rows, Axis columns, int64_t diagonal) {
   const int64_t top = std::max<int64_t>(-first, 0);
   const int64_t left = std::max<int64_t>(first, 0);
   int64_t side = std::min(rows.size - top, columns.size - left);
+  const auto rest = [&](const Tensor& whole) {
+    return narrowed(narrowed(whole, rows.dim, top, rows.size - top), columns.dim, 0, left + side);
+  };
+  if (top < rows.size && left + side > 0) copy_elements(rest(out), rest(self));
   zero(0, 0, top, columns.size);
   zero(top, left + side, side, columns.size - left - side);
 
@@ -58,15 +62,13 @@ void zero_above(const Tensor& out, Axis rows, Axis columns, int64_t diagonal) {
 void composite::tril(const Context& /*context*/, const Tensor& self, int64_t diagonal,
                      Tensor& out) {
   if (out.numel() == 0) return;
-  copy_elements(out, self);
-  zero_above(out, axis_of(out, 2), axis_of(out, 1), diagonal);
+  copy_below(out, self, {out, 2}, {out, 1}, diagonal);
 }
 
 void composite::triu(const Context& /*context*/, const Tensor& self, int64_t diagonal,
                      Tensor& out) {
   if (out.numel() == 0) return;
-  copy_elements(out, self);
-  zero_above(out, axis_of(out, 1), axis_of(out, 2), -std::max(diagonal, -INT64_MAX));
+  copy_below(out, self, {out, 1}, {out, 2}, -std::max(diagonal, -INT64_MAX));
 }
 
 }  // namespace oploom

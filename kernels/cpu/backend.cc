@@ -33,11 +33,13 @@ void copy_operand(const Tensor& to, const Operand& from, const LoopNest& nest) {
   const Operand target{to.data_ptr(), to.dtype(), to.dtype()};
   const LoopDim& inner = nest[0];
   const int64_t width = item_size(to.dtype());
-  if (nest.size() == 1 && inner.stride[0] == 1 && inner.stride[1] == 1 &&
+  if (nest.size() == 1 && inner.stride[0] == 1 && (inner.stride[1] | 1) == 1 &&
       from.dtype == to.dtype()) {
     return parallel_for(inner.size, 8 * kGrainElements / width, [&](int64_t begin, int64_t end) {
-      cpu::copy_bytes(target.data + begin * width, from.data + begin * width,
-                      (end - begin) * width);
+      std::byte* first = target.data + begin * width;
+      inner.stride[1] == 0
+          ? cpu::fill_dense(first, from.data, from.dtype, end - begin)
+          : cpu::copy_bytes(first, from.data + begin * width, (end - begin) * width);
     });
   }
   const bool transposes = cpu::transposed_loop(nest, 2) != 0;

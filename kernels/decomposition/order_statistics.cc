@@ -1,5 +1,4 @@
-// Medians, quantiles and histograms. The radix sort is about as quick as PyTorch's selection, and
-// of a long line only the elements near the wanted rank are sorted.
+// Medians, quantiles and histograms.
 
 #include <algorithm>
 #include <cmath>
@@ -13,29 +12,6 @@ namespace {
 
 using Pair = std::tuple<Tensor, Tensor>;
 
-constexpr int64_t kLongLine = 16384;
-
-Tensor order_of(const Tensor& lines, int64_t dim) { return std::get<1>(lines.sort(dim)); }
-
-/// `order_of(line, 0)[rank]`. A sample gives bounds that the element almost surely lies between.
-Tensor select_in_line(const Tensor& line, int64_t rank) {
-  // Odd, so that it does not keep to one channel or column of the usual widths.
-  const int64_t step = static_cast<int64_t>(std::cbrt(line.numel())) | 1;
-  const Tensor sample = std::get<0>(line.slice(0, 0, line.numel(), step).sort(0));
-  // Four standard deviations of the rank within the sample.
-  const auto margin = static_cast<int64_t>(2 * std::sqrt(sample.numel()));
-  const Tensor below = line.lt(sample.select(0, std::max<int64_t>(rank / step - margin, 0)));
-  const int64_t passed = rank / step > margin ? below.sum().item<int64_t>() : 0;
-  Tensor between = passed > 0 ? below.logical_not() : below.new_ones(below.sizes());
-  if (rank / step + margin < sample.numel()) {
-    between.logical_and_(line.le(sample.select(0, rank / step + margin)));
-  }
-  const Tensor places = between.nonzero().flatten();
-  if (rank < passed || rank - passed >= places.numel()) return order_of(line, 0).narrow(0, rank, 1);
-  const Tensor order = order_of(line.index_select(0, places), 0);
-  return places.index_select(0, order.narrow(0, rank - passed, 1));
-}
-
 /// A tensor with no dims is one line.
 Tensor lines_of(const Tensor& self, int64_t dim) {
   Tensor lines = oploom::atleast_1d(self).detach();
@@ -43,15 +19,9 @@ Tensor lines_of(const Tensor& self, int64_t dim) {
   return lines;
 }
 
-/// The index of the element of each line that sorts to `rank`, with `dim` kept.
-Tensor index_of_rank(const Tensor& lines, int64_t dim, int64_t rank) {
-  const int64_t length = lines.size(dim);
-  if (length < kLongLine || lines.numel() == 0) {
-    return order_of(lines, dim).narrow(dim, rank, 1).clone();
-  }
-  std::vector<Tensor> indices = lines.movedim(dim, -1).reshape({-1, length}).contiguous().unbind(0);
-  for (Tensor& line : indices) line = select_in_line(line, rank);
-  return oploom::cat(indices).reshape(reduced_sizes(lines.sizes(), DimSet{1} << dim, true));
+/// The index of the `k`-th smallest element of each line, with `dim` kept.
+Tensor index_of_kth(const Tensor& lines, int64_t dim, int64_t k) {
+  return _kth_index(lines.movedim(dim, -1), k).unsqueeze(dim);
 }
 
 /// The elements of `self` that `indices` names, one from each line, and those indices.
@@ -76,17 +46,13 @@ Tensor whole_ranks(const Tensor& ranks, std::string_view interpolation) {
 
 Pair decomposition::kthvalue(const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
   dim = wrap_dim(dim, self.dim());
-  const Tensor lines = lines_of(self, dim);
-  if (k < 1 || k > lines.size(dim)) {
-    fail<IndexError>("expected k in [1, {}], but got {}", lines.size(dim), k);
-  }
-  return picked(self, dim, index_of_rank(lines, dim, k - 1), keepdim);
+  return picked(self, dim, index_of_kth(lines_of(self, dim), dim, k), keepdim);
 }
 
 Pair decomposition::median(const Tensor& self, int64_t dim, bool keepdim) {
   dim = wrap_dim(dim, self.dim());
   const Tensor lines = lines_of(self, dim);
-  const Tensor middle = index_of_rank(lines, dim, (lines.size(dim) - 1) / 2);
+  const Tensor middle = index_of_kth(lines, dim, (lines.size(dim) + 1) / 2);
   if (!is_floating(self.dtype()) || lines.numel() == 0 || !std::isnan(lines.max().item<double>())) {
     return picked(self, dim, middle, keepdim);
   }

@@ -17,6 +17,9 @@
 //   choose(parameter, use)
 //                  optional and static, for reductions: returns use.operator()<R>() for the reducer
 //                  R that serves this value of the number argument.
+//   ForNarrowFloats
+//                  optional, for reductions: a quicker reducer that gives the same results for
+//                  float32 and 16-bit elements.
 //
 // V's lanes are double or int64_t, unless `static constexpr bool kKeepsType = true` says that the
 // reducer never rounds or overflows; then they are the input's, with float for 16-bit floats.

@@ -172,6 +172,9 @@ struct WindowAxis {
 
   OPLOOM_INLINE Window pooled(int64_t output) const {
     const int64_t start = output * stride - padding;
+    if (start >= 0 && dilation == 1 && kernel <= inputs - start) {
+      return {start, kernel, static_cast<double>(kernel)};
+    }
     const auto taps_before = [&](int64_t end) {
       const int64_t span = end > start ? end - start : 0;
       const int64_t taps = dilation == 1 ? span : (span + dilation - 1) / dilation;

@@ -1,4 +1,4 @@
-// Shape rules of sort, topk and unique.
+// Shape rules of sorting, selection and unique.
 
 #include "core/shape.h"
 #include "generated/shape_rules.h"
@@ -47,6 +47,14 @@ TensorSpecs<2> meta::topk(const Tensor& self, int64_t k, int64_t dim, bool /*lar
   Dims sizes(self.sizes());
   if (self.dim() > 0) sizes[dim] = k;
   return {TensorSpec(sizes, self.dtype()), TensorSpec(sizes, kInt64)};
+}
+
+TensorSpec meta::kth_index(const Tensor& self, int64_t k) {
+  if (self.dim() == 0) fail<IndexError>("expected self to have a dim, but it is 0-d");
+  if (k < 1 || k > self.size(-1)) {
+    fail<IndexError>("expected k in [1, {}], but got {}", self.size(-1), k);
+  }
+  return {IntList(self.sizes().data(), self.dim() - 1), kInt64};
 }
 
 TensorSpecs<3> meta::unique_flat(const Tensor& self, bool /*sorted*/, bool /*return_inverse*/,

@@ -8,6 +8,8 @@
 namespace oploom::plan {
 namespace {
 
+constexpr int64_t kLongWalk = 16;
+
 /// Takes the loops outermost first, and without strides for the plain tensor.
 IndexPlan finish(const Tensor& plain, const Tensor& base, const CheckedIndex& index,
                  LoopNest nest) {
@@ -15,6 +17,12 @@ IndexPlan finish(const Tensor& plain, const Tensor& base, const CheckedIndex& in
   for (int64_t d = 0; d < rank; ++d) nest[d].stride[kPlain] = broadcast_stride(plain, d, rank);
   std::ranges::reverse(nest);
   merge_loops(nest);
+  // For transposed operands, walk along the indices. Each destination keeps its order of writes.
+  if (nest.size() > 1 && nest[1].stride[kBase] == 0 && nest[1].size >= kLongWalk &&
+      std::abs(index.scale) == 1 && std::abs(nest[0].stride[kBase]) > 1 &&
+      std::abs(nest[1].stride[kPlain]) <= 1) {
+    std::swap(nest[0], nest[1]);
+  }
   return {plain, base, index, std::move(nest)};
 }
 

@@ -9,7 +9,10 @@ namespace oploom {
 void backend::cdist(const Context& context, const Tensor& x1, const Tensor& x2, double p,
                     std::optional<int64_t> /*compute_mode*/, Tensor& out) {
   if (out.numel() == 0) return;
-  run_distances(context, {plan_matmul({x1, x2, true}, out), p, false});
+  // Each row is read many times.
+  const Tensor rows = x1.stride(-1) == 1 ? x1 : context.contiguous(x1);
+  const Tensor columns = x2.stride(-1) == 1 ? x2 : context.contiguous(x2);
+  run_distances(context, {plan_matmul({rows, columns, true}, out), p, false});
 }
 
 void backend::pdist(const Context& context, const Tensor& self, double p, Tensor& out) {

@@ -15,6 +15,20 @@ void scatter_elements(const Context& context, const Tensor& self, int64_t dim, c
   backend::scatter_into_copy(context, self, plan::plan_elements(src, out, dim, checked), reduction);
 }
 
+/// A row of `out` is written at once, which would read a cache line for each element of a
+/// transposed source. So that is copied first.
+void scatter_slices(const Context& context, const Tensor& self, int64_t dim, const Tensor& index,
+                    const Tensor& source, const backend::ScatterReduction& reduction,
+                    const Tensor& out) {
+  dim = wrap_dim(dim, self.dim());
+  const plan::CheckedIndex checked =
+      backend::check_index(context, out, dim, backend::at_least_1d(index));
+  const bool crosses = dim < out.dim() - 1 && out.stride(-1) == 1 && source.stride(-1) >= 16;
+  const Tensor rows = crosses ? context.contiguous(source) : source;
+  backend::scatter_into_copy(context, self, plan::plan_slices(rows, out, DimSet{1} << dim, checked),
+                             reduction);
+}
+
 /// A copy with the same strides, which a plan's loops rely on.
 Tensor copy_of_span(const Context& context, const Tensor& tensor) {
   const auto [low, high] = extent_of(tensor.sizes(), tensor.strides());
@@ -63,10 +77,7 @@ void backend::scatter_reduce(const Context& context, const Tensor& self, int64_t
 
 void backend::index_copy(const Context& context, const Tensor& self, int64_t dim,
                          const Tensor& index, const Tensor& source, Tensor& out) {
-  dim = wrap_dim(dim, self.dim());
-  const plan::CheckedIndex checked = check_index(context, out, dim, at_least_1d(index));
-  scatter_into_copy(context, self, plan::plan_slices(source, out, DimSet{1} << dim, checked),
-                    std::nullopt);
+  scatter_slices(context, self, dim, index, source, std::nullopt, out);
 }
 
 void backend::index_fill(const Context& context, const Tensor& self, int64_t dim,
@@ -88,11 +99,8 @@ void backend::index_fill(const Context& context, const Tensor& self, int64_t dim
 
 void backend::index_add(const Context& context, const Tensor& self, int64_t dim,
                         const Tensor& index, const Tensor& source, Scalar alpha, Tensor& out) {
-  dim = wrap_dim(dim, self.dim());
-  const plan::CheckedIndex checked = check_index(context, out, dim, at_least_1d(index));
   if (self.dtype() == kBool) alpha = alpha.int64() != 0;
-  scatter_into_copy(context, self, plan::plan_slices(source, out, DimSet{1} << dim, checked),
-                    meta::Combining{.alpha = alpha});
+  scatter_slices(context, self, dim, index, source, meta::Combining{.alpha = alpha}, out);
 }
 
 }  // namespace oploom

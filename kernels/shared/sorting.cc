@@ -1,4 +1,4 @@
-// sort and topk. A lane is the elements along the dim that they work on.
+// Sorting and selection. A lane is the elements along the dim that they work on.
 
 #include <algorithm>
 #include <numeric>
@@ -79,6 +79,11 @@ void backend::topk(const Context& context, const Tensor& self, int64_t /*k*/, in
                       [&](const Tensor& input, const Tensor& best, const Tensor& order) {
                         select_top(context, input, largest, best, order);
                       });
+}
+
+void backend::kth_index(const Context& context, const Tensor& self, int64_t k, Tensor& out) {
+  if (self.stride(-1) == 0) return fill_elements(out, k - 1);
+  select_rank(context, context.contiguous(self), k - 1, out);
 }
 
 }  // namespace oploom

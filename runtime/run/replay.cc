@@ -1,4 +1,4 @@
-// The first run of a plan finds its stretches. A stretch is captured once two runs in a row have
+// The first run of a plan finds its segments. A segment is captured once two runs in a row have
 // found its tensors at the same addresses, and is replayed for as long as they stay there.
 
 #include "runtime/run/replay.h"
@@ -30,7 +30,7 @@ bool can_replay(const Program& program, const Step& step) {
 }
 
 /// One tensor for each buffer or constant, and one for all of the arena.
-std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Stretch& stretch) {
+std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Segment& segment) {
   std::map<const void*, CapturedWork::Use> by_memory;
   const auto add = [&](const Tensor& tensor, const Buffer* buffer) {
     if (!tensor.defined() || tensor.numel() == 0 || tensor.device().is_cpu()) return;
@@ -41,7 +41,7 @@ std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Stretch& stretch)
       by_memory[tensor.data_ptr()] = {&tensor, false};
     }
   };
-  for (int64_t s = stretch.begin; s < stretch.end; ++s) {
+  for (int64_t s = segment.begin; s < segment.end; ++s) {
     const Step& step = plan.steps[s];
     for (size_t i = 0; i < step.reads.size(); ++i) add(step.arguments.tensors[i], step.reads[i]);
     for (size_t i = 0; i < step.writes.size(); ++i) add(step.outs[i], step.writes[i]);
@@ -53,19 +53,19 @@ std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Stretch& stretch)
 }
 
 /// Notes where the tensors are now, and tells whether any was elsewhere.
-bool has_moved(Stretch& stretch) {
+bool has_moved(Segment& segment) {
   bool moved = false;
-  stretch.addresses.resize(stretch.uses.size());
-  for (size_t i = 0; i < stretch.uses.size(); ++i) {
-    const std::byte* address = stretch.uses[i].tensor->data_ptr();
-    moved |= std::exchange(stretch.addresses[i], address) != address;
+  segment.addresses.resize(segment.uses.size());
+  for (size_t i = 0; i < segment.uses.size(); ++i) {
+    const std::byte* address = segment.uses[i].tensor->data_ptr();
+    moved |= std::exchange(segment.addresses[i], address) != address;
   }
   return moved;
 }
 
-std::vector<Stretch> find_stretches(const Program& program, const Plan& plan, int64_t begin,
-                                    int64_t end, const RunPlainly& run_plainly) {
-  std::vector<Stretch> stretches;
+std::vector<Segment> find_segments(const Program& program, const Plan& plan, int64_t begin,
+                                   int64_t end, const RunPlainly& run_plainly) {
+  std::vector<Segment> segments;
   for (int64_t first = begin; first < end; first = plan.steps[first].group_end) {
     const int64_t past = plan.steps[first].group_end;
     const int64_t waits = cuda_backend().host_waits();
@@ -73,35 +73,35 @@ std::vector<Stretch> find_stretches(const Program& program, const Plan& plan, in
     const bool replays = cuda_backend().host_waits() == waits &&
                          std::all_of(plan.steps.begin() + first, plan.steps.begin() + past,
                                      [&](const Step& step) { return can_replay(program, step); });
-    if (stretches.empty() || stretches.back().replays != replays) {
-      stretches.push_back({.begin = first, .replays = replays});
+    if (segments.empty() || segments.back().replays != replays) {
+      segments.push_back({.begin = first, .replays = replays});
     }
-    stretches.back().end = past;
+    segments.back().end = past;
   }
-  for (Stretch& stretch : stretches) {
-    if (!stretch.replays) continue;
-    stretch.uses = uses_of(plan, stretch);
-    has_moved(stretch);
+  for (Segment& segment : segments) {
+    if (!segment.replays) continue;
+    segment.uses = uses_of(plan, segment);
+    has_moved(segment);
   }
-  return stretches;
+  return segments;
 }
 
-void run_stretch(Stretch& stretch, Device device, const RunPlainly& run_plainly) {
-  const auto run = [&] { run_plainly(stretch.begin, stretch.end); };
-  if (!stretch.replays || has_moved(stretch)) {
-    stretch.work = nullptr;
+void run_segment(Segment& segment, Device device, const RunPlainly& run_plainly) {
+  const auto run = [&] { run_plainly(segment.begin, segment.end); };
+  if (!segment.replays || has_moved(segment)) {
+    segment.work = nullptr;
     return run();
   }
-  if (stretch.work == nullptr) {
+  if (segment.work == nullptr) {
     try {
-      stretch.work = cuda_backend().capture(device, run);
+      segment.work = cuda_backend().capture(device, run);
     } catch (const Error&) {
       // A capture runs nothing. A pack's kernel may wait, or call what CUDA cannot capture.
-      stretch.replays = false;
+      segment.replays = false;
       return run();
     }
   }
-  stretch.work->replay(stretch.uses);
+  segment.work->replay(segment.uses);
 }
 
 }  // namespace
@@ -109,12 +109,12 @@ void run_stretch(Stretch& stretch, Device device, const RunPlainly& run_plainly)
 void run_with_replay(const Program& program, Plan& plan, int64_t begin, int64_t end,
                      const RunPlainly& run_plainly) {
   if (begin == end) return;
-  std::vector<Stretch>& stretches = plan.stretches[begin];
-  if (stretches.empty()) {
-    stretches = find_stretches(program, plan, begin, end, run_plainly);
+  std::vector<Segment>& segments = plan.segments[begin];
+  if (segments.empty()) {
+    segments = find_segments(program, plan, begin, end, run_plainly);
     return;
   }
-  for (Stretch& stretch : stretches) run_stretch(stretch, program.device, run_plainly);
+  for (Segment& segment : segments) run_segment(segment, program.device, run_plainly);
 }
 
 }  // namespace oploom::runtime

@@ -1701,6 +1701,11 @@ template <class = void> Tensor isin(Scalar element, const Tensor& test_elements,
   return ::oploom::isin(element, test_elements, options.assume_unique, options.invert);
 }
 
+// _kth_index
+/// `argsort(self)[..., k - 1]`, found by selection. It is a step of `kthvalue` and `median`.
+OPLOOM_API Tensor _kth_index(const Tensor& self, int64_t k);
+OPLOOM_API Tensor& _kth_index_out(Tensor& out, const Tensor& self, int64_t k);
+
 // kthvalue
 /// The `k`-th smallest element along `dim`, counted from 1, and its index. NaN is the largest,
 /// and ties keep their order.

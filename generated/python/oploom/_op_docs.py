@@ -122,6 +122,7 @@ DOCS: dict[str, str] = {
     '_gelu_tanh': "_gelu_tanh(Tensor self) -> Tensor\n    What `gelu` does for `approximate='tanh'`.",
     '_grid_sampler_backward': '_grid_sampler_backward(Tensor grad_output, Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> (Tensor, Tensor)\n    The gradients for the input and the grid of `grid_sampler`.',
     '_keep_zeros': '_keep_zeros(Tensor self, Tensor gradient) -> Tensor\n    `self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so that a value that nothing uses adds no NaN to a gradient.',
+    '_kth_index': '_kth_index(Tensor self, SymInt k) -> Tensor\n    `argsort(self)[..., k - 1]`, found by selection. It is a step of `kthvalue` and `median`.',
     '_layer_norm_backward': '_layer_norm_backward(Tensor grad_output, Tensor input, SymInt[] normalized_shape, Tensor? weight, float? eps, bool centred) -> Tensor\n    The gradient for the input of `layer_norm`, or unless `centred`, of `rms_norm`.',
     '_log_softmax': '_log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor\n    `log_softmax`. With `half_to_float`, a 16-bit input gives float32.',
     '_log_softmax_backward': '_log_softmax_backward(Tensor grad_output, Tensor output, int dim) -> Tensor\n    `grad_output - exp(output) * sum(grad_output)` along `dim`: the gradient of `log_softmax`.',

@@ -26,6 +26,7 @@ __all__ = [
     '_gelu_tanh',
     '_grid_sampler_backward',
     '_keep_zeros',
+    '_kth_index',
     '_layer_norm_backward',
     '_log_softmax',
     '_log_softmax_backward',
@@ -452,6 +453,9 @@ def _grid_sampler_backward(grad_output: _t.TensorLike, input: _t.TensorLike, gri
 
 def _keep_zeros(input: _t.Operand, gradient: _t.Operand, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     '`self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so that a value that nothing uses adds no NaN to a gradient.'
+
+def _kth_index(input: _t.TensorLike, k: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+    '`argsort(self)[..., k - 1]`, found by selection. It is a step of `kthvalue` and `median`.'
 
 def _layer_norm_backward(grad_output: _t.TensorLike, input: _t.TensorLike, normalized_shape: _t.Ints, weight: _t.TensorLike | None, eps: _t.Number | None, centred: _t.Bool, *, out: _t.TensorLike | None = None) -> _t.Tensor:
     'The gradient for the input of `layer_norm`, or unless `centred`, of `rms_norm`.'

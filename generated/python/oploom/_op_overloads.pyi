@@ -27,6 +27,7 @@ __all__ = [
     '_gelu_tanh_',
     '_grid_sampler_backward',
     '_keep_zeros',
+    '_kth_index',
     '_layer_norm_backward',
     '_log_softmax',
     '_log_softmax_backward',
@@ -665,6 +666,13 @@ class _Packet__keep_zeros(_t.OverloadPacket):
         '`self`, but 0 where it is NaN and `gradient` is 0. A pointwise formula ends with this, so that a value that nothing uses adds no NaN to a gradient.'
 
 _keep_zeros: _Packet__keep_zeros
+
+class _Packet__kth_index(_t.OverloadPacket):
+    @staticmethod
+    def default(self: _t.TensorLike, k: _t.Int, *, out: _t.TensorLike | None = None) -> _t.Tensor:
+        '`argsort(self)[..., k - 1]`, found by selection. It is a step of `kthvalue` and `median`.'
+
+_kth_index: _Packet__kth_index
 
 class _Packet__layer_norm_backward(_t.OverloadPacket):
     @staticmethod

@@ -11,9 +11,6 @@ namespace oploom::cpu::OPLOOM_LEVEL {
 /// The widths of most images are multiples of this.
 inline constexpr int kSlidingPixels = 7;
 
-template <int Count>
-using UpTo = std::make_integer_sequence<int, Count>;
-
 template <int Group, int Input>
 constexpr int input_lane(int lane) {
   return lane / Group * Group + Input;
@@ -119,8 +116,8 @@ template <class T, int Group, int Pixels, int Vectors, class Lanes>
 OPLOOM_INLINE void depthwise_strip(const DepthwiseBlock& block, int64_t pixel, int64_t end,
                                    int64_t channel, Lanes lanes) {
   for (; pixel + Pixels <= end; pixel += Pixels) {
-    DepthwiseTile<T, Vectors, Lanes, UpTo<Pixels * Vectors>>(block, pixel, channel, lanes)
-        .sum_tap_by_tap(UpTo<Group>());
+    DepthwiseTile<T, Vectors, Lanes, Indices<Pixels * Vectors>>(block, pixel, channel, lanes)
+        .sum_tap_by_tap(Indices<Group>());
   }
   if constexpr (Pixels > 1)
     depthwise_strip<T, Group, 1, Vectors>(block, pixel, end, channel, lanes);
@@ -149,8 +146,8 @@ template <class T, int Width>
   for (int64_t pixel = begin; pixel < end; pixel += kSlidingPixels) {
     const int64_t first = pixel + kSlidingPixels <= end ? pixel : end - kSlidingPixels;
     along_row<Full<T>>(0, block.channels, [&](int64_t channel, auto lanes) {
-      DepthwiseTile<T, 1, decltype(lanes), UpTo<kSlidingPixels>>(block, first, channel, lanes)
-          .sum_sliding(UpTo<Width>(), UpTo<kSlidingPixels + Width - 1>());
+      DepthwiseTile<T, 1, decltype(lanes), Indices<kSlidingPixels>>(block, first, channel, lanes)
+          .sum_sliding(Indices<Width>(), Indices<kSlidingPixels + Width - 1>());
     });
   }
 }

@@ -12,6 +12,9 @@ namespace {
 
 constexpr PerLevel<RandomLoops> kLoops = OPLOOM_PER_LEVEL(kRandomLoops);
 
+constexpr int64_t kWorkPerElement = 4;
+constexpr int64_t kBatchesPerGrain = grain_for(kRandomBatch * kWorkPerElement);
+
 /// Fills `out` from a new stream, with a loop that writes numbers of the dtype `drawn`. They are
 /// cast to `via` on the way.
 template <class Loop, class... Parameters>
@@ -19,37 +22,40 @@ void draw_into(const Tensor& out, ScalarType drawn, ScalarType via, Loop loop,
                Parameters... parameters) {
   const RandomStream stream = next_random_stream();
   const Operand target{out.data_ptr(), out.dtype(), out.dtype()};
-  constexpr int64_t kWorkPerElement = 4;
-  parallel_for(ceil_div(out.numel(), kRandomBatch), grain_for(kRandomBatch * kWorkPerElement),
-               [&](int64_t begin, int64_t end) {
-                 TileBuffer buffer;
-                 for (int64_t batch = begin; batch < end; ++batch) {
-                   const int64_t first = batch * kRandomBatch;
-                   const TileShape shape{1, std::min(kRandomBatch, out.numel() - first)};
-                   loop(buffer.data, stream, batch, parameters...);
-                   transfer(tile_of(target, first, 0, 1), dense_tile(buffer, drawn, shape), shape,
-                            via);
-                 }
-               });
+  parallel_for(
+      ceil_div(out.numel(), kRandomBatch), kBatchesPerGrain, [&](int64_t begin, int64_t end) {
+        TileBuffer buffer;
+        for (int64_t batch = begin; batch < end; ++batch) {
+          const int64_t first = batch * kRandomBatch;
+          const TileShape shape{1, std::min(kRandomBatch, out.numel() - first)};
+          loop(buffer.data, stream, batch, parameters...);
+          transfer(tile_of(target, first, 0, 1), dense_tile(buffer, drawn, shape), shape, via);
+        }
+      });
 }
 
-/// See Note [One shuffle for all backends].
+/// See Note [One shuffle for all backends]. Only the swaps are sequential, so each step's target is
+/// drawn beforehand, and waits in the step's own place.
 template <class T>
 void shuffle_into(T* order, int64_t count) {
   const RandomStream stream = next_random_stream();
   const auto draw_words = at_current_level(kLoops).words;
-  uint64_t targets[kRandomBatch];
-  for (int64_t first = 0; first < count; first += kRandomBatch) {
-    const int64_t steps = std::min(kRandomBatch, count - first);
-    draw_words(targets, stream, first / kRandomBatch);
-    for (int64_t i = 0; i < steps; ++i) {
-      targets[i] = math::shuffle_target(targets[i], first + i);
-      __builtin_prefetch(order + targets[i]);
+  parallel_for(ceil_div(count, kRandomBatch), kBatchesPerGrain, [&](int64_t begin, int64_t end) {
+    uint64_t words[kRandomBatch];
+    for (int64_t batch = begin; batch < end; ++batch) {
+      const int64_t first = batch * kRandomBatch;
+      draw_words(words, stream, batch);
+      for (int64_t i = first; i < std::min(first + kRandomBatch, count); ++i) {
+        order[i] = static_cast<T>(math::shuffle_target(words[i - first], i));
+      }
     }
-    for (int64_t i = 0; i < steps; ++i) {
-      order[first + i] = static_cast<T>(first + i);
-      std::swap(order[first + i], order[targets[i]]);
-    }
+  });
+  constexpr int64_t kStepsAhead = 32;
+  for (int64_t i = 0; i < count; ++i) {
+    __builtin_prefetch(order + order[std::min(i + kStepsAhead, count - 1)]);
+    const T target = order[i];
+    order[i] = order[target];
+    order[target] = static_cast<T>(i);
   }
 }
 

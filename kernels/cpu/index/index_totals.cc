@@ -15,6 +15,8 @@ namespace {
 using math::Combine;
 
 constexpr int64_t kSlabElements = 8192;
+/// Missing the caches for each total costs more than reading parts of cache lines.
+constexpr int64_t kMostSlabTotals = 1 << 18;
 constexpr int64_t kMostJoinedSlabs = 4;
 /// Slabs are cut into chunks until there are this many in all.
 constexpr int64_t kEnoughChunks = 64;
@@ -70,7 +72,7 @@ struct Partition {
     chunks = std::clamp<int64_t>(worthwhile, 1,
                                  std::min(ceil_div(kEnoughChunks, slabs), nest[reduced_loop].size));
     // Without chunks the bits do not depend on the slabs, so few threads may read longer runs.
-    if (chunks == 1 && lane == 0 && slabs > 1) {
+    if (chunks == 1 && lane == 0 && slabs > 1 && destinations <= kMostSlabTotals) {
       const int64_t joined = std::clamp<int64_t>(slabs / get_num_threads(), 1, kMostJoinedSlabs);
       width *= joined;
       destinations *= joined;
@@ -87,7 +89,8 @@ struct Partition {
     values /= loop.size;
     // Keep cache lines whole where an operand is contiguous along the lane.
     const bool is_fine = std::abs(loop.stride[kPlain]) == 1 || std::abs(loop.stride[kBase]) == 1;
-    const int64_t least = lane == 0 ? 64 : is_fine ? 32 : 1;
+    const int64_t whole_lines = lane == 0 ? 64 : is_fine ? 32 : 1;
+    const int64_t least = std::clamp<int64_t>(kMostSlabTotals / destinations, 1, whole_lines);
     width = std::min(std::max(kSlabElements / std::max(destinations, values), least), loop.size);
     slabs = ceil_div(loop.size, width);
     destinations *= width;

@@ -15,7 +15,9 @@ inline constexpr int64_t kRowsPerPass = 8;
 
 /// The rows to prefetch while adding the `count` rows from `row` on; those themselves at the end.
 OPLOOM_INLINE const int64_t* rows_after(const RowFold& fold, int64_t row, int64_t count) {
-  return fold.rows + row + (row + count + kRowsPerPass <= fold.readable ? kRowsPerPass : 0);
+  // Narrow rows are added before the next pass's could arrive.
+  const int64_t ahead = fold.width <= 32 ? 4 * kRowsPerPass : kRowsPerPass;
+  return fold.rows + row + (row + count + ahead <= fold.readable ? ahead : 0);
 }
 
 /// Rows come from memory, so wider registers would gain little.
@@ -103,7 +105,7 @@ struct RowPass {
         if (Count > 1) prefetch(later + column, Count * V::kLanes * sizeof(T) - 1);
         const V weight = weights[r * weight_stride];
         each([&](V& sum, int64_t i) {
-          sum += load_doubles<V, Dense>(row + i * from_step, from_step) * weight;
+          sum = mul_add(load_doubles<V, Dense>(row + i * from_step, from_step), weight, sum);
         });
       }
       if (!is_last) {

@@ -211,17 +211,42 @@ void BlockMultiplier::by_tiles(DenseProduct pass, const MatrixProduct& product, 
       continue;
     }
     const Matrix packed = b_.matrix(ceil_div(count, width), pitch, dtype);
-    if (can_read) reader.pack(block, packed.data, pitch);
-    for (int64_t column = 0; column < count && !can_read; column += width) {
-      Matrix panel = b.from(first, begin + column);
-      if (is_packed) panel.column_stride = 1;
-      copy_matrix({packed.from(column / width, 0).data, dtype, width, 1}, panel, pass.depth,
-                  std::min(width, count - column));
+    if (can_read) {
+      reader.pack(block, packed.data, pitch);
+    } else {
+      pack_by_copies(pass, b.from(first, begin), is_packed, count, packed);
     }
     block.b = packed.data;
     block.b_stride = width;
     block.panel_stride = pitch;
     loop_for(kTiles, dtype).multiply(block);
+  }
+}
+
+void BlockMultiplier::pack_by_copies(const DenseProduct& pass, const Matrix& b, bool is_panels,
+                                     int64_t columns, const Matrix& packed) {
+  constexpr int64_t kStripRows = 8;
+  const ScalarType dtype = packed.dtype;
+  const int64_t width = panel_columns(dtype);
+  const bool has_long_columns =
+      std::abs(b.row_stride) < std::abs(b.column_stride) && pass.depth > kStripRows;
+  if (is_panels || has_long_columns) {
+    for (int64_t column = 0; column < columns; column += width) {
+      Matrix panel = b.from(0, column);
+      if (is_panels) panel.column_stride = 1;
+      copy_matrix({packed.from(column / width, 0).data, dtype, width, 1}, panel, pass.depth,
+                  std::min(width, columns - column));
+    }
+    return;
+  }
+  // A panel would be only short runs of memory, so a few whole rows are made dense first.
+  for (int64_t row = 0; row < pass.depth; row += kStripRows) {
+    const int64_t rows = std::min(kStripRows, pass.depth - row);
+    const Matrix dense = strip_.matrix(rows, columns, dtype);
+    copy_matrix(dense, b.from(row, 0), rows, columns);
+    DenseProduct strip = part_of(pass, 0, columns, dense, width);
+    strip.depth = rows;
+    loop_for(kTiles, dtype).pack(strip, packed.data + row * kPanelBytes, packed.row_stride);
   }
 }
 

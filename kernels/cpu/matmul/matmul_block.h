@@ -58,7 +58,8 @@ struct ProductExtras {
 
 class BlockMultiplier {
  public:
-  explicit BlockMultiplier(const Context& context) : a_(context), b_(context), out_(context) {}
+  explicit BlockMultiplier(const Context& context)
+      : a_(context), b_(context), strip_(context), out_(context) {}
 
   /// `c` may be `out` itself. An element's bits depend on the depth and the method, and with Dots
   /// on the rows too. So threads may split the result in any way that keeps those.
@@ -67,11 +68,15 @@ class BlockMultiplier {
 
  private:
   void by_tiles(DenseProduct pass, const MatrixProduct& product, int64_t first, Method method);
+  /// Packs a `b` that the loops cannot read, into a panel for each row of `packed`.
+  void pack_by_copies(const DenseProduct& pass, const Matrix& b, bool is_panels, int64_t columns,
+                      const Matrix& packed);
   void by_streams(const DenseProduct& pass, const Matrix& b);
   void by_dots(const DenseProduct& pass, const Matrix& b);
 
   ScratchMatrix a_;
   ScratchMatrix b_;
+  ScratchMatrix strip_;
   ScratchMatrix out_;
 };
 

@@ -9,9 +9,6 @@
 
 namespace oploom::cpu::OPLOOM_LEVEL {
 
-template <int Count>
-using Indices = std::make_integer_sequence<int, Count>;
-
 /// `sum = mul_add(a, b, sum)`. Left to itself, GCC moves the sums of a full tile from register to
 /// register, and spills some.
 template <class V>

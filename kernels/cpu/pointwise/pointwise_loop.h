@@ -73,6 +73,16 @@ template <class Functor, Signature Form, class T>
                                      int64_t count, [[maybe_unused]] bool bypass) {
   using V = typename OperandReader<Form, T>::V;
   using Flags = typename OperandReader<Form, T>::Flags;
+  // In a norm or a clamp only the first operand moves. Widening zeros for several others would take
+  // longer than the functor does.
+  constexpr unsigned kOthers = (1U << Form.operands) - 2;
+  if constexpr (kIs16BitFloat<T> && Form.masks == 0 &&
+                __builtin_popcount(kOthers & ~Form.constants) > 1) {
+    constexpr Signature kStill{Form.operands, 0, Form.gives_mask, Form.constants | kOthers};
+    if ((repeated & kOthers) == kOthers) {
+      return pointwise_loop<Functor, kStill, T>(out, in, repeated, count, bypass);
+    }
+  }
   const OperandReader<Form, T> operands(in, repeated);
   const auto compute = [&] { return math::apply<Functor, Form>(operands); };
 

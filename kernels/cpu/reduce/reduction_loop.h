@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/cpu/reduce/count_loops.h"
 #include "kernels/cpu/simd/reducer_states.h"
 
@@ -12,6 +14,11 @@ template <template <class> class Reducer, class In>
   step_down_columns<Reducer, In, math::kTakesBlocks<Reducer<One>, One>, false>(
       states, rows, first_index, parameter, [](const auto&... /*unused*/) {});
 }
+
+/// Whether a step is so cheap that reading its element shows beside it.
+template <template <class> class Reducer, class One = Single<double>>
+inline constexpr bool kIsLight = !math::kIsIndexed<Reducer> && !math::kChooses<Reducer> &&
+                                 !math::kTakesBlocks<Reducer<One>, One>;
 
 template <int Distance>
 constexpr int partner_lane(int lane) {
@@ -59,6 +66,18 @@ template <template <class> class Reducer, class In>
 #pragma GCC unroll 1
       for (; i + kBlock * V::kLanes <= whole; i += kBlock * V::kLanes) {
         unrolled<kStreams>([&](auto k) { step_block<kBlock>(state[k], from[k] + i, V::kLanes); });
+      }
+    } else if constexpr (kIsLight<Reducer> && kVectorBytes > 16) {
+      // Without the prefetch, rows come from memory about 15% slower.
+      constexpr int64_t kBytesAhead = 768;
+      constexpr int kPerLine = std::min<int>(64 / (V::kLanes * sizeof(In)), 4);
+#pragma GCC unroll 1
+      for (; i + kPerLine * V::kLanes <= whole; i += kPerLine * V::kLanes) {
+        unrolled<kStreams>([&](auto k) { prefetch(from[k] + i, kBytesAhead); });
+        unrolled<kStreams * kPerLine>([&](auto j) {
+          const In* elements = from[j % kStreams] + i + j / kStreams * V::kLanes;
+          math::step(state[j % kStreams], load_widened<V>(elements), 0, parameter);
+        });
       }
     }
     auto index = math::from_lanes<math::IndexOf<V>>([&](int lane) { return first_index + lane; });
@@ -115,15 +134,6 @@ template <template <class> class Reducer, class Lane>
 }
 
 template <template <class> class Reducer, class In>
-const ReductionLoop* choose_loop(double parameter);
-
-template <template <class> class Reducer, class In>
-consteval auto loop_chooser() -> decltype(ReductionLoop::choose) {
-  if constexpr (math::kChooses<Reducer>) return choose_loop<Reducer, In>;
-  return nullptr;
-}
-
-template <template <class> class Reducer, class In>
 inline constexpr ReductionLoop kReductionLoop{
     reducer_info<Reducer, In, std::type_identity_t>(),
     math::kIsIndexed<Reducer>,
@@ -131,14 +141,8 @@ inline constexpr ReductionLoop kReductionLoop{
     reduce_rows<Reducer, In>,
     merge_states<Reducer, math::Accumulator<Reducer, In>>,
     finish_states<Reducer, math::Accumulator<Reducer, In>>,
-    loop_chooser<Reducer, In>(),
+    nullptr,
 };
-
-template <template <class> class Reducer, class In>
-const ReductionLoop* choose_loop(double parameter) {
-  return Reducer<Single<double>>::choose(
-      parameter, []<template <class> class Chosen>() { return &kReductionLoop<Chosen, In>; });
-}
 
 /// `Bool` is a parameter so that Clang instantiates this only for the reducers that use it.
 template <template <class> class Reducer, class Bool>
@@ -150,27 +154,48 @@ inline constexpr ReductionLoop kCountingLoop = [] {
   return loop;
 }();
 
-/// Whether a step is so cheap that a pass through the buffer would show beside it.
-template <template <class> class Reducer, class One = Single<double>>
-inline constexpr bool kIsLight = !math::kIsIndexed<Reducer> && !math::kChooses<Reducer> &&
-                                 !math::kTakesBlocks<Reducer<One>, One>;
-
 /// float32 is widened as it is read, and so are 16-bit floats for a light reducer. The driver casts
-/// the other narrow types in its buffer.
+/// the other narrow types in its buffer. The argument only names the reducer.
+template <class T, template <class> class Reducer, class One>
+constexpr const ReductionLoop* loop_of(const Reducer<One>* /*reducer*/) {
+  constexpr bool kIsNarrowFloat = kIsFloat<T> && sizeof(T) <= 4;
+  if constexpr (kIsNarrowFloat && requires { typename Reducer<One>::ForNarrowFloats; }) {
+    return loop_of<T>(static_cast<typename Reducer<One>::ForNarrowFloats*>(nullptr));
+  } else if constexpr (std::is_same_v<T, bool> && math::kCountsBools<Reducer>) {
+    return &kCountingLoop<Reducer, T>;
+  } else if constexpr (kIs16BitFloat<T> && kHasNarrowFloats && kIsLight<Reducer>) {
+    return &kReductionLoop<Reducer, T>;
+  } else {
+    using In = std::conditional_t<kIsNarrowFloat, float, math::Accumulator<Reducer, T>>;
+    return &kReductionLoop<Reducer, In>;
+  }
+}
+
+template <template <class> class Reducer, class T>
+inline constexpr const ReductionLoop* kLoopFor =
+    loop_of<T>(static_cast<Reducer<Single<double>>*>(nullptr));
+
+template <template <class> class Reducer, class T>
+const ReductionLoop* choose_loop(double parameter) {
+  return Reducer<Single<double>>::choose(
+      parameter, []<template <class> class Chosen>() { return kLoopFor<Chosen, T>; });
+}
+
+template <template <class> class Reducer, class T>
+inline constexpr ReductionLoop kChoosingLoop = [] {
+  ReductionLoop loop = *kLoopFor<Reducer, T>;
+  loop.choose = choose_loop<Reducer, T>;
+  return loop;
+}();
+
 template <template <class> class Reducer, DTypeSet DTypes>
 consteval ReductionLoops reduction_loops() {
   ReductionLoops loops{};
   for_each_dtype([&]<class T>() {
-    if constexpr (contains(DTypes, dtype_of<T>()) && std::is_same_v<T, bool> &&
-                  math::kCountsBools<Reducer>) {
-      loops.by_dtype[static_cast<int>(kBool)] = &kCountingLoop<Reducer, T>;
-    } else if constexpr (contains(DTypes, dtype_of<T>()) && kIs16BitFloat<T> && kHasNarrowFloats &&
-                         kIsLight<Reducer>) {
-      loops.by_dtype[static_cast<int>(dtype_of<T>())] = &kReductionLoop<Reducer, T>;
+    if constexpr (contains(DTypes, dtype_of<T>()) && math::kChooses<Reducer>) {
+      loops.by_dtype[static_cast<int>(dtype_of<T>())] = &kChoosingLoop<Reducer, T>;
     } else if constexpr (contains(DTypes, dtype_of<T>())) {
-      using In =
-          std::conditional_t<kIsFloat<T> && sizeof(T) <= 4, float, math::Accumulator<Reducer, T>>;
-      loops.by_dtype[static_cast<int>(dtype_of<T>())] = &kReductionLoop<Reducer, In>;
+      loops.by_dtype[static_cast<int>(dtype_of<T>())] = kLoopFor<Reducer, T>;
     }
   });
   return loops;

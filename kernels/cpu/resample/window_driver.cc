@@ -28,9 +28,6 @@ constexpr int64_t kMostPlanes = 32;
 /// This bounds the copies of planes side by side.
 constexpr int64_t kWidestPlane = 1 << 15;
 
-/// The copies of a band stay in the L2 cache.
-int64_t band_elements() { return l2_cache_bytes() / 32; }
-
 /// Rows of an image, each a matrix of pixels by channels.
 struct Rows {
   Matrix first;
@@ -213,11 +210,11 @@ class WindowRun {
               .channels = std::min(channels_, plan_.out.sizes()[4] - channel),
               .z = plane % depth_.axis.outputs,
               .y = y,
-              .rows = std::min({end - index, height_.axis.outputs - y,
-                                ceil_div(band_elements(), out_length())})};
+              .rows = std::min(
+                  {end - index, height_.axis.outputs - y, ceil_div(band_elements_, out_length())})};
     if (reads_in_place_) return band;
     // Even long rows are worth keeping for the next windows that overlap them.
-    const int64_t most_lines = std::max(band_elements() / length(), int64_t{RowBatch::kMostRows}) /
+    const int64_t most_lines = std::max(band_elements_ / length(), int64_t{RowBatch::kMostRows}) /
                                std::max<int64_t>(depth_.most_taps, 1);
     int64_t low = height_.windows[y].first;
     int64_t high = low;
@@ -319,6 +316,8 @@ class WindowRun {
   bool writes_in_place_;
   const WindowLoop& loop_;
   ColumnTable columns_;
+  /// The copies of a band stay in the L2 cache.
+  int64_t band_elements_ = l2_cache_bytes() / 32;
 };
 
 /// Whether the image is one row, whose long windows of channels are better folded as they stream

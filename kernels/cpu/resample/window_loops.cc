@@ -169,7 +169,8 @@ template <template <class> class Fold, class T, int Taps>
     const Picker<V> pick(*group, windows.places + x * sizeof(T));
     Fold<V> fold;
     unrolled<Taps>([&](auto k) {
-      const V value = pick.near(from + k * windows.step);
+      const T* row = from + k * windows.step;
+      const V value = group->is_run ? V::load(row + group->base) : pick.near(row);
       if (k == 0 && !Fold<V>::kIsSum) {
         fold.value = value;
       } else {

@@ -32,6 +32,8 @@ struct EntryGroup {
   int64_t base;
   int64_t span;
   int64_t fewest_taps;
+  /// Whether each offset is one more than the last.
+  bool is_run;
 };
 
 /// The windows along the width. An entry is an output pixel, or with few channels, an element: then

@@ -87,9 +87,13 @@ void ColumnTable::group_entries(const Context& context, int64_t lanes) {
       high = std::max(high, offsets[i]);
       fewest = std::min(fewest, counts[i]);
     }
-    for (int64_t i = first; i < first + lanes; ++i) places[i] = offsets[i] - low;
+    bool is_run = true;
+    for (int64_t i = first; i < first + lanes; ++i) {
+      places[i] = offsets[i] - low;
+      is_run &= places[i] == i - first;
+    }
     groups_[group] = {static_cast<int64_t>(low), static_cast<int64_t>(high - low),
-                      static_cast<int64_t>(fewest)};
+                      static_cast<int64_t>(fewest), is_run};
   }
   columns_.groups = groups_.data();
   columns_.places = places_.data();

@@ -19,6 +19,9 @@ using Full = math::Vec<T, kVectorBytes / sizeof(T)>;
 template <class T>
 using Single = math::Vec<T, 1>;
 
+template <int Count>
+using Indices = std::make_integer_sequence<int, Count>;
+
 /// Calls `body(i)` for i from 0 to Count - 1, each a compile-time constant.
 template <int Count, class Body>
 OPLOOM_INLINE void unrolled(const Body& body) {

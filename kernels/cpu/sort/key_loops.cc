@@ -107,8 +107,41 @@ void advance(const Key* probes, const Key* needles, int64_t count, bool or_equal
 }
 
 template <class Key>
+Tally tally(const Key* keys, int64_t count, Key pivot) {
+  // Counters as wide as the keys need no widening, but may hold no more than this.
+  constexpr int64_t kRun = int64_t{1} << 30;
+  Tally total{0, 0};
+  for (int64_t first = 0; first < count; first += kRun) {
+    const int64_t end = first + kRun < count ? first + kRun : count;
+    Key above = 0;
+    Key equal = 0;
+    for (int64_t i = first; i < end; ++i) {
+      above += keys[i] > pivot ? 1 : 0;
+      equal += keys[i] == pivot ? 1 : 0;
+    }
+    total = {total.above + above, total.equal + equal};
+  }
+  return total;
+}
+
+template <class Key>
+int64_t keep_side(const Key* keys, int64_t count, Key pivot, bool above, Key* to) {
+  const Key flip = above ? 0 : -1;
+  const Key bound = pivot ^ flip;
+  int64_t kept = 0;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) {
+    const Key key = keys[i];
+    to[kept] = key;
+    kept += (key ^ flip) > bound ? 1 : 0;
+  }
+  return kept;
+}
+
+template <class Key>
 consteval KeyLoops<Key> make_loops() {
-  KeyLoops<Key> loops{{}, column_maxima<Key>, find_at_least<Key>, rank<Key>, advance<Key>};
+  KeyLoops<Key> loops{{},           column_maxima<Key>, find_at_least<Key>, rank<Key>,
+                      advance<Key>, tally<Key>,         keep_side<Key>};
   for_each_dtype([&]<class T>() {
     if constexpr ((sizeof(T) == 8) == (sizeof(Key) == 8)) {
       loops.read[static_cast<int>(dtype_of<T>())] = read<T, Key>;

@@ -13,6 +13,12 @@ namespace oploom::cpu {
 /// A loop may read this many keys past the end of an array, and `rank` may write as many.
 inline constexpr int64_t kKeyPadding = 16;
 
+/// How many keys are above a pivot, and how many equal it.
+struct Tally {
+  int64_t above;
+  int64_t equal;
+};
+
 /// Key is int64_t for the dtypes of 8 bytes, and int32_t for the others.
 template <class Key>
 struct KeyLoops {
@@ -28,6 +34,9 @@ struct KeyLoops {
   /// Adds `step` to each position whose probe is below its needle, or with `or_equal` not above it.
   void (*advance)(const Key* probes, const Key* needles, int64_t count, bool or_equal, int64_t step,
                   int64_t* positions);
+  Tally (*tally)(const Key* keys, int64_t count, Key pivot);
+  /// Copies the keys above `pivot`, or else those below it, and counts them. `to` may be `keys`.
+  int64_t (*keep_side)(const Key* keys, int64_t count, Key pivot, bool above, Key* to);
 };
 
 struct AllKeyLoops : KeyLoops<int32_t>, KeyLoops<int64_t> {};

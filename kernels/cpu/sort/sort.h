@@ -17,6 +17,8 @@ void sort_lanes(const Context& context, const Tensor& input, int64_t dim, bool d
 /// As sort_lanes() along the last dim, for as many elements of each lane as `values` holds.
 void select_top(const Context& context, const Tensor& input, bool largest, const Tensor& values,
                 const Tensor& indices);
+/// The index of the element of each lane of the last dim that sort_lanes() would put at `rank`.
+void select_rank(const Context& context, const Tensor& input, int64_t rank, const Tensor& indices);
 
 plan::RowGroups group_rows(const Context& context, const plan::RowMatrix& matrix,
                            const plan::GroupRequest& request);

@@ -9,6 +9,18 @@ namespace {
 constexpr int64_t kRowPerTile = 256;
 constexpr int64_t kSmallestTile = 64;
 
+/// Tiles whose rows run along the longest loop. Those for the loops in between come one after
+/// another, and are short enough to find their cache lines still in the L1 cache.
+TileGrid tiles_down_longest_loop(const LoopNest& nest) {
+  const auto* longest = std::ranges::max_element(nest.begin() + 1, nest.end(), {}, &LoopDim::size);
+  int64_t inside = 1;
+  for (const LoopDim* loop = nest.begin(); loop != longest; ++loop) inside *= loop->size;
+  const int64_t length = nest[0].size;
+  const int64_t rows =
+      std::clamp(2 * kTileElements / inside, 4 * kSmallestTile / length, kTileElements / length);
+  return {nest, {rows, length}, static_cast<size_t>(longest - nest.begin())};
+}
+
 }  // namespace
 
 size_t transposed_loop(const LoopNest& nest, int operands) {
@@ -35,21 +47,20 @@ TileShape tile_of_rows(int64_t length) {
 }
 
 TileGrid elementwise_tiles(const LoopNest& nest, int operands, int64_t transposed_rows) {
-  LoopNest order = nest;
   const int64_t length = nest[0].size;
-  if (const size_t loop = transposed_loop(nest, operands); loop != 0) {
-    // Two tiny loops would make a tile that costs more to set up than to visit.
-    if (length * nest[loop].size < kSmallestTile) {
-      prefer_long_loop(order, 1, kTileElements);
-      return {order, tile_of_rows(length)};
-    }
+  const size_t loop = transposed_loop(nest, operands);
+  // Two tiny loops would make a tile that costs more to set up than to visit.
+  if (nest.size() > 2 && length * nest[std::max<size_t>(loop, 1)].size < kSmallestTile) {
+    return tiles_down_longest_loop(nest);
+  }
+  if (loop != 0) {
+    LoopNest order = nest;
     std::rotate(order.begin() + 1, order.begin() + loop, order.begin() + loop + 1);
     const int64_t rows = std::min(order[1].size, transposed_rows);
     const int64_t columns = std::min(length, kTileElements / rows / 16 * 16);
     return {order, {kTileElements / columns, columns}};
   }
-  if (length < kRowPerTile) prefer_long_loop(order, 1, ceil_div(kSmallestTile, length));
-  return {order, tile_of_rows(length)};
+  return {nest, tile_of_rows(length)};
 }
 
 }  // namespace oploom::cpu

@@ -43,15 +43,19 @@ class Cursor {
   int64_t offsets_[kMaxStrided] = {};
 };
 
-/// A nest cut into tiles, whose columns run along loop 0 and whose rows run along loop 1.
+/// A nest cut into tiles, whose columns run along loop 0 and whose rows run along `row_loop`. The
+/// tiles follow each other in the order of the nest.
 class TileGrid {
  public:
-  TileGrid(const LoopNest& nest, TileShape largest)
-      : column_(nest[0]), row_(nest.size() > 1 ? nest[1] : kUnitLoop), tiles_(nest) {
+  TileGrid(const LoopNest& nest, TileShape largest, size_t row_loop = 1)
+      : column_(nest[0]),
+        row_(nest.size() > 1 ? nest[row_loop] : kUnitLoop),
+        row_loop_(row_loop),
+        tiles_(nest) {
     shape_ = {std::min(largest.rows, row_.size), std::min(largest.columns, column_.size)};
     tiles_.resize(std::max<size_t>(nest.size(), 2), kUnitLoop);
     coarsen(tiles_[0], shape_.columns);
-    coarsen(tiles_[1], shape_.rows);
+    coarsen(tiles_[row_loop], shape_.rows);
   }
 
   const LoopDim& column() const { return column_; }
@@ -66,7 +70,7 @@ class TileGrid {
 
   Cursor cursor(int64_t tile) const { return {tiles_, tile}; }
   TileShape shape_at(const Cursor& at) const {
-    return {std::min(shape_.rows, row_.size - at.index(1) * shape_.rows),
+    return {std::min(shape_.rows, row_.size - at.index(row_loop_) * shape_.rows),
             std::min(shape_.columns, column_.size - at.index(0) * shape_.columns)};
   }
 
@@ -98,6 +102,7 @@ class TileGrid {
 
   LoopDim column_;
   LoopDim row_;
+  size_t row_loop_;
   LoopNest tiles_;
   TileShape shape_{};
 };

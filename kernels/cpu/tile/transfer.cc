@@ -84,6 +84,10 @@ void copy_bytes(std::byte* to, const std::byte* from, int64_t bytes) {
   }
 }
 
+void fill_dense(std::byte* to, std::byte* element, ScalarType dtype, int64_t count) {
+  move({to, dtype, count, 1}, {element, dtype, 0, 0}, {1, count});
+}
+
 void copy_past_caches(const Tile& to, const Tile& from, TileShape shape) {
   at_current_level(kMoves).past_caches(to, from, shape);
 }

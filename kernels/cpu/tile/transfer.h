@@ -59,6 +59,9 @@ OPLOOM_API void transfer(const Tile& to, const Tile& from, TileShape shape, Scal
 /// memcpy, for long runs.
 void copy_bytes(std::byte* to, const std::byte* from, int64_t bytes);
 
+/// Writes `element` to `count` places in a row.
+void fill_dense(std::byte* to, std::byte* element, ScalarType dtype, int64_t count);
+
 /// Copies dense rows that are whole cache lines of `to`, past the caches: see cache_bypass.h.
 void copy_past_caches(const Tile& to, const Tile& from, TileShape shape);
 

@@ -23,12 +23,12 @@ __device__ __forceinline__ bool can_regroup(const State& total) {
 /// The effect of some consecutive segments. If their total cannot be regrouped, it covers only
 /// those from `restart` on, and follows the state that the segment before those really ends with.
 template <class State>
-struct Stretch {
+struct Aggregate {
   State total;
   unsigned restart = 0;
 
   /// `later` ends before the segment `end`.
-  __device__ __forceinline__ void append(const Stretch& later, unsigned end) {
+  __device__ __forceinline__ void append(const Aggregate& later, unsigned end) {
     if (later.restart != 0) {
       *this = later;
       return;
@@ -38,22 +38,22 @@ struct Stretch {
   }
 };
 
-/// A stretch in device memory, which starts as zeros.
+/// An aggregate in device memory, which starts as zeros.
 template <class State>
 struct Posting {
   Parked<State> total;
   unsigned restart;
   unsigned is_ready;
 
-  __device__ __forceinline__ void publish(const Stretch<State>& stretch) {
-    total.set(stretch.total);
-    restart = stretch.restart;
+  __device__ __forceinline__ void publish(const Aggregate<State>& aggregate) {
+    total.set(aggregate.total);
+    restart = aggregate.restart;
     __threadfence();
     atomicExch(&is_ready, 1U);
   }
 
   /// The reads are volatile, since a multiprocessor's own cache may hold the zeros.
-  __device__ __forceinline__ Stretch<State> wait() const volatile {
+  __device__ __forceinline__ Aggregate<State> wait() const volatile {
     while (is_ready == 0) __nanosleep(20);
     __threadfence();
     Parked<State> copy;
@@ -78,7 +78,7 @@ class LookBack {
   }
   __device__ __forceinline__ unsigned end() const { return segment_ + 1; }
 
-  __device__ __forceinline__ void publish_total(const Stretch<State>& total) const {
+  __device__ __forceinline__ void publish_total(const Aggregate<State>& total) const {
     node(0, segment_).publish(total);
   }
   __device__ __forceinline__ void publish_last_state(const State& state) const {
@@ -87,19 +87,19 @@ class LookBack {
 
   /// What the levels from `low` up to `high` put before the segment. It publishes the parents that
   /// the segment completes, each before it waits for anything higher.
-  __device__ __forceinline__ Stretch<State> climb(int low, int high) const {
-    Stretch<State> lower;
+  __device__ __forceinline__ Aggregate<State> climb(int low, int high) const {
+    Aggregate<State> lower;
     OPLOOM_ROLLED
     for (int level = low; level < high; ++level) {
       const int shift = level * kLookBackBits;
       const unsigned own = segment_ >> shift;
-      Stretch<State> siblings;
+      Aggregate<State> siblings;
       OPLOOM_ROLLED
       for (unsigned index = own & ~(kLookBackRadix - 1); index < own; ++index) {
         siblings.append(node(level, index).wait(), (index + 1) << shift);
       }
       if ((end() & ((uint64_t{kLookBackRadix} << shift) - 1)) == 0) {
-        Stretch<State> parent = siblings;
+        Aggregate<State> parent = siblings;
         parent.append(node(level, own).wait(), end());
         node(level + 1, own / kLookBackRadix).publish(parent);
       }
@@ -110,7 +110,7 @@ class LookBack {
   }
 
   /// The state after `before`, which starts with the run.
-  __device__ __forceinline__ State state_after(const Stretch<State>& before) const {
+  __device__ __forceinline__ State state_after(const Aggregate<State>& before) const {
     if (before.restart == 0) return before.total;
     State state = postings_[(before.restart - 1) * args_.runs].wait().total;
     state.merge(before.total);

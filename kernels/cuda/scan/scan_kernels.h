@@ -48,15 +48,15 @@ __device__ __forceinline__ int64_t place_of_block(const ScanArguments& args) {
 /// Gives each of the first threads what lies before its segment. The whole block calls it, with the
 /// totals of its parts in `parts`, which it spoils. A lane's sharers divide the levels among them.
 template <class State>
-__device__ __forceinline__ Stretch<State> look_back(const ScanArguments& args, int64_t first_lane,
-                                                    int carried_steps, Parked<State>* parts) {
+__device__ __forceinline__ Aggregate<State> look_back(const ScanArguments& args, int64_t first_lane,
+                                                      int carried_steps, Parked<State>* parts) {
   __shared__ unsigned restarts[kBlockThreads];
   const BlockShape& shape = args.shape;
   const int carried = static_cast<int>(threadIdx.x);
   const int share = args.levels_per_sharer;
   if (carried_steps > 0) {
     const LookBack<State> segment(args, first_lane + carried);
-    Stretch<State> whole;
+    Aggregate<State> whole;
     OPLOOM_ROLLED
     for (int part = 0; part * kAccumulatedItems < carried_steps && whole.restart == 0; ++part) {
       whole.append({parts[shape.thread(carried, part)].get()}, segment.end());
@@ -67,7 +67,7 @@ __device__ __forceinline__ Stretch<State> look_back(const ScanArguments& args, i
 
   const int low = shape.sharer() * share;
   if (low < args.levels && first_lane + shape.lane() < args.lanes.trips) {
-    const Stretch<State> found =
+    const Aggregate<State> found =
         LookBack<State>(args, first_lane + shape.lane())
             .climb(low, low + share < args.levels ? low + share : args.levels);
     parts[threadIdx.x].set(found.total);
@@ -75,7 +75,7 @@ __device__ __forceinline__ Stretch<State> look_back(const ScanArguments& args, i
   }
   __syncthreads();
 
-  Stretch<State> before;
+  Aggregate<State> before;
   if (carried_steps > 0) {
     const LookBack<State> segment(args, first_lane + carried);
     OPLOOM_ROLLED
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(kBlockThreads, kFewestResidentBlocks)
 
     const int carried_left = steps_in_round(carried_steps - done);
     if (args.segments > 1) {
-      const Stretch<State> earlier = look_back(args, first_lane, carried_left, parts);
+      const Aggregate<State> earlier = look_back(args, first_lane, carried_left, parts);
       parts[threadIdx.x].set(state);
       __syncthreads();
       // No barrier may come between this wait and the publishing below, which it may be waiting

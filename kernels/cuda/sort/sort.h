@@ -14,6 +14,7 @@ void sort_lanes(const Context& context, const Tensor& input, int64_t dim, bool d
                 const Tensor& values, const Tensor& indices);
 void select_top(const Context& context, const Tensor& input, bool largest, const Tensor& values,
                 const Tensor& indices);
+void select_rank(const Context& context, const Tensor& input, int64_t rank, const Tensor& indices);
 
 plan::RowGroups group_rows(const Context& context, const plan::RowMatrix& matrix,
                            const plan::GroupRequest& request);

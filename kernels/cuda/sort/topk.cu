@@ -166,4 +166,13 @@ void select_top(const Context& context, const Tensor& input, bool largest, const
          values.numel(), values.data_ptr(), elements<int64_t>(indices));
 }
 
+void select_rank(const Context& context, const Tensor& input, int64_t rank, const Tensor& indices) {
+  const int64_t last = input.dim() - 1;
+  const Tensor sorted = context.temporary(input.sizes(), input.dtype());
+  const Tensor order = context.temporary(input.sizes(), kInt64);
+  sort_lanes(context, input, last, /*descending=*/false, sorted, order);
+  const Tensor chosen = narrowed(order, last, rank, 1);
+  copy_elements(reshaped(indices, chosen.sizes()), chosen);
+}
+
 }  // namespace oploom::cuda

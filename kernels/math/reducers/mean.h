@@ -1,11 +1,19 @@
 #pragma once
 
-#include "kernels/math/reducer.h"
+#include "kernels/math/reducers/sum.h"
 
 namespace oploom::math {
 
 template <class V>
+struct MeanOfNarrowFloats : Sum<V> {
+  OPLOOM_INLINE V finish(int64_t count) const { return this->total / count; }
+};
+
+template <class V>
 struct Mean {
+  /// A float64 sum of those cannot overflow.
+  using ForNarrowFloats = MeanOfNarrowFloats<V>;
+
   static constexpr double kShrink = 0x1p-64;
 
   V total = 0;

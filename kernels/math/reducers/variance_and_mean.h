@@ -7,6 +7,11 @@
 namespace oploom::math {
 
 template <class V>
-struct VarianceAndMean : Both<Variance, Mean, V> {};
+struct VarianceAndMeanOfNarrowFloats : Both<Variance, MeanOfNarrowFloats, V> {};
+
+template <class V>
+struct VarianceAndMean : Both<Variance, Mean, V> {
+  using ForNarrowFloats = VarianceAndMeanOfNarrowFloats<V>;
+};
 
 }  // namespace oploom::math

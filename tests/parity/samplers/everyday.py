@@ -88,6 +88,14 @@ def ranks(op: Op, draw: Draw) -> Iterator[Args]:
         yield {name: value for name, value in args.items() if op.signature.find(name)}
 
 
+@reference("_kth_index")
+def kth_index(call: Call) -> Outcome:
+    lines = call["self"]
+    if lines.dim() == 0 or not 1 <= call["k"] <= lines.size(-1) or lines.dtype == torch.bool:
+        return Refusal()
+    return [lines.argsort(dim=-1, stable=True)[..., call["k"] - 1]]
+
+
 @sampler("histc")
 def histograms(op: Op, draw: Draw) -> Iterator[Args]:
     for bins, (low, high) in itertools.product((1, 7, 100), ((0, 0), (-1, 1), (2, 2), (0.1, 0.7))):
