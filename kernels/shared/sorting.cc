@@ -82,6 +82,7 @@ void backend::topk(const Context& context, const Tensor& self, int64_t /*k*/, in
 }
 
 void backend::kth_index(const Context& context, const Tensor& self, int64_t k, Tensor& out) {
+  if (out.numel() == 0) return;
   if (self.stride(-1) == 0) return fill_elements(out, k - 1);
   select_rank(context, context.contiguous(self), k - 1, out);
 }

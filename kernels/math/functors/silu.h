@@ -15,7 +15,11 @@ OPLOOM_INLINE V gated(V x, V e) {
 struct Silu {
   template <class V>
   OPLOOM_INLINE V operator()(V x) const {
-    return gated(x, lifted_exp(-abs(x)));
+    // Most registers have no lane whose exponential could leave the range.
+    const MaskOf<V> in_range = abs(x) < 80;
+    const V plain = x / (1 + ExpParts<V>::of(-x).scaled(0));
+    if (in_every_lane(in_range)) return plain;
+    return select(in_range, plain, gated(x, lifted_exp(-abs(x))));
   }
 };
 
