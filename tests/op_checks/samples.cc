@@ -168,7 +168,10 @@ Samples small_samples(const Subject& subject) {
 }
 
 Samples large_samples(const Subject& subject, ScalarType dtype) {
-  const int64_t elements = scaled(270'001);
+  // Each step of a recurrent layer is a dozen calls, and the examples grow only in their steps.
+  const std::string_view name = subject.op.name;
+  const bool is_recurrent = name.starts_with("lstm") || name.starts_with("gru");
+  const int64_t elements = scaled(is_recurrent ? 20'001 : 270'001);
   if (is_pointwise(subject.op)) {
     return random_samples(subject, dtype, {{3, elements / 3}}, random_mixed_tensor);
   }

@@ -79,24 +79,25 @@ def test_a_wrong_call_is_a_type_error(library, call):
 
 
 def long_lines(length):
-    """Among them are lines that a sample at any odd step misjudges, or whose bounds tie."""
+    """Among them are lines that a sample misjudges, or whose pivots tie."""
     generator = torch.Generator().manual_seed(0)
     noise = torch.randn(length, generator=generator)
     places = torch.arange(length)
     yield from (noise, noise.round(), noise.sort().values, torch.zeros(length).copysign(noise))
     for share in (-1.0, 0.0, 3.5):
         yield noise.where(noise.roll(1) < share, torch.nan)
-    for step in range(25, 33, 2):
+    for step in (2, 3, 5, (length // 32 - 1) | 1):
         yield from (noise.where(places % step != 0, bound) for bound in (-9.0, 9.0))
+    yield (places - length // 2).abs().float()
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.int16])
-def test_ranks_of_long_lines_are_those_of_a_stable_sort(dtype):
-    length = 20001
+@pytest.mark.parametrize("length", [5, 32, 33, 64, 511, 1025, 20001])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.bfloat16, torch.int16])
+def test_ranks_are_those_of_a_stable_sort(dtype, length):
     lines = torch.stack(list(long_lines(length)), 1)
     lines = lines.to(dtype) if dtype.is_floating_point else lines.nan_to_num().mul(99).to(dtype)
     order = lines.sort(dim=0, stable=True).indices
-    for k in (1, 2, 700, 10000, 17000, length - 1, length):
+    for k in (1, 2, length // 30 + 1, length // 2, length * 6 // 7, length - 1, length):
         assert ol.kthvalue(lines, k, 0).indices.tolist() == order[k - 1].tolist()
     medians = torch.from_dlpack(ol.median(lines, 0).values)
     torch.testing.assert_close(medians, lines.median(0).values, rtol=0, atol=0, equal_nan=True)

@@ -24,6 +24,15 @@ AWKWARD_ENTRIES = f"""
   examples:
     - {{self: [1], from: 0, result: [[1], [1]]}}
 """
+# Reading PyTorch's types would take most of a minute. `./dev lint` checks the code that uses them.
+MYPY_SETTINGS = """
+[mypy]
+[mypy-torch.*,transformers.*,oploom._torch.*,oploom.runtime._importer.*]
+follow_imports = skip
+follow_imports_for_stubs = true
+[mypy-oploom.runtime,oploom._run]
+warn_return_any = false
+"""
 USAGE = """
 import numpy as np
 from typing_extensions import assert_type
@@ -75,6 +84,7 @@ def test_mypy_accepts_right_calls_and_refuses_wrong_ones(tmp_path):
     for name, text in python_files(tmp_path, source).items():
         (tmp_path / "oploom" / name).write_text(text, "utf-8")
     (tmp_path / "usage.py").write_text(USAGE, "utf-8")
+    (tmp_path / "mypy.ini").write_text(MYPY_SETTINGS, "utf-8")
     command = [sys.executable, "-m", "mypy", "--strict", "usage.py"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
