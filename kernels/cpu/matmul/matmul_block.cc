@@ -51,7 +51,9 @@ int64_t chunk_for(const MatrixProduct& product, Method method) {
 
 /// A block of `b` shares the L2 cache with the next one, and with rows of `a` and of the result.
 /// Packed weights come from memory in smaller steps, since there is no packing to repay.
-int64_t block_bytes(Method method) { return l2_cache_bytes() / (method == Method::Packed ? 8 : 4); }
+int64_t block_bytes(Method method) {
+  return l2_cache_bytes() / 8 * (method == Method::Packed ? 1 : 3);
+}
 
 /// Tiles that read each panel only once gain nothing from blocks.
 bool needs_blocks(const MatrixProduct& product, Method method) {
