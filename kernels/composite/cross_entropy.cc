@@ -48,7 +48,10 @@ Target read_target(const Context& context, const Tensor& logits, const Tensor& t
       Tensor smoothed = mul_out(Fresh(), read.spread, 1 - smoothing);
       read.spread = add_(smoothed, floor);
     }
-    if (weight) read.spread = mul_out(Fresh(), read.spread, weights);
+    // The weights also widen a target that is narrower than the logits.
+    if (weight || read.spread.dtype() != dtype) {
+      read.spread = mul_out(Fresh(), read.spread, weights);
+    }
     read.count =
         full_out(Fresh(), {}, classes > 0 ? checked_numel(samples) : 0, dtype, context.device());
     return read;

@@ -231,3 +231,10 @@ def test_a_mistake_says_what_to_do(mistake, message):
     errors = (TypeError, ValueError, RuntimeError, BufferError, AttributeError)
     with pytest.raises(errors, match=message):
         mistake()
+
+
+def test_cross_entropy_sums_a_narrower_target_in_the_dtype_of_the_logits():
+    target = torch.tensor([[0.1, 0.2, 0.7], [0.3, 0.3, 0.4]])
+    got = ol.func.grad(ol.nn.functional.cross_entropy)(ours(X), ours(target))
+    wanted = torch.func.grad(torch.nn.functional.cross_entropy)(X, target.double())
+    torch.testing.assert_close(torch.from_dlpack(got), wanted, rtol=1e-14, atol=1e-15)
