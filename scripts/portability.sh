@@ -36,9 +36,9 @@ unpack() {
 
 run_tests() { ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(nproc)" "${@:2}"; }
 
-# qemu 7.2 fails an assertion of its own when a program forks beside a running thread, and the child
-# starts threads.
-run_under_qemu() { GTEST_FILTER=-Fork.AChildWorksThoughAnotherThreadWasBusy run_tests "$@"; }
+# qemu, from 7.2 to 10.2 at least, fails an assertion of its own when a program forks while it has
+# other threads, and the child starts threads.
+run_under_qemu() { GTEST_FILTER='-Fork.*' run_tests "$@"; }
 
 check_clang() {
   need_packages clang-22
