@@ -37,8 +37,9 @@ unpack() {
 run_tests() { ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(nproc)" "${@:2}"; }
 
 # qemu, from 7.2 to 10.2 at least, fails an assertion of its own when a program forks while it has
-# other threads, and the child starts threads.
-run_under_qemu() { GTEST_FILTER='-Fork.*' run_tests "$@"; }
+# other threads, and the child starts threads. Failing each allocation of each op would take half an
+# hour, and is the same on every CPU.
+run_under_qemu() { GTEST_FILTER='-Fork.*:OpAllocations.*' run_tests "$@"; }
 
 check_clang() {
   need_packages clang-22
