@@ -15,8 +15,8 @@ add_link_options(${sanitizers})
 include_directories(${root} ${root}/include)
 
 file(GLOB readers CONFIGURE_DEPENDS ${root}/runtime/files/*.cc)
-# These two need the op table.
-list(FILTER readers EXCLUDE REGEX "/graph_(loading|saving)\\.cc$")
+# These need the op table.
+list(FILTER readers EXCLUDE REGEX "/(graph_loading|graph_saving|session_files)\\.cc$")
 set(core dtypes.cc fail.cc shape.cc tensor_layout.cc)
 list(TRANSFORM core PREPEND ${root}/core/)
 set_source_files_properties(${root}/core/fail.cc ${root}/runtime/files/checksum.cc

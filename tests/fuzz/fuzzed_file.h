@@ -17,7 +17,9 @@ inline void require(bool condition) {
 }
 
 /// Python cannot show a message that is not UTF-8.
-inline void check_message(std::string_view message) { require(runtime::files::is_utf8(message)); }
+inline void check_message(std::string_view message) {
+  require(runtime::files::utf8_prefix(message) == message);
+}
 
 /// The path of a file in memory, which holds these bytes until the next call.
 inline std::string fuzzed_file(const uint8_t* data, size_t size) {

@@ -14,6 +14,8 @@ state:
 - {name: s, dtype: int64, shape: [4], next: y, key: "0.s"}
 constants:
 - {name: w, tensor: 'a/b', dtype: bool, shape: &sizes [2, 0x10]}
+parameters:
+- {key: a/b, value: w, requires_grad: false}
 nodes:
 - &first {out: y, op: add.Tensor, args: [x, -1.5e-3, .inf, .nan], kwargs: {alpha: true}}
 - {<<: *first, out: [a, _]}
