@@ -64,7 +64,8 @@ def functions(op: Op) -> Iterator[Function]:
         return
     params, count = typed_params(op), len(op.signature.results)
     if op.is_decomposition:
-        yield function("kernel", "decomposition", return_type(op), op.dispatch["Composite"], params)
+        for name in dict.fromkeys(op.dispatch.values()):
+            yield function("kernel", "decomposition", return_type(op), name, params)
         return
     for argument, name in op.prepack.items():
         others = tuple(each for other in op.prepack_args for each in params if each.name == other)

@@ -96,6 +96,7 @@ KEYS = [
     (entry(dispatch="{Composite: Twice}"), 4, "runs a functor"),
     (entry(STRUCTURED, dispatch="{CPU: a, Composite: a}"), 4, "serves every device"),
     (entry(STRUCTURED, kind="composite"), 4, "needs 'dispatch: {Composite"),
+    (entry(STRUCTURED, kind="decomposition"), 4, "needs 'dispatch: {Composite"),
     (entry(rule="other"), 6, "'rule' does not apply to kind pointwise"),
     (entry(STRUCTURED, promote="common"), 6, "'promote' does not apply to kind structured"),
     (entry(VIEW, dispatch="{CPU: same}"), 4, "'dispatch' does not apply to kind view"),
