@@ -45,7 +45,8 @@ def assign_to_slice(cache, places, x):
     start = places[0].item()
     torch._check(start >= 0)
     torch._check(start + x.shape[0] <= CAPACITY)
-    cache.narrow(1, start, x.shape[0]).copy_(x)
+    # If copy_ broadcasts, PyTorch 2.11 takes the length to be that of the first dim.
+    cache.narrow(1, start, x.shape[0]).copy_(x.expand(2, -1, -1))
 
 
 WRITES = {
