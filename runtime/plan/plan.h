@@ -103,7 +103,7 @@ struct Export {
 };
 
 /// Consecutive steps that all can, or all cannot, be replayed as a CUDA graph.
-struct Segment {
+struct StepRange {
   int64_t begin = 0;
   int64_t end = 0;
   bool replays = false;
@@ -135,8 +135,9 @@ struct Plan {
   std::vector<PlannedOutput> next_state;
   /// So many steps at the end may write over the state, and wait until nothing else can fail.
   int64_t commit_steps = 0;
-  /// With Options::cuda_graphs: the segments before and from the commit steps, by the first step.
-  std::map<int64_t, std::vector<Segment>> segments;
+  /// With Options::cuda_graphs: the ranges of steps before and from the commit steps, by the first
+  /// step.
+  std::map<int64_t, std::vector<StepRange>> step_ranges;
 
   int64_t arena_bytes = 0;
   int64_t peak_live_bytes = 0;

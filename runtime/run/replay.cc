@@ -1,5 +1,5 @@
-// The first run of a plan finds its segments. A segment is captured once two runs in a row have
-// found its tensors at the same addresses, and is replayed for as long as they stay there.
+// The first run of a plan finds its ranges of steps. A range is captured once two runs in a row
+// have found its tensors at the same addresses, and is replayed for as long as they stay there.
 
 #include "runtime/run/replay.h"
 
@@ -30,7 +30,7 @@ bool can_replay(const Program& program, const Step& step) {
 }
 
 /// One tensor for each buffer or constant, and one for all of the arena.
-std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Segment& segment) {
+std::vector<CapturedWork::Use> uses_of(const Plan& plan, const StepRange& range) {
   std::map<const void*, CapturedWork::Use> by_memory;
   const auto add = [&](const Tensor& tensor, const Buffer* buffer) {
     if (!tensor.defined() || tensor.numel() == 0 || tensor.device().is_cpu()) return;
@@ -41,7 +41,7 @@ std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Segment& segment)
       by_memory[tensor.data_ptr()] = {&tensor, false};
     }
   };
-  for (int64_t s = segment.begin; s < segment.end; ++s) {
+  for (int64_t s = range.begin; s < range.end; ++s) {
     const Step& step = plan.steps[s];
     for (size_t i = 0; i < step.reads.size(); ++i) add(step.arguments.tensors[i], step.reads[i]);
     for (size_t i = 0; i < step.writes.size(); ++i) add(step.outs[i], step.writes[i]);
@@ -53,19 +53,19 @@ std::vector<CapturedWork::Use> uses_of(const Plan& plan, const Segment& segment)
 }
 
 /// Notes where the tensors are now, and tells whether any was elsewhere.
-bool has_moved(Segment& segment) {
+bool has_moved(StepRange& range) {
   bool moved = false;
-  segment.addresses.resize(segment.uses.size());
-  for (size_t i = 0; i < segment.uses.size(); ++i) {
-    const std::byte* address = segment.uses[i].tensor->data_ptr();
-    moved |= std::exchange(segment.addresses[i], address) != address;
+  range.addresses.resize(range.uses.size());
+  for (size_t i = 0; i < range.uses.size(); ++i) {
+    const std::byte* address = range.uses[i].tensor->data_ptr();
+    moved |= std::exchange(range.addresses[i], address) != address;
   }
   return moved;
 }
 
-std::vector<Segment> find_segments(const Program& program, const Plan& plan, int64_t begin,
+std::vector<StepRange> find_ranges(const Program& program, const Plan& plan, int64_t begin,
                                    int64_t end, const RunPlainly& run_plainly) {
-  std::vector<Segment> segments;
+  std::vector<StepRange> step_ranges;
   for (int64_t first = begin; first < end; first = plan.steps[first].group_end) {
     const int64_t past = plan.steps[first].group_end;
     const int64_t waits = cuda_backend().host_waits();
@@ -73,35 +73,35 @@ std::vector<Segment> find_segments(const Program& program, const Plan& plan, int
     const bool replays = cuda_backend().host_waits() == waits &&
                          std::all_of(plan.steps.begin() + first, plan.steps.begin() + past,
                                      [&](const Step& step) { return can_replay(program, step); });
-    if (segments.empty() || segments.back().replays != replays) {
-      segments.push_back({.begin = first, .replays = replays});
+    if (step_ranges.empty() || step_ranges.back().replays != replays) {
+      step_ranges.push_back({.begin = first, .replays = replays});
     }
-    segments.back().end = past;
+    step_ranges.back().end = past;
   }
-  for (Segment& segment : segments) {
-    if (!segment.replays) continue;
-    segment.uses = uses_of(plan, segment);
-    has_moved(segment);
+  for (StepRange& range : step_ranges) {
+    if (!range.replays) continue;
+    range.uses = uses_of(plan, range);
+    has_moved(range);
   }
-  return segments;
+  return step_ranges;
 }
 
-void run_segment(Segment& segment, Device device, const RunPlainly& run_plainly) {
-  const auto run = [&] { run_plainly(segment.begin, segment.end); };
-  if (!segment.replays || has_moved(segment)) {
-    segment.work = nullptr;
+void run_range(StepRange& range, Device device, const RunPlainly& run_plainly) {
+  const auto run = [&] { run_plainly(range.begin, range.end); };
+  if (!range.replays || has_moved(range)) {
+    range.work = nullptr;
     return run();
   }
-  if (segment.work == nullptr) {
+  if (range.work == nullptr) {
     try {
-      segment.work = cuda_backend().capture(device, run);
+      range.work = cuda_backend().capture(device, run);
     } catch (const Error&) {
       // A capture runs nothing. A pack's kernel may wait, or call what CUDA cannot capture.
-      segment.replays = false;
+      range.replays = false;
       return run();
     }
   }
-  segment.work->replay(segment.uses);
+  range.work->replay(range.uses);
 }
 
 }  // namespace
@@ -109,12 +109,12 @@ void run_segment(Segment& segment, Device device, const RunPlainly& run_plainly)
 void run_with_replay(const Program& program, Plan& plan, int64_t begin, int64_t end,
                      const RunPlainly& run_plainly) {
   if (begin == end) return;
-  std::vector<Segment>& segments = plan.segments[begin];
-  if (segments.empty()) {
-    segments = find_segments(program, plan, begin, end, run_plainly);
+  std::vector<StepRange>& step_ranges = plan.step_ranges[begin];
+  if (step_ranges.empty()) {
+    step_ranges = find_ranges(program, plan, begin, end, run_plainly);
     return;
   }
-  for (Segment& segment : segments) run_segment(segment, program.device, run_plainly);
+  for (StepRange& range : step_ranges) run_range(range, program.device, run_plainly);
 }
 
 }  // namespace oploom::runtime
