@@ -19,10 +19,6 @@ constexpr int64_t kDeepestSum = 16384;
 /// Each part of the depth has its own copy of a block.
 constexpr int64_t kMostSplitElements = 16384;
 
-bool runs_down(const Matrix& matrix) {
-  return std::abs(matrix.row_stride) < std::abs(matrix.column_stride);
-}
-
 bool is_faster_transposed(const MatrixProduct& product) {
   if (product.panels.data != nullptr) return false;
   if (product.columns == 1) return product.rows > 1;

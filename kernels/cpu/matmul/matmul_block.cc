@@ -106,8 +106,7 @@ Method method_for(const MatrixProduct& product) {
   if (product.panels.data != nullptr) return Method::Packed;
   const Matrix& b = product.b;
   const bool few_rows = product.rows <= kFewRows;
-  if (few_rows && std::abs(b.row_stride) < std::abs(b.column_stride) &&
-      (product.depth >= kShortestDot || product.columns < kStreams)) {
+  if (few_rows && runs_down(b) && (product.depth >= kShortestDot || product.columns < kStreams)) {
     return Method::Dots;
   }
   if (!is_readable(b.dtype) || (b.column_stride != 1 && product.columns > 1))
@@ -230,8 +229,7 @@ void BlockMultiplier::pack_by_copies(const DenseProduct& pass, const Matrix& b, 
   constexpr int64_t kStripRows = 8;
   const ScalarType dtype = packed.dtype;
   const int64_t width = panel_columns(dtype);
-  const bool has_long_columns =
-      std::abs(b.row_stride) < std::abs(b.column_stride) && pass.depth > kStripRows;
+  const bool has_long_columns = runs_down(b) && pass.depth > kStripRows;
   if (is_panels || has_long_columns) {
     for (int64_t column = 0; column < columns; column += width) {
       Matrix panel = b.from(0, column);

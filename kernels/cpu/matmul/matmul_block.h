@@ -2,6 +2,8 @@
 
 // A matrix product on one thread, with operands of any strides and dtypes.
 
+#include <cstdlib>
+
 #include "kernels/cpu/matmul/matmul_loops.h"
 #include "kernels/cpu/tile/matrix_staging.h"
 #include "kernels/plan/matmul_plan.h"
@@ -21,6 +23,11 @@ constexpr int64_t panel_columns(ScalarType dtype) {
 /// Packed panels of `depth` rows each, as a MatrixProduct holds them: see Note [Panels].
 inline Matrix panels_at(std::byte* data, ScalarType dtype, int64_t depth) {
   return {data, dtype, panel_columns(dtype), depth};
+}
+
+/// Whether its columns are closer to dense than its rows.
+inline bool runs_down(const Matrix& matrix) {
+  return std::abs(matrix.row_stride) < std::abs(matrix.column_stride);
 }
 
 /// Up to this many rows, copying `b` into panels costs more than it saves.
