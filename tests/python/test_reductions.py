@@ -101,3 +101,22 @@ def test_ranks_are_those_of_a_stable_sort(dtype, length):
         assert ol.kthvalue(lines, k, 0).indices.tolist() == order[k - 1].tolist()
     medians = torch.from_dlpack(ol.median(lines, 0).values)
     torch.testing.assert_close(medians, lines.median(0).values, rtol=0, atol=0, equal_nan=True)
+
+
+def line_that_defeats_the_pivots(length, rank):
+    """Each of quickselect's samples finds the smallest values left, so that a pass drops few."""
+    line = torch.full([length], torch.inf)
+    left = torch.arange(length)
+    for turn in range(30):
+        sample = left[:: (len(left) // 32 - 1) | 1][:32]
+        line[sample] = line[sample].minimum(32 * turn + torch.arange(32))
+        place = (rank - length + len(left)) * 32 // len(left)
+        pivot = line[sample].sort().values[place + max(-2, min(16 - place, 2))]
+        left = left[line[left] > pivot]
+    return torch.where(line.isinf(), 1000 + torch.arange(length) * 7919 % 1009, line)
+
+
+@pytest.mark.parametrize("k", [2500, 10000, 20001])
+def test_ranks_of_a_line_that_defeats_the_pivots(k):
+    line = line_that_defeats_the_pivots(20001, k - 1)
+    assert ol.kthvalue(line, k).indices.item() == line.sort(stable=True).indices[k - 1].item()
