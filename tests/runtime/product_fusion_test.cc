@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/fused_product.h"
 #include "tests/runtime/graphs.h"
 #include "tests/support/support.h"
 
@@ -115,6 +116,27 @@ TEST(MergedProducts, ThoseThatShareAnInputRunTogetherUnlessOneNeedsAnother) {
   for (const int64_t rows : {1, 50}) {
     check_fusion(graph, {random_tensor(random, {rows, 96}, kFloat32)}, 3);
   }
+}
+
+// Their kernels nest, and the tests run on a small stack.
+TEST(MergedProducts, TheLargestGroupsOfEachKindFitTheStack) {
+  Random random;
+  const auto check = [&](const Name& op, const Shape& input, const Shape& weight) {
+    SCOPED_TRACE(op);
+    Graph graph;
+    const Name x = graph.input("x", kFloat32, {input.begin(), input.end()});
+    for (int i = 0; i < FusedProduct::kMostMerged; ++i) {
+      Tensor own = random_tensor(random, weight, kFloat32);
+      if (op == "_quantized_linear") own = eager("_quantize_rows", {own, 4});
+      graph.output(graph.call(op, {x, graph.constant("w" + std::to_string(i), own)}));
+    }
+    check_fusion(graph, {random_tensor(random, input, kFloat32)}, FusedProduct::kMostMerged);
+  };
+  for (const Shape& input : {Shape{1, 96}, Shape{200, 96}, Shape{2, 20480}}) {
+    check("linear", input, {32, input[1]});
+    check("_quantized_linear", input, {32, input[1]});
+  }
+  for (const int64_t side : {1, 3, 5}) check("conv2d", {1, 32, 30, 30}, {32, 32, side, side});
 }
 
 TEST(CommonSubexpressions, OnlyNodesWithTheVerySameArgumentsAreMerged) {

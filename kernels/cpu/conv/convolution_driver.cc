@@ -136,16 +136,16 @@ void fill_with_shifts(const Context& context, const Tensor& out, const std::byte
   copy_elements(out, row);
 }
 
-}  // namespace
-
-void run_convolution(const Context& context, const ConvolutionPlan& plan) {
+/// Returns whether it ran the epilogue. Its buffers must be off the stack before the next of a
+/// merged group starts.
+[[gnu::noinline]] bool convolve_images(const Context& context, const ConvolutionPlan& plan) {
   const ScalarType dtype = compute_dtype(plan.out.dtype());
   const ConvolutionLoop& loop = loop_for(dtype);
   ScratchMatrix term_rows(context);
   const ScaleAndShift terms = channel_terms(plan, loop, term_rows);
   if (plan.inputs() == 0) {
     fill_with_shifts(context, plan.out, terms.shifts);
-    return finish_product(context, plan.out);
+    return false;
   }
 
   const bool by_winograd = suits_winograd(plan);
@@ -205,7 +205,13 @@ void run_convolution(const Context& context, const ConvolutionPlan& plan) {
                  : convolve_directly)(context, dense);
     if (!is_direct) copy_elements(part, out);
   }
-  finish_product(context, plan.out, epilogue != nullptr);
+  return epilogue != nullptr;
+}
+
+}  // namespace
+
+void run_convolution(const Context& context, const ConvolutionPlan& plan) {
+  finish_product(context, plan.out, convolve_images(context, plan));
 }
 
 }  // namespace oploom::cpu

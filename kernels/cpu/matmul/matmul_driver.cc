@@ -38,7 +38,14 @@ struct ProductJob {
 
 namespace {
 
-void run_jobs(const Context& context, const ProductJob& last) {
+// Merged products call one another, so what holds a BlockMultiplier's 16 KiB must not be inlined
+// into their frames.
+[[gnu::noinline]] void run_alone(const Context& context, const MatrixProduct& product,
+                                 Method method, const ProductExtras& extras) {
+  BlockMultiplier(context).multiply(product, method, extras);
+}
+
+[[gnu::noinline]] void run_jobs(const Context& context, const ProductJob& last) {
   const int64_t count = last.count();
   int64_t grain = count;
   for (const ProductJob* job = &last; job != nullptr; job = job->earlier) {
@@ -107,7 +114,7 @@ void run_planned_matmul(const Context& context, MatmulPlan& plan, const Tensor& 
     return finish_product(context, out);
   }
   if (plan.batch[0].size == 1 && cost_of(plan.first) < kGrainProducts) {
-    BlockMultiplier(context).multiply(plan.first, method, extras);
+    run_alone(context, plan.first, method, extras);
     return finish_product(context, out);
   }
   const BlockPlan blocks(plan, method, /*splits_depth=*/false);
