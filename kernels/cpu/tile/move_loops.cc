@@ -8,6 +8,14 @@ namespace {
 
 constexpr int64_t kLineBytes = 64;
 
+// Whole registers also hold the elements between the wanted ones, which another thread may be
+// writing. They are dropped, but ThreadSanitizer cannot see that.
+#ifdef __SANITIZE_THREAD__
+constexpr bool kMayLoadGaps = false;
+#else
+constexpr bool kMayLoadGaps = true;
+#endif
+
 template <class U>
 struct Grid {
   using Element [[gnu::may_alias]] = U;
@@ -149,7 +157,7 @@ template <class U>
     for (int64_t i = 0; i < count; ++i) to[i] = from[Stride * i];
   };
   using V = Full<U>;
-  if (stride == 2 && count >= V::kLanes) {
+  if (kMayLoadGaps && stride == 2 && count >= V::kLanes) {
     const auto pick_at = [&](int64_t i) {
       prefetch(from + 2 * i, kPageBytes / 2);
       shuffle<every_other_lane<V::kLanes>>(V::load(from + 2 * i),
